@@ -1,0 +1,7 @@
+//! The fast side of twincheck's bundled subsystems.
+//!
+//! Each optimization can be switched off, as a database's planner options can. The answers stay
+//! right and the cost goes wrong, which is how the suites prove that their contracts fire.
+
+#[cfg(feature = "queue")]
+pub mod queue;

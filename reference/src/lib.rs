@@ -1,0 +1,6 @@
+//! The naive side of twincheck's bundled subsystems, and each subsystem's trait and data types.
+//!
+//! A reference reads like a specification: it keeps nothing derived, and looks at everything.
+
+#[cfg(feature = "queue")]
+pub mod queue;

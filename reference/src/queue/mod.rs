@@ -1,0 +1,96 @@
+//! A sync queue: changes wait here until they have been pushed to a server.
+
+mod naive;
+
+pub use naive::NaiveQueue;
+
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+/// Names an entry within its lane. Ids start at 1, rise, and are never reused.
+pub type Id = i64;
+
+/// One of the two queues.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Lane {
+    /// Changed fields of pages.
+    Metadata,
+    /// Deleted pages.
+    Deletions,
+}
+
+/// What an entry is about. Any text is allowed, and several entries may share a key.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Key {
+    /// A page and one of its fields.
+    Field(String, String),
+    /// A deleted page.
+    Page(String),
+}
+
+impl Key {
+    /// The lane that holds entries with this key.
+    pub fn lane(&self) -> Lane {
+        match self {
+            Key::Field(..) => Lane::Metadata,
+            Key::Page(_) => Lane::Deletions,
+        }
+    }
+}
+
+/// A pending change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Its id within its lane.
+    pub id: Id,
+    /// What it is about.
+    pub key: Key,
+}
+
+/// Whether a commit waits for the disk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fsync {
+    /// Commits survive a power cut.
+    On,
+    /// Commits survive the death of the process only.
+    Off,
+}
+
+/// SQLite refused, on this file.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct Error {
+    path: PathBuf,
+    cause: Box<dyn std::error::Error + Send + Sync>,
+}
+
+impl Error {
+    /// An error about the queue in `path`.
+    pub fn new(path: impl Into<PathBuf>, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+        Error { path: path.into(), cause: cause.into() }
+    }
+}
+
+/// The result of any call on a queue.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A queue in one SQLite file. Dropping it closes the file. Each call is atomic.
+pub trait SyncQueue {
+    /// Adds a pending entry for each key, and returns their ids.
+    fn enqueue(&mut self, keys: &[Key]) -> Result<Vec<Id>>;
+
+    /// The oldest pending entries, at most `limit`. They stay pending until they are marked.
+    fn dequeue(&mut self, lane: Lane, limit: usize) -> Result<Vec<Entry>>;
+
+    /// Finishes those of `ids` that are pending, and says how many there were.
+    fn mark_ids(&mut self, lane: Lane, ids: &[Id]) -> Result<usize>;
+
+    /// The ids of the pending entries with this key, oldest first.
+    fn find(&mut self, key: &Key) -> Result<Vec<Id>>;
+
+    /// Finishes the pending entries with this key, and says how many there were.
+    fn mark(&mut self, key: &Key) -> Result<usize>;
+
+    /// Removes the finished entries, and says how many there were.
+    fn purge(&mut self, lane: Lane) -> Result<usize>;
+}

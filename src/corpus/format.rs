@@ -1,0 +1,161 @@
+//! The text of a case file.
+
+use super::outline::{Flaw, MOST_OPS, Outline, Piece};
+use crate::case::{Bystanders, Case};
+use crate::datum::{Datum, ron_options};
+use crate::error::listed;
+use crate::failure::Kind;
+use crate::generate::Domain;
+use crate::suite::Parts;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::fmt::Write;
+
+const VERSION: u32 = 1;
+const FIELDS: [&str; 7] = ["version", "suite", "candidate", "kind", "setup", "bystanders", "ops"];
+
+/// A case, and what it once found.
+#[derive(Clone)]
+pub(crate) struct CaseFile {
+    pub candidate: Option<String>,
+    pub kind: Option<Kind>,
+    pub case: Case,
+}
+
+impl CaseFile {
+    pub fn render(&self, suite: &str) -> String {
+        let mut text = format!("(\n    version: {VERSION},\n");
+        let mut field = |name: &str, value: String| writeln!(text, "    {name}: {value},").expect("a string grows");
+        field("suite", one_line(&suite));
+        self.candidate.iter().for_each(|candidate| field("candidate", one_line(candidate)));
+        self.kind.iter().for_each(|kind| field("kind", one_line(&kind.to_string())));
+        field("setup", self.case.setup.text());
+        self.case.bystanders.iter().for_each(|bystanders| field("bystanders", one_line(bystanders)));
+        let ops: String = self.case.ops.iter().map(|op| format!("        {},\n", op.text())).collect();
+        field("ops", format!("[\n{ops}    ]"));
+        text + ")\n"
+    }
+}
+
+fn one_line(value: &impl Serialize) -> String {
+    ron::ser::to_string_pretty(value, ron::ser::PrettyConfig::new().depth_limit(0)).expect("headers are plain data")
+}
+
+/// A case file whose structure and version are sound, before any suite has read its ops.
+pub(super) struct Document<'a> {
+    outline: Outline<'a>,
+    pub suite: String,
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(text: &'a str) -> Result<Document<'a>, Flaw> {
+        let mut document = Document { outline: Outline::default(), suite: String::new() };
+        let scanned = document.outline.scan(text);
+        // A newer format may differ in anything, so its version comes before every other complaint.
+        if let Some(piece) = document.field("version") {
+            match typed::<u64>(piece)? {
+                0 => return Err((piece.line, "there is no format version 0".to_owned())),
+                version if version > VERSION.into() => {
+                    return Err((
+                        piece.line,
+                        format!(
+                            "format version {version} is newer than this twincheck reads ({VERSION}); upgrade twincheck"
+                        ),
+                    ));
+                }
+                _ => {}
+            }
+        }
+        scanned?;
+        for (index, (name, _)) in document.outline.fields.iter().enumerate() {
+            if !FIELDS.contains(&name.text) {
+                let name_text = crate::failure::clip(name.text, 40);
+                return Err((name.line, format!("unknown field `{name_text}`; the fields are {}", listed(FIELDS))));
+            }
+            if document.outline.fields[..index].iter().any(|(earlier, _)| earlier.text == name.text) {
+                return Err((name.line, format!("the field `{}` is given twice", name.text)));
+            }
+        }
+        document.required("version")?;
+        document.suite = typed(document.required("suite")?)?;
+        let ops = document.required("ops")?;
+        if !(ops.text.starts_with('[') && ops.text.ends_with(']')) {
+            return Err((ops.line, "`ops` must be a list in `[` and `]`".to_owned()));
+        }
+        Ok(document)
+    }
+
+    pub fn read(&self, suite: &Parts) -> Result<CaseFile, Flaw> {
+        if self.suite != suite.name {
+            return Err((
+                self.required("suite")?.line,
+                format!("this is a case of suite `{}`, not `{}`", self.suite, suite.name),
+            ));
+        }
+        let kind = |piece: Piece<'_>| {
+            let name: String = typed(piece)?;
+            let known = Kind::ALL.into_iter().find(|kind| kind.to_string() == name);
+            known.ok_or_else(|| (piece.line, format!("unknown kind `{name}`; the kinds are {}", listed(Kind::ALL))))
+        };
+        let setup = match self.field("setup") {
+            Some(piece) => datum(&suite.setups, piece)?,
+            None => (suite.setups.generator.codec.parse)("()").map_err(|_| missing("setup"))?,
+        };
+        Ok(CaseFile {
+            candidate: self.field("candidate").map(typed).transpose()?,
+            kind: self.field("kind").map(kind).transpose()?,
+            case: Case {
+                setup,
+                bystanders: self.field("bystanders").map(|piece| bystanders(suite, piece)).transpose()?,
+                ops: self.outline.ops.iter().map(|&piece| datum(&suite.ops, piece)).collect::<Result<_, _>>()?,
+            },
+        })
+    }
+
+    fn field(&self, name: &str) -> Option<Piece<'a>> {
+        self.outline.fields.iter().find(|(field, _)| field.text == name).map(|(_, value)| *value)
+    }
+
+    fn required(&self, name: &str) -> Result<Piece<'a>, Flaw> {
+        self.field(name).ok_or_else(|| missing(name))
+    }
+}
+
+fn missing(name: &str) -> Flaw {
+    (1, format!("the field `{name}` is missing"))
+}
+
+fn bystanders(suite: &Parts, piece: Piece<'_>) -> Result<Bystanders, Flaw> {
+    let bystanders: Bystanders = typed(piece)?;
+    let flaw = |cause: String| Err((piece.line, cause));
+    let sizes = &bystanders.sizes;
+    if let Err(error) = suite.axis(&bystanders.axis) {
+        return flaw(error.to_string());
+    }
+    if sizes.is_empty() || sizes.iter().any(|&size| size > MOST_OPS) {
+        return flaw("`sizes` needs one or more sizes, each within the limit of 1,000,000".to_owned());
+    }
+    if sizes.len() > crate::judge::SCREEN
+        && !sizes.windows(2).all(|pair| (2 * pair[0].max(1)..=6 * pair[0]).contains(&pair[1]))
+    {
+        return flaw("to judge growth, each of the `sizes` must be about four times the one before".to_owned());
+    }
+    Ok(bystanders)
+}
+
+fn datum(domain: &Domain, piece: Piece<'_>) -> Result<Datum, Flaw> {
+    let datum = (domain.generator.codec.parse)(piece.text).map_err(|error| located(piece, &error))?;
+    if domain.generator.valid.as_ref().is_some_and(|valid| !valid(&datum)) {
+        return Err((piece.line, "the suite's validity check does not allow this value".to_owned()));
+    }
+    Ok(datum)
+}
+
+fn typed<T: DeserializeOwned>(piece: Piece<'_>) -> Result<T, Flaw> {
+    ron_options().from_str(piece.text).map_err(|error| located(piece, &error))
+}
+
+fn located(piece: Piece<'_>, error: &ron::error::SpannedError) -> Flaw {
+    let hint = if error.code == ron::Error::TrailingCharacters { "; is a comma missing?" } else { "" };
+    (piece.line + error.span.end.line - 1, format!("{}{hint}", crate::failure::clip(&error.code.to_string(), 400)))
+}

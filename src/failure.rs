@@ -1,0 +1,179 @@
+//! What went wrong in a case, as plain data that a worker can send and a report can show.
+
+use crate::contract::Class;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// The kind of a [`Finding`](crate::Finding).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// The candidate's answer differs from the reference's.
+    Mismatch,
+    /// A subject panicked, or its loop returned early.
+    Panic,
+    /// A subject killed its process, or ran past the memory cap.
+    Crash,
+    /// An op ran past the hang limit.
+    Hang,
+    /// An op cost more than its budget.
+    Budget,
+    /// An op's cost grows faster than its class.
+    Growth,
+    /// A probe sees nothing, so the contracts could not fail.
+    BlindProbe,
+    /// A failure that does not repeat every time.
+    Flaky,
+}
+
+impl Kind {
+    pub(crate) const ALL: [Kind; 8] = [
+        Kind::Mismatch,
+        Kind::Panic,
+        Kind::Crash,
+        Kind::Hang,
+        Kind::Budget,
+        Kind::Growth,
+        Kind::BlindProbe,
+        Kind::Flaky,
+    ];
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Side {
+    Reference,
+    Candidate,
+}
+
+/// Where in a case a subject is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Place {
+    Open,
+    /// At this op of the bystanders.
+    Load(usize),
+    /// At this op of the stream.
+    Op(usize),
+    Close,
+}
+
+impl Place {
+    /// The place of op `index` among all ops, of which the first `loaded` are bystanders.
+    pub fn of(index: usize, loaded: usize) -> Place {
+        index.checked_sub(loaded).map_or(Place::Load(index), Place::Op)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Cause {
+    Mismatch { expected: String, actual: String, why: String },
+    Panic { side: Side, message: String, location: Option<String> },
+    Crash { side: Side, how: String },
+    Hang { side: Side, limit: std::time::Duration },
+    Budget { counter: String, allowed: u64, spent: u64 },
+    Growth(Growth),
+    Blind { probe: String, why: String },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Growth {
+    pub counter: String,
+    pub allowed: Class,
+    pub found: Class,
+    pub sizes: Vec<usize>,
+    /// The mean cost at each size, on the counter at fault first, then on the others.
+    pub curves: Vec<(String, Vec<f64>)>,
+    /// What the dearest op cost at each size.
+    pub dearest: Vec<u64>,
+}
+
+impl Cause {
+    /// Long answers are cut down to the part around their first difference.
+    pub fn mismatch(expected: &str, actual: &str, why: &str) -> Cause {
+        const WIDTH: usize = 160;
+        let shared = expected.chars().zip(actual.chars()).take_while(|(ours, theirs)| ours == theirs).count();
+        let skipped = if shared > WIDTH * 3 / 4 { shared - WIDTH / 4 } else { 0 };
+        let excerpt = |text: &str| {
+            let rest: String = text.chars().skip(skipped).take(WIDTH + 1).collect();
+            format!("{}{}", if skipped > 0 { "…" } else { "" }, clip(&rest, WIDTH))
+        };
+        Cause::Mismatch { expected: excerpt(expected), actual: excerpt(actual), why: why.to_owned() }
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self {
+            Cause::Mismatch { .. } => Kind::Mismatch,
+            Cause::Panic { .. } => Kind::Panic,
+            Cause::Crash { .. } => Kind::Crash,
+            Cause::Hang { .. } => Kind::Hang,
+            Cause::Budget { .. } => Kind::Budget,
+            Cause::Growth(_) => Kind::Growth,
+            Cause::Blind { .. } => Kind::BlindProbe,
+        }
+    }
+
+    pub fn side(&self) -> Side {
+        match self {
+            Cause::Panic { side, .. } | Cause::Crash { side, .. } | Cause::Hang { side, .. } => *side,
+            _ => Side::Candidate,
+        }
+    }
+
+    pub fn counter(&self) -> Option<&str> {
+        match self {
+            Cause::Budget { counter, .. } | Cause::Growth(Growth { counter, .. }) => Some(counter),
+            _ => None,
+        }
+    }
+
+    /// What tells two causes of one kind apart.
+    fn mark(&self) -> Option<&str> {
+        match self {
+            Cause::Panic { location, .. } => location.as_deref(),
+            Cause::Crash { how, .. } | Cause::Blind { probe: how, .. } => Some(how),
+            _ => self.counter(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Failure {
+    pub cause: Cause,
+    pub place: Place,
+    /// The kind of the op at that place.
+    pub op_kind: Option<String>,
+    /// The number of bystanders it happened with.
+    pub size: Option<usize>,
+    /// The start of the answer to each op of the stream, as far as is known.
+    pub answers: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+impl Failure {
+    pub fn new(cause: Cause, place: Place) -> Failure {
+        Failure { cause, place, op_kind: None, size: None, answers: Vec::new(), notes: Vec::new() }
+    }
+
+    /// Whether a shrunk case that fails like `other` still shows this failure.
+    pub fn same_as(&self, other: &Failure) -> bool {
+        let (ours, theirs) = (&self.cause, &other.cause);
+        // A panic's location says more than the op that happened to reach it.
+        let located = matches!(ours, Cause::Panic { location: Some(_), .. });
+        (ours.kind(), ours.side(), ours.mark()) == (theirs.kind(), theirs.side(), theirs.mark())
+            && (located || self.op_kind == other.op_kind)
+    }
+}
+
+/// The first `width` characters of `text`, with an ellipsis if there were more.
+pub(crate) fn clip(text: &str, width: usize) -> String {
+    match text.char_indices().nth(width) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,245 @@
+//! What a generator makes, learned from a sample.
+//!
+//! Changing a tree can make an op that the generator never would, such as a range with its ends
+//! swapped. Keeping changed ops inside what the sample shows stops most of those.
+
+use crate::datum::Datum;
+use crate::error::{Result, bail};
+use crate::ops::{Feed, Generator};
+use crate::value::{Slot, Value};
+use fastrand::Rng;
+use fnv::FnvHashMap;
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+
+const SAMPLE: usize = 1024;
+/// A slot with no more values than this is a vocabulary, and no other value is assumed to fit.
+const VOCABULARY: usize = 24;
+/// Fewer sightings than this say too little about what a slot cannot hold.
+const ENOUGH: usize = 16;
+/// Order is tracked between the first few atoms of an op, as the pairs are many.
+const ORDERED_ATOMS: usize = 6;
+
+pub(crate) struct Domain {
+    pub generator: Generator,
+    /// In order of declaration.
+    pub kinds: Vec<Kind>,
+    slots: FnvHashMap<Slot, Seen>,
+    /// How often the first atom was less than, equal to and greater than the second.
+    orders: FnvHashMap<(Slot, Slot), [usize; 3]>,
+    has_floats: bool,
+}
+
+pub(crate) struct Kind {
+    pub name: &'static str,
+    pub examples: Vec<Datum>,
+}
+
+/// The values sighted in one slot.
+#[derive(Default)]
+pub(crate) struct Seen {
+    count: usize,
+    /// Up to one more than `VOCABULARY`.
+    distinct: Vec<Value>,
+    /// The simplest value, of each variant if the slot holds an enum.
+    pub simplest: Vec<Value>,
+    /// Of a number, its value; of text or a list, its length.
+    pub range: Option<(i128, i128)>,
+    /// Numbers with the lowest bit set, and in the upper half of their type's bit patterns.
+    odd: usize,
+    high: usize,
+    letters: BTreeSet<char>,
+    /// Holds any value of its type, as a derived generator's field does.
+    pub free: bool,
+}
+
+impl Domain {
+    pub fn learn(generator: Generator, what: &str) -> Result<Domain> {
+        let mut draws = generator.generate.start(Rng::with_seed(0), Feed::Plain);
+        let valid = |datum: &Datum| generator.valid.as_ref().is_none_or(|valid| valid(datum));
+        let sample: Vec<Datum> = (0..16 * SAMPLE).filter_map(|_| draws()).filter(valid).take(SAMPLE).collect();
+        drop(draws);
+        if sample.is_empty() {
+            bail!("the generator made no valid {what} in {} tries", 16 * SAMPLE);
+        }
+        let mut domain =
+            Domain { generator, kinds: Vec::new(), slots: <_>::default(), orders: <_>::default(), has_floats: false };
+        for datum in sample {
+            domain.note(datum);
+        }
+        domain.kinds.sort_by_cached_key(|kind| kind.examples[0].tree().variant());
+        for example in domain.kinds.iter().flat_map(|kind| kind.examples.iter().take(2)) {
+            let text = match example.try_text() {
+                Ok(text) => text,
+                Err(error) => bail!("the {what} `{}` cannot be written as RON: {error}", example.kind),
+            };
+            if let Err(error) = (domain.generator.codec.parse)(&text) {
+                bail!("the {what} `{text}` cannot be read back from RON: {}", error.code);
+            }
+        }
+        domain.slots.values_mut().for_each(Seen::settle);
+        Ok(domain)
+    }
+
+    fn note(&mut self, datum: Datum) {
+        let mut tree = datum.tree();
+        tree.walk(&mut |_, slot, value| {
+            self.has_floats |= matches!(value, Value::Float(_));
+            self.slots.entry(slot).or_default().note(value);
+            true
+        });
+        for (pair, order) in orders(&mut tree) {
+            self.orders.entry(pair).or_default()[(order as i8 + 1) as usize] += 1;
+        }
+        match self.kinds.iter_mut().find(|kind| kind.name == datum.kind) {
+            Some(kind) => kind.examples.push(datum),
+            None => self.kinds.push(Kind { name: datum.kind, examples: vec![datum] }),
+        }
+    }
+
+    pub fn kind_index(&self, name: &str) -> Option<usize> {
+        self.kinds.iter().position(|kind| kind.name == name)
+    }
+
+    pub fn seen(&self, slot: Slot) -> Option<&Seen> {
+        self.slots.get(&slot)
+    }
+
+    /// Whether the search may change generated ops.
+    pub fn changeable(&self) -> bool {
+        self.generator.valid.is_some() || self.generator.derived
+    }
+
+    /// Whether the search may put another value in `slot`.
+    pub fn may_change(&self, slot: Slot) -> bool {
+        self.generator.valid.is_some() || self.seen(slot).is_some_and(|seen| seen.free)
+    }
+
+    /// A freshly drawn value, made fit for a case file; `None` if the suite calls it invalid.
+    pub fn admit(&self, drawn: Datum) -> Option<Datum> {
+        let drawn = if self.has_floats { (self.generator.codec.build)(&drawn.tree()).unwrap_or(drawn) } else { drawn };
+        self.generator.valid.as_ref().is_none_or(|valid| valid(&drawn)).then_some(drawn)
+    }
+
+    /// The op for a tree whose atoms were each checked with [`Seen::admits`].
+    pub fn build(&self, tree: &mut Value) -> Option<Datum> {
+        let mut datum = (self.generator.codec.build)(tree)?;
+        let orders = if self.generator.valid.is_none() { orders(tree) } else { Vec::new() };
+        // Unless two of its atoms are related, a derived generator could have made it.
+        datum.changed = self.generator.valid.is_some() || !orders.is_empty();
+        let ordered = orders.into_iter().all(|(pair, order)| self.allows_order(pair, order));
+        (ordered && self.generator.valid.as_ref().is_none_or(|valid| valid(&datum))).then_some(datum)
+    }
+
+    /// The op for `tree`, a changed form of `original`, if it may run.
+    pub fn rebuild(&self, original: &Value, mut tree: Value) -> Option<Datum> {
+        let mut fits = true;
+        if self.generator.valid.is_none() {
+            tree.walk(&mut |path, slot, value| {
+                let moved = || value.variant().is_some() && original.any(&|part| part == value);
+                let untouched = original.at(path) == Some(value) || moved();
+                // A value too rare for the sample stretches the range as far as itself.
+                let was = original.at(path).and_then(magnitude);
+                fits &= untouched || self.seen(slot).is_none_or(|seen| seen.admits(value, was));
+                !untouched && !value.is_pick()
+            });
+        }
+        if fits { self.build(&mut tree) } else { None }
+    }
+
+    /// Two atoms that were always in one order stay in it.
+    fn allows_order(&self, pair: (Slot, Slot), order: Ordering) -> bool {
+        let Some(counts @ [less, _, greater]) = self.orders.get(&pair) else { return true };
+        counts.iter().sum::<usize>() < ENOUGH || (*less > 0 && *greater > 0) || counts[(order as i8 + 1) as usize] > 0
+    }
+}
+
+/// The order of each pair of like atoms in `tree`.
+fn orders(tree: &mut Value) -> Vec<((Slot, Slot), Ordering)> {
+    let (mut earlier, mut orders) = (Vec::<(Slot, Value)>::new(), Vec::new());
+    tree.for_each_atom(&mut |slot, atom| {
+        if earlier.len() < ORDERED_ATOMS {
+            let alike = earlier.iter().filter(|(_, other)| other.same_type(atom));
+            orders.extend(alike.map(|(first, other)| ((*first, slot), other.key_order(atom))));
+            earlier.push((slot, atom.clone()));
+        }
+    });
+    orders
+}
+
+fn magnitude(value: &Value) -> Option<i128> {
+    match value {
+        Value::Int(number, _) => Some(*number),
+        _ => value.length().map(|length| length as i128),
+    }
+}
+
+impl Seen {
+    fn note(&mut self, value: &Value) {
+        self.count += 1;
+        if self.distinct.len() <= VOCABULARY && !self.distinct.contains(value) {
+            self.distinct.push(value.clone());
+        }
+        if let Some(size) = magnitude(value) {
+            self.range = Some(self.range.map_or((size, size), |(low, high)| (low.min(size), high.max(size))));
+        }
+        match value {
+            Value::Int(number, int) => {
+                self.odd += usize::from(number & 1 == 1);
+                self.high += usize::from(*number < 0 || (!int.signed && *number > int.highest() / 2));
+            }
+            Value::Text(text) => self.letters.extend(text.chars().filter(char::is_ascii)),
+            _ => {}
+        }
+        match self.simplest.iter_mut().find(|known| known.variant() == value.variant()) {
+            // The first sightings are enough for a starting point, and comparing is dear.
+            Some(known) if self.count <= 256 && value.complexity() < known.complexity() => *known = value.clone(),
+            Some(_) => {}
+            None => self.simplest.push(value.clone()),
+        }
+    }
+
+    fn settle(&mut self) {
+        self.simplest.sort_by_cached_key(Value::complexity);
+        let balanced = |part: usize| (self.count / 8..=self.count - self.count / 8).contains(&part) && part > 0;
+        let (low, high) = self.range.unwrap_or_default();
+        self.free = self.count >= ENOUGH
+            && match &self.distinct[0] {
+                Value::Int(_, int) => {
+                    let margin = (int.highest() / 8 - int.lowest() / 8) * 2;
+                    let spans = low <= int.lowest() + margin && high >= int.highest() - margin;
+                    spans && balanced(self.odd) && balanced(self.high) && self.distinct.len() >= ENOUGH - 4
+                }
+                Value::Text(_) => low == 0 && self.letters.iter().any(char::is_ascii_control),
+                Value::Bytes(_) | Value::List(_) => {
+                    low == 0 && self.distinct.iter().filter_map(Value::bytes).flatten().any(|byte| byte >= 128)
+                }
+                _ => false,
+            };
+    }
+
+    /// Whether `value` looks like something the generator would put here, given that it did make a
+    /// number or length of `was`. Children are not checked.
+    pub fn admits(&self, value: &Value, was: Option<i128>) -> bool {
+        let range = self.range.map(|(low, high)| (low.min(was.unwrap_or(low)), high.max(was.unwrap_or(high))));
+        let in_range = || magnitude(value).zip(range).is_none_or(|(size, (low, high))| (low..=high).contains(&size));
+        match value {
+            _ if self.free => true,
+            Value::Int(..) | Value::Text(_) | Value::Char(_) | Value::Float(_) | Value::Bool(_)
+                if !self.vocabulary().is_empty() =>
+            {
+                self.distinct.contains(value)
+            }
+            // Numbers that were all even are likely aligned.
+            Value::Int(number, _) => in_range() && (self.odd > 0 || self.distinct.contains(value) || *number == 0),
+            Value::Text(text) => in_range() && text.chars().all(|c| !c.is_ascii() || self.letters.contains(&c)),
+            _ => in_range(),
+        }
+    }
+
+    /// The values sighted, if they are few.
+    pub fn vocabulary(&self) -> &[Value] {
+        let repeats = self.distinct.len() <= VOCABULARY.min(self.count / 2);
+        if repeats && !self.free { &self.distinct } else { &[] }
+    }
+}

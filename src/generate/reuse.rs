@@ -1,0 +1,114 @@
+//! Value reuse: ops take their keys from earlier ops, so that wide generators still collide.
+
+use super::Domain;
+use crate::datum::Datum;
+use crate::value::Value;
+use fastrand::Rng;
+
+pub(crate) struct Reuse<'a> {
+    domain: &'a Domain,
+    /// The atoms of earlier ops, one pool for each type.
+    pools: Vec<Vec<Value>>,
+    /// The chance, in 256ths, that an atom is taken from a pool.
+    rate: u8,
+    /// The chance, in 256ths, that a taken atom is moved to a neighbour.
+    drift: u8,
+    /// Fresh numbers are brought below this, so that they lie close together.
+    ceiling: Option<i128>,
+}
+
+impl<'a> Reuse<'a> {
+    pub fn new(domain: &'a Domain, rng: &mut Rng) -> Self {
+        Reuse {
+            domain,
+            pools: Vec::new(),
+            rate: [64, 128, 192, 230][rng.usize(..4)],
+            drift: [0, 24, 64, 128][rng.usize(..4)],
+            ceiling: [None, None, None, Some(4), Some(16), Some(256)][rng.usize(..6)],
+        }
+    }
+
+    /// Offers the atoms of `op` to later ops.
+    pub fn remember(&mut self, op: &Datum) {
+        op.tree().for_each_atom(&mut |_, atom| self.pool(atom).push(atom.clone()));
+    }
+
+    /// `op` with some of its atoms replaced, or as it is if the result may not run.
+    pub fn apply(&mut self, op: Datum, rng: &mut Rng) -> Datum {
+        let (mut tree, mut changed) = (op.tree(), false);
+        let domain = self.domain;
+        tree.for_each_atom(&mut |slot, atom| {
+            let Some(seen) = domain.seen(slot).filter(|_| domain.may_change(slot)) else {
+                return self.pool(atom).push(atom.clone());
+            };
+            let (other, known) = self.replacement(atom, rng);
+            let taken = other.filter(|other| other != atom && seen.admits(other, None));
+            let known = known && taken.is_some();
+            if let Some(other) = taken {
+                *atom = other;
+                changed = true;
+            }
+            if !known {
+                self.pool(atom).push(atom.clone());
+            }
+        });
+        if changed { domain.build(&mut tree).unwrap_or(op) } else { op }
+    }
+
+    /// Another value for `atom`, and whether its pool holds that value already.
+    fn replacement(&mut self, atom: &Value, rng: &mut Rng) -> (Option<Value>, bool) {
+        let (rate, drift, ceiling) = (self.rate, self.drift, self.ceiling);
+        let pool = self.pool(atom);
+        if !pool.is_empty() && rng.u8(..) < rate {
+            // Half the time one of the latest: the other end of a range, the key just written.
+            let reach = if rng.bool() { pool.len().min(4) } else { pool.len() };
+            let earlier = &pool[pool.len() - 1 - rng.usize(..reach)];
+            return if rng.u8(..) < drift { (neighbour(earlier, rng), false) } else { (Some(earlier.clone()), true) };
+        }
+        let fresh = match (atom, ceiling) {
+            (Value::Int(_, int), _) if rng.u8(..) < 12 => {
+                Some(Value::Int([0, 1, int.lowest(), int.highest(), int.highest() - 1][rng.usize(..5)], *int))
+            }
+            (Value::Int(number, int), Some(ceiling)) => Some(Value::Int(number % ceiling, *int)),
+            _ => None,
+        };
+        (fresh, false)
+    }
+
+    fn pool(&mut self, like: &Value) -> &mut Vec<Value> {
+        // A pool is empty only between its creation and its first atom.
+        let found = self.pools.iter().position(|pool| pool.first().is_none_or(|first| first.same_type(like)));
+        let index = found.unwrap_or_else(|| {
+            self.pools.push(Vec::new());
+            self.pools.len() - 1
+        });
+        &mut self.pools[index]
+    }
+}
+
+/// A value that sorts or hashes close to `atom`: the next, the previous, a prefix, an extension.
+pub(crate) fn neighbour(atom: &Value, rng: &mut Rng) -> Option<Value> {
+    if let Value::Int(number, int) = atom {
+        let distance = match rng.u8(..8) {
+            0..5 => 1,
+            5 => rng.i128(2..=8),
+            _ => 1 << rng.u8(1..int.bits.min(64)),
+        };
+        let moved = number.checked_add(if rng.bool() { distance } else { -distance })?;
+        return int.holds(moved).then_some(Value::Int(moved, *int));
+    }
+    let length = atom.length()?;
+    if length > 0 && rng.u8(..3) == 0 {
+        return Some(atom.without(rng.usize(..length)..length));
+    }
+    let mut bytes = atom.bytes()?;
+    let text = matches!(atom, Value::Text(_));
+    match bytes.last_mut() {
+        Some(last) if rng.bool() && (!text || (1..127).contains(last)) => {
+            *last = last.wrapping_add_signed(if rng.bool() { 1 } else { -1 });
+        }
+        _ if text => bytes.push(b"\0ab~"[rng.usize(..4)]),
+        _ => bytes.push([0, 1, b'a', 255][rng.usize(..4)]),
+    }
+    Some(atom.with_bytes(bytes))
+}

@@ -1,0 +1,162 @@
+//! The rule that tells growth from noise, on bare numbers. docs/contracts.md gives the reasons.
+
+use crate::contract::Class;
+
+/// The sizes that every trial runs.
+pub(crate) const SCREEN: usize = 3;
+
+/// Mean costs at sizes that grow about fourfold.
+#[derive(Clone, Copy)]
+pub(crate) struct Curve<'a> {
+    pub sizes: &'a [usize],
+    pub costs: &'a [f64],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Reading {
+    Within,
+    /// The next size will tell more.
+    Suspect,
+    Beyond,
+}
+
+/// The ratio of one increment to the one before from which growth is past `class`.
+fn boundary(class: Class) -> f64 {
+    match class {
+        Class::Flat | Class::Log => 1.5,
+        Class::Root => 2.83,
+        Class::Linear => 8.0,
+        Class::Worse => f64::INFINITY,
+    }
+}
+
+impl Curve<'_> {
+    /// The rise in cost on the way to size `rung`, scaled to an exactly fourfold step.
+    pub fn increment(&self, rung: usize) -> f64 {
+        let step = (self.sizes[rung].max(1) as f64 / self.sizes[rung - 1].max(1) as f64).max(2.0);
+        (self.costs[rung] - self.costs[rung - 1]) * 4f64.ln() / step.ln()
+    }
+
+    /// Whether the increment at `rung` is large enough to mean something, and `ratio` times the one before.
+    fn rises(&self, rung: usize, ratio: f64, floor: f64) -> bool {
+        // On a ladder of a few files, one count for each file is all there is to see.
+        let floor = floor.min(self.sizes[rung].saturating_sub(self.sizes[rung - 1]).max(4) as f64 / 4.0);
+        let increment = self.increment(rung);
+        increment >= floor && increment >= ratio * self.increment(rung - 1)
+    }
+
+    /// Whether every step up costs clearly more, as with a tree that gains levels.
+    fn climbs(&self) -> bool {
+        (1..self.costs.len()).all(|rung| self.increment(rung) >= (0.04 * self.costs[0]).max(1.0))
+    }
+
+    /// Judges the curve so far against `allowed`. `last` says that there is no larger size.
+    pub fn read(&self, allowed: Class, last: bool) -> Reading {
+        match self.read_rises(boundary(allowed), last) {
+            Reading::Within if allowed == Class::Flat && self.climbs() => {
+                let enough = self.costs.len() > SCREEN + 1 || (last && self.costs.len() > SCREEN);
+                if enough { Reading::Beyond } else { Reading::Suspect }
+            }
+            reading => reading,
+        }
+    }
+
+    fn read_rises(&self, ratio: f64, last: bool) -> Reading {
+        let (costs, top) = (self.costs, self.costs.len() - 1);
+        let rose = self.rises(2, ratio, 8.0);
+        let doubled = costs[2] >= 2.0 * costs[0] + 32.0 && ratio < 2.0;
+        if !(rose || doubled) || !(SCREEN..=top).all(|rung| self.rises(rung, ratio, 32.0)) {
+            return Reading::Within;
+        }
+        let beyond = match top {
+            2 => false,
+            3 if last && !rose => return Reading::Within,
+            3 => last || self.overwhelming(ratio),
+            // A scan behind a huge constant and a tree that gained a level differ only further up.
+            4 => last || costs[4] >= 3.0 * costs[2],
+            _ => true,
+        };
+        if beyond { Reading::Beyond } else { Reading::Suspect }
+    }
+
+    /// A steady power law over a 64-fold range, which no run of page splits imitates.
+    fn overwhelming(&self, ratio: f64) -> bool {
+        let [first, second, third] = [1, 2, 3].map(|rung| self.increment(rung));
+        let (lower, upper) = (second / first, third / second);
+        first > 0.0
+            && lower.min(upper) >= ratio.max(3.0)
+            && lower.max(upper) <= 1.5 * lower.min(upper)
+            && self.costs[3] >= 4.0 * self.costs[1]
+    }
+
+    /// The class of a curve that was read as beyond some class.
+    pub fn class(&self) -> Class {
+        let top = self.costs.len() - 1;
+        let ratio = self.increment(top) / self.increment(top - 1).max(f64::MIN_POSITIVE);
+        [Class::Log, Class::Root, Class::Linear]
+            .into_iter()
+            .find(|&class| ratio < boundary(class))
+            .unwrap_or(Class::Worse)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SIZES: [usize; 6] = [243, 1_001, 3_850, 15_900, 61_000, 250_000];
+
+    /// The class that `cost` is convicted of when held to `allowed`, and how many sizes that took.
+    fn verdict(sizes: &[usize], allowed: Class, cost: impl Fn(f64) -> f64) -> (Option<Class>, usize) {
+        let costs: Vec<f64> = sizes.iter().map(|&size| cost(size as f64)).collect();
+        for rungs in SCREEN..=sizes.len() {
+            let curve = Curve { sizes: &sizes[..rungs], costs: &costs[..rungs] };
+            match curve.read(allowed, rungs == sizes.len()) {
+                Reading::Within => return (None, rungs),
+                Reading::Beyond => return (Some(curve.class()), rungs),
+                Reading::Suspect => {}
+            }
+        }
+        (None, sizes.len())
+    }
+
+    #[test]
+    fn each_class_passes_its_own_bound_and_fails_the_one_below() {
+        type Shape = fn(f64) -> f64;
+        let shapes: [(Class, Shape); 5] = [
+            (Class::Flat, |_| 40.0),
+            (Class::Log, |n| 3.0 * n.log2()),
+            (Class::Root, f64::sqrt),
+            (Class::Linear, |n| 9.0 + n),
+            (Class::Worse, |n| n * n),
+        ];
+        for (found, cost) in shapes {
+            for (allowed, _) in shapes {
+                assert_eq!(verdict(&SIZES, allowed, cost).0, (found > allowed).then_some(found), "{allowed:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_climb_is_as_long_as_the_doubt() {
+        let linear = Some(Class::Linear);
+        assert_eq!(verdict(&SIZES, Class::Log, |n| 8.0 * n), (linear, 4));
+        assert_eq!(verdict(&SIZES, Class::Log, |n| n / 100.0), (linear, 4));
+        assert_eq!(verdict(&SIZES, Class::Log, |n| if n > 1_500.0 { n } else { 0.0 }), (linear, 5));
+        assert_eq!(verdict(&SIZES, Class::Log, |n| 1e6 + n), (linear, 6));
+    }
+
+    #[test]
+    fn steps_and_saturation_are_not_growth() {
+        let pages = |n: f64| 4096.0 * [500.0, 2e3, 8e3, 9e3, 3e4, 3e4, 3e4].iter().filter(|&&at| n > at).count() as f64;
+        assert_eq!(verdict(&SIZES, Class::Log, |n| 40_000.0 + pages(n)).0, None);
+        assert_eq!(verdict(&SIZES, Class::Log, |n| n.min(5_000.0)).0, None);
+        assert_eq!(verdict(&SIZES, Class::Linear, |n| n * n.log2()).0, None);
+    }
+
+    #[test]
+    fn a_short_ladder_tells_one_count_for_each_file() {
+        assert_eq!(verdict(&[1, 4, 15, 59], Class::Log, |n| 2.0 + n).0, Some(Class::Linear));
+        assert_eq!(verdict(&[1, 4, 15, 59], Class::Log, f64::log2).0, None);
+    }
+}

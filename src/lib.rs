@@ -1,0 +1,66 @@
+//! Same answers, less work, and proof of both.
+//!
+//! twincheck drives a naive reference and an optimized candidate with the same generated ops,
+//! compares every answer, and counts the work that the candidate does. It finds an accidental scan
+//! the way a property test finds a wrong answer: by search, without a stopwatch, shrunk to a few
+//! lines and saved as a regression.
+//!
+//! ```
+//! use std::collections::BTreeSet;
+//!
+//! #[derive(Clone, arbitrary::Arbitrary, serde::Serialize, serde::Deserialize)]
+//! enum Op {
+//!     Insert(u32),
+//!     Contains(u32),
+//! }
+//!
+//! twincheck::suite("set", twincheck::ops::arbitrary::<Op>())
+//!     .reference(|_| Vec::new(), |list, op| match op {
+//!         Op::Insert(key) => (!list.contains(key)).then(|| list.push(*key)).is_some(),
+//!         Op::Contains(key) => list.contains(key),
+//!     })
+//!     .candidate("tree", |_| BTreeSet::new(), |tree, op| match op {
+//!         Op::Insert(key) => tree.insert(*key),
+//!         Op::Contains(key) => tree.contains(key),
+//!     })
+//!     .check();
+//! ```
+//!
+//! Start at [`suite`]. [`Builder`] adds what judges cost: a [`probe`] that counts, an
+//! [axis](Builder::axis) that adds bystander data, and a [contract](Builder::contract).
+
+pub mod ops;
+pub mod probe;
+
+mod case;
+#[cfg(feature = "cli")]
+mod cli;
+mod contract;
+mod corpus;
+mod datum;
+mod error;
+mod execute;
+mod failure;
+mod generate;
+mod judge;
+mod pick;
+mod report;
+mod run;
+mod settings;
+mod shrink;
+mod subject;
+mod suite;
+mod value;
+mod worker;
+
+#[cfg(feature = "cli")]
+pub use cli::cli;
+pub use contract::{Cost, Step};
+pub use datum::Data;
+pub use error::Error;
+pub use failure::Kind;
+pub use pick::Pick;
+pub use report::{Finding, Report};
+pub use settings::Settings;
+pub use subject::{Env, Stream};
+pub use suite::{Builder, ByEquality, ByRule, Draft, Suite, suite};

@@ -1,0 +1,74 @@
+//! The bytes that feed an `Arbitrary` implementation.
+//!
+//! Uniform bytes give strings and lists of about one item and numbers that never collide. Bent
+//! bytes reach the other values, and the result is still something that the generator made.
+
+use super::Feed;
+use fastrand::Rng;
+
+/// A derived enum reads its variant from the first bytes, which stay uniform to keep the mix fair.
+const VARIANT_BYTES: usize = 4;
+
+#[derive(Clone, Copy)]
+enum Texture {
+    Uniform,
+    /// Mostly zeros: small numbers, empty lists.
+    Sparse,
+    /// A few letters: strings longer than one character that still collide.
+    Letters,
+    /// Odd bytes, which a list reads as "one more", for about this many items.
+    Long(usize),
+}
+
+pub(super) struct Noise {
+    rng: Rng,
+    texture: Texture,
+    /// The bytes that an op can use, where its type says.
+    most: Option<usize>,
+    least: usize,
+    bytes: Vec<u8>,
+}
+
+impl Noise {
+    pub fn new(mut rng: Rng, feed: Feed, least: usize, most: Option<usize>) -> Noise {
+        let texture = match if feed == Feed::Plain { 0 } else { rng.u8(..16) } {
+            0..8 => Texture::Uniform,
+            8..10 => Texture::Sparse,
+            10..12 => Texture::Letters,
+            _ if most.is_some() => Texture::Uniform,
+            _ => Texture::Long([4, 8, 32, 256, 1024, 4096][rng.usize(..6)]),
+        };
+        Noise { rng, texture, most: most.filter(|&most| most <= 4096), least, bytes: Vec::new() }
+    }
+
+    pub fn refill(&mut self) -> &[u8] {
+        let rng = &mut self.rng;
+        let texture = if rng.u8(..4) == 0 { Texture::Uniform } else { self.texture };
+        let room = if let Texture::Long(items) = texture { 4 * items } else { 0 };
+        // A `with` attribute may read more than the size hint admits.
+        let length = self.most.map_or(self.least + 192 + room, |most| most + 16);
+        self.bytes.resize(length, 0);
+        rng.fill(&mut self.bytes);
+        let body = &mut self.bytes[VARIANT_BYTES..];
+        match texture {
+            Texture::Uniform => {}
+            Texture::Sparse => body.iter_mut().for_each(|byte| *byte = if *byte < 192 { 0 } else { *byte % 4 }),
+            Texture::Letters => {
+                body.iter_mut().for_each(|byte| *byte = b'a' + *byte % 3);
+                // Strings take their lengths from the end.
+                body.iter_mut().rev().take(8).for_each(|byte| *byte = rng.u8(..5));
+            }
+            Texture::Long(items) => {
+                // Every other byte is a list's "one more"; which ones depends on the fields before.
+                let mut at = 0;
+                while at < body.len() {
+                    let end = body.len().min(at + rng.usize(..=2 * items));
+                    body[at..end].iter_mut().for_each(|byte| *byte |= 1);
+                    body[end..].iter_mut().take(2).for_each(|byte| *byte &= !1);
+                    at = end + 2;
+                }
+            }
+        }
+        &self.bytes
+    }
+}

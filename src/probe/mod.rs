@@ -1,0 +1,58 @@
+//! Probes read counters of work around each op of a candidate.
+
+#[cfg(feature = "sqlite")]
+mod sqlite;
+
+#[cfg(feature = "sqlite")]
+pub use sqlite::sqlite;
+
+/// Reads one or more counters. For a single running total, [`Builder::counter`](crate::Builder::counter)
+/// is shorter.
+///
+/// A worker process runs one subject at a time, so totals may be process-wide.
+pub trait Probe: 'static {
+    /// The name that a `blind-probe` finding uses.
+    fn name(&self) -> &str;
+
+    /// The names of the counters, in the order that [`read`](Probe::read) fills them in.
+    fn counters(&self) -> Vec<String>;
+
+    /// Installs the probe and tests it, once in each process before any subject opens.
+    ///
+    /// # Errors
+    /// Why the probe cannot see, and what to do about it. That is a `blind-probe` finding.
+    fn start(&mut self) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Writes the running total of each counter. An op costs the difference between two reads.
+    fn read(&mut self, totals: &mut [u64]);
+
+    /// Called before each op, to forget what is kept for one op only, such as notes.
+    fn before_op(&mut self) {}
+
+    /// What a finding should say about the op that just ended, one line each.
+    fn notes(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// One running total that the user reads.
+pub(crate) struct Total<F> {
+    pub name: String,
+    pub read: F,
+}
+
+impl<F: Fn() -> u64 + 'static> Probe for Total<F> {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn counters(&self) -> Vec<String> {
+        vec![self.name.clone()]
+    }
+
+    fn read(&mut self, totals: &mut [u64]) {
+        totals[0] = (self.read)();
+    }
+}

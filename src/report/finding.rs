@@ -1,0 +1,114 @@
+//! A shrunk case and what went wrong.
+
+use crate::case::Case;
+use crate::failure::{Failure, Kind};
+use serde::{Deserialize, Serialize};
+use std::path::{Path, PathBuf};
+
+/// How to run a saved case again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Again {
+    /// With this program's `replay` command.
+    Cli(String),
+    /// By running this test, which replays its corpus first.
+    Test(String),
+    Unknown,
+}
+
+impl Again {
+    pub fn here() -> Again {
+        crate::worker::test_name().map_or(Again::Unknown, Again::Test)
+    }
+}
+
+/// A shrunk case and what went wrong. `Display` gives it on one screen.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Finding {
+    pub(crate) suite: String,
+    pub(crate) candidate: String,
+    pub(crate) failure: Failure,
+    pub(crate) case: Case<String>,
+    pub(crate) op_kinds: Vec<String>,
+    /// For a flaky failure: how often it came back, in how many tries.
+    pub(crate) recurred: Option<(usize, usize)>,
+    /// It needs an op that the search changed.
+    pub(crate) changed: bool,
+    pub(crate) output: String,
+    pub(crate) seed: Option<u64>,
+    pub(crate) shrunk_from: Option<usize>,
+    /// Cases run to shrink it.
+    pub(crate) attempts: u64,
+    pub(crate) file: Option<PathBuf>,
+    /// Why there is no file, and what it would have held.
+    pub(crate) unsaved: Option<(String, String)>,
+    pub(crate) again: Again,
+}
+
+impl Finding {
+    pub(crate) fn new(suite: &str, candidate: &str, failure: Failure, again: Again) -> Finding {
+        Finding {
+            suite: suite.to_owned(),
+            candidate: candidate.to_owned(),
+            failure,
+            case: Case { setup: "()".to_owned(), bystanders: None, ops: Vec::new() },
+            op_kinds: Vec::new(),
+            recurred: None,
+            changed: false,
+            output: String::new(),
+            seed: None,
+            shrunk_from: None,
+            attempts: 0,
+            file: None,
+            unsaved: None,
+            again,
+        }
+    }
+
+    pub(crate) fn saved(self, text: String, saved: Result<PathBuf, String>) -> Finding {
+        match saved {
+            Ok(path) => Finding { file: Some(path), ..self },
+            Err(why) => Finding { unsaved: Some((why, text)), ..self },
+        }
+    }
+
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> Kind {
+        if self.recurred.is_some() { Kind::Flaky } else { self.failure.cause.kind() }
+    }
+
+    /// The candidate that was running.
+    pub fn candidate(&self) -> &str {
+        &self.candidate
+    }
+
+    /// The stream, one line of RON for each op.
+    pub fn ops(&self) -> &[String] {
+        &self.case.ops
+    }
+
+    /// The kind of op at fault, such as `Mark`; `None` if a subject failed while opening or closing.
+    pub fn op_kind(&self) -> Option<&str> {
+        self.failure.op_kind.as_deref()
+    }
+
+    /// The counter at fault, in a cost finding.
+    pub fn counter(&self) -> Option<&str> {
+        self.failure.cause.counter()
+    }
+
+    /// The axis of the case's bystanders, if it has any.
+    pub fn axis(&self) -> Option<&str> {
+        self.case.bystanders.as_ref().map(|bystanders| bystanders.axis.as_str())
+    }
+
+    /// The case file, if there is one.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+}
+
+impl std::fmt::Debug for Finding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}

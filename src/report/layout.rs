@@ -1,0 +1,59 @@
+//! Numbers, tables and other people's text, made fit for a terminal.
+
+/// `text` with control characters escaped, so that it cannot move the cursor or reorder the line.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::new();
+    for c in text.chars() {
+        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if (c.is_control() && c != '\n' && c != '\t') || reorders {
+            shown.extend(c.escape_default())
+        } else {
+            shown.push(c)
+        }
+    }
+    shown
+}
+
+/// 12,345
+pub(crate) fn grouped(number: u64) -> String {
+    let digits = number.to_string();
+    let groups: Vec<&str> = digits.as_bytes().rchunks(3).rev().filter_map(|group| str::from_utf8(group).ok()).collect();
+    groups.join(",")
+}
+
+/// A mean or a slope, with decimals only while they matter.
+pub(crate) fn measured(number: f64) -> String {
+    match number.abs() {
+        size if size >= 100.0 || size.fract() == 0.0 => {
+            format!("{}{}", if number < 0.0 { "-" } else { "" }, grouped(size.round() as u64))
+        }
+        size if size >= 1.0 => format!("{number:.1}"),
+        _ => format!("{number:.3}"),
+    }
+}
+
+/// 1 op, 2 ops
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// Lines of columns, of which those that `right` picks are aligned to the right.
+pub(crate) fn table(rows: &[Vec<String>], right: impl Fn(usize) -> bool) -> Vec<String> {
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let pad = |(column, (cell, &width)): (usize, (&String, &usize))| {
+            if right(column) { format!("{cell:>width$}") } else { format!("{cell:width$}") }
+        };
+        row.iter().zip(&widths).enumerate().map(pad).collect::<Vec<_>>().join("   ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
+}
+
+/// `word` as a POSIX shell must be given it.
+pub(crate) fn shell_word(word: &str) -> String {
+    let plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:=,".contains(c));
+    if plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}

@@ -1,0 +1,75 @@
+//! What a run found and covered.
+
+mod finding;
+#[cfg(feature = "cli")]
+pub(crate) mod json;
+mod layout;
+mod text;
+
+pub(crate) use finding::Again;
+pub use finding::Finding;
+pub(crate) use layout::printable;
+
+use crate::judge::Tally;
+use crate::suite::Parts;
+use serde::{Deserialize, Serialize};
+
+/// The outcome of running one suite. `Display` gives the text that the command line prints.
+#[derive(Clone, Serialize, Deserialize)]
+#[must_use = "a report may hold findings"]
+pub struct Report {
+    pub(crate) suite: String,
+    pub(crate) seed: u64,
+    pub(crate) candidates: Vec<String>,
+    pub(crate) searched: bool,
+    pub(crate) replayed: u64,
+    pub(crate) tally: Tally,
+    pub(crate) findings: Vec<Finding>,
+    /// Named by the suite, whether reached or not.
+    pub(crate) situations: Vec<String>,
+}
+
+impl Report {
+    pub(crate) fn new(suite: &Parts, seed: u64) -> Report {
+        Report {
+            suite: suite.name.clone(),
+            seed,
+            candidates: Vec::new(),
+            searched: false,
+            replayed: 0,
+            tally: Tally::default(),
+            findings: Vec::new(),
+            situations: suite.situations.iter().map(|(name, _)| name.clone()).collect(),
+        }
+    }
+
+    pub(crate) fn start_candidate(&mut self, name: &str) {
+        self.candidates.push(name.to_owned());
+    }
+
+    /// Whether nothing was found.
+    pub fn passed(&self) -> bool {
+        self.findings.is_empty()
+    }
+
+    /// Each corpus case that fails, or else the first failure of each candidate's search.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The ops that candidates took in cases without bystanders, up to a failure.
+    pub fn ops(&self) -> u64 {
+        self.tally.ops
+    }
+
+    /// Each situation that the suite names, and how many ops reached it.
+    pub fn situations(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.situations.iter().map(|name| (name.as_str(), self.tally.situations.get(name).copied().unwrap_or(0)))
+    }
+}
+
+impl std::fmt::Debug for Report {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        std::fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,243 @@
+//! Findings and summaries as text.
+
+use super::layout::{counted, grouped, measured, printable, shell_word, table};
+use super::{Again, Finding, Report};
+use crate::contract::Class;
+use crate::failure::{Cause, Growth, Place, Side, clip};
+use std::fmt;
+
+/// A longer stream is shown by its end. The file has all of it.
+const SHOWN_OPS: usize = 24;
+const OP_WIDTH: usize = 110;
+const OUTPUT_LINES: usize = 8;
+
+impl Finding {
+    /// One sentence on what went wrong.
+    pub(crate) fn headline(&self) -> String {
+        let failure = &self.failure;
+        let op = format!("`{}`", failure.op_kind.as_deref().unwrap_or("an op"));
+        let who = if failure.cause.side() == Side::Reference { "The reference" } else { "The candidate" };
+        let when = match failure.place {
+            Place::Open => "while opening".to_owned(),
+            Place::Load(_) => "while loading bystanders".to_owned(),
+            Place::Op(_) => format!("in {op}"),
+            Place::Close => "while closing".to_owned(),
+        };
+        let what = match &failure.cause {
+            Cause::Mismatch { .. } => format!("The answers to {op} differ."),
+            Cause::Panic { location: Some(location), .. } => format!("{who} panicked {when}, at {location}."),
+            Cause::Panic { .. } => format!("{who} stopped {when}."),
+            Cause::Crash { how, .. } => format!("{who} {how} {when}."),
+            Cause::Hang { limit, .. } => {
+                format!("{who} spent more than {} {when}.", humantime::format_duration(*limit))
+            }
+            Cause::Budget { counter, allowed, spent } => {
+                format!("{op} may cost {} on `{counter}`, but it cost {}.", grouped(*allowed), grouped(*spent))
+            }
+            Cause::Growth(Growth { allowed, found, .. }) => {
+                let axis = self.axis().unwrap_or_default();
+                format!("{op} may be {} in `{axis}`, but it is {}.", allowed.adjective(), found.adjective())
+            }
+            Cause::Blind { probe, why } => format!("The probe `{probe}` is blind: {why}."),
+        };
+        match self.recurred {
+            Some((times, tries)) => {
+                format!("A {} came back in {times} of {tries} reruns. {what}", failure.cause.kind())
+            }
+            None => what,
+        }
+    }
+
+    fn stream(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if self.case.setup != "()" {
+            lines.push(format!("setup: {}", clip(&self.case.setup, 4 * OP_WIDTH)));
+        }
+        if let Some((axis, size)) = self.axis().zip(self.failure.size) {
+            lines.push(format!("bystanders: {} of `{axis}`", grouped(size as u64)));
+        }
+        let here = if let Place::Op(index) = self.failure.place { Some(index) } else { None };
+        let end = here.map_or(self.case.ops.len(), |here| (here + 1).max(SHOWN_OPS).min(self.case.ops.len()));
+        let start = end.saturating_sub(SHOWN_OPS);
+        let warm_up = self.case.bystanders.as_ref().map_or(0, |bystanders| bystanders.warm_up);
+        let row = |index: usize| {
+            let kind = &self.op_kinds[index];
+            let warming = Some(kind.as_str()) == self.op_kind()
+                && self.op_kinds[..index].iter().filter(|&other| other == kind).count() < warm_up;
+            let mark = if Some(index) == here {
+                "← here"
+            } else if warming {
+                "(warm-up)"
+            } else {
+                ""
+            };
+            let answer = self.failure.answers.get(index).map(|answer| format!("→ {answer}   ")).unwrap_or_default();
+            vec![(index + 1).to_string(), clip(&self.case.ops[index], OP_WIDTH), answer + mark]
+        };
+        lines.extend((start > 0).then(|| format!("… after {}", counted(start as u64, "op"))));
+        lines.extend(table(&(start..end).map(row).collect::<Vec<_>>(), |column| column == 0));
+        lines.extend((end < self.case.ops.len()).then(|| format!("… and {} more", self.case.ops.len() - end)));
+        lines
+    }
+
+    fn evidence(&self) -> Vec<String> {
+        match &self.failure.cause {
+            Cause::Mismatch { expected, actual, why } if why.is_empty() => {
+                vec![format!("reference: {expected}"), format!("candidate: {actual}")]
+            }
+            Cause::Mismatch { expected, actual, why } if !why.contains('\n') => {
+                vec![why.clone(), format!("reference: {expected}"), format!("candidate: {actual}")]
+            }
+            // A rule that explains at length has shown the answers in its own way.
+            Cause::Mismatch { why: text, .. } | Cause::Panic { message: text, .. } => {
+                text.lines().take(SHOWN_OPS).map(|line| clip(line, 4 * OP_WIDTH)).collect()
+            }
+            Cause::Growth(growth) => growth_table(growth, self.axis().unwrap_or_default()),
+            _ => Vec::new(),
+        }
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        let mut lines = self.failure.notes.clone();
+        let output: Vec<&str> = self.output.lines().filter(|line| !line.trim().is_empty()).collect();
+        lines.extend(
+            output[output.len().saturating_sub(OUTPUT_LINES)..]
+                .iter()
+                .map(|line| format!("output: {}", clip(line, 2 * OP_WIDTH))),
+        );
+        if self.changed {
+            lines.push(
+                "Found with a changed op: if your generator must never make one of these, say so with `.valid(…)`."
+                    .to_owned(),
+            );
+        }
+        lines
+    }
+
+    /// The command that shows this finding again.
+    pub(crate) fn again(&self) -> Option<String> {
+        let file = shell_word(&self.file.as_ref()?.to_string_lossy());
+        match &self.again {
+            Again::Cli(program) => Some(format!("{program} replay {file} --candidate {}", shell_word(&self.candidate))),
+            Again::Test(test) => Some(format!("cargo test {}", shell_word(test))),
+            Again::Unknown => None,
+        }
+    }
+
+    fn footer(&self) -> Vec<String> {
+        let saved = if self.seed.or(self.shrunk_from.map(|_| 0)).is_some() { "saved as" } else { "replayed from" };
+        let facts = [
+            self.shrunk_from.map(|ops| format!("shrunk from {}", counted(ops as u64, "op"))),
+            self.seed.map(|seed| format!("seed {seed}")),
+            self.file.as_ref().map(|file| format!("{saved} {}", file.display())),
+            self.unsaved.as_ref().map(|(why, _)| why.clone()),
+        ];
+        let facts: Vec<String> = facts.into_iter().flatten().collect();
+        let mut lines: Vec<String> = (!facts.is_empty()).then(|| facts.join(" · ")).into_iter().collect();
+        lines.extend(self.again().map(|command| format!("again: {command}")));
+        if let Some((_, text)) = &self.unsaved {
+            lines.push(format!(
+                "to keep it, put this in a .ron file in the corpus folder `{}`:\n\n{}",
+                self.suite,
+                text.trim_end()
+            ));
+        }
+        lines
+    }
+}
+
+fn growth_table(growth: &Growth, axis: &str) -> Vec<String> {
+    let shown = || growth.curves.iter().filter(|(_, costs)| costs.iter().any(|&cost| cost > 0.0)).take(5);
+    let mut rows =
+        vec![std::iter::once(axis.to_owned()).chain(shown().map(|(counter, _)| counter.clone())).collect::<Vec<_>>()];
+    for (rung, &size) in growth.sizes.iter().enumerate() {
+        rows.push(
+            std::iter::once(grouped(size as u64)).chain(shown().map(|(_, costs)| measured(costs[rung]))).collect(),
+        );
+    }
+    let mut lines = table(&rows, |_| true);
+    if let ([.., lower, upper], [.., cheaper, dearer], Class::Linear) =
+        (&growth.sizes[..], &growth.curves[0].1[..], growth.found)
+    {
+        let slope = (dearer - cheaper) / (upper - lower) as f64;
+        lines.push(format!("{} {} for each unit of `{axis}`", measured(slope), growth.counter));
+    }
+    lines
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = format!("{} / {}: {}. {}\n", self.suite, self.candidate, self.kind(), self.headline());
+        for (indent, lines) in
+            [("  ", self.stream()), ("  ", self.evidence()), ("  ", self.remarks()), ("", self.footer())]
+        {
+            if !lines.is_empty() {
+                text += "\n";
+                text.extend(lines.iter().map(|line| format!("{indent}{line}\n")));
+            }
+        }
+        f.write_str(&printable(&text))
+    }
+}
+
+impl Report {
+    /// What the run covered, a line for each aspect.
+    pub(crate) fn coverage(&self) -> Vec<String> {
+        if !self.searched {
+            return Vec::new();
+        }
+        let tally = &self.tally;
+        let list =
+            |title: &str, items: Vec<String>| (!items.is_empty()).then(|| format!("{title}: {}", items.join(", ")));
+        let mut kinds = tally.kinds.clone();
+        kinds.sort_by(|a, b| (b.1, &a.0).cmp(&(a.1, &b.0)));
+        let share = |count: u64| {
+            if count * 100 < tally.ops {
+                "<1".to_owned()
+            } else {
+                ((count * 100 + tally.ops / 2) / tally.ops).to_string()
+            }
+        };
+        let (reached, missed): (Vec<_>, Vec<_>) = self.situations().partition(|(_, count)| *count > 0);
+        let lines = [
+            list("ops", kinds.iter().map(|(kind, count)| format!("{kind} {}%", share(*count))).collect()),
+            list(
+                "largest sizes",
+                tally.largest.iter().map(|(axis, &size)| format!("{axis} {}", grouped(size as u64))).collect(),
+            ),
+            list("reached", reached.iter().map(|(name, count)| format!("{name} ({})", grouped(*count))).collect()),
+            list("NEVER REACHED", missed.iter().map(|(name, _)| (*name).to_owned()).collect()),
+        ];
+        lines.into_iter().flatten().collect()
+    }
+
+    pub(crate) fn summary(&self) -> String {
+        let (tally, replayed) = (&self.tally, counted(self.replayed, "case"));
+        if !self.searched {
+            return format!("{replayed} replayed");
+        }
+        let growth = if tally.growth_ops > 0 {
+            format!(" and {} more for growth", grouped(tally.growth_ops))
+        } else {
+            String::new()
+        };
+        format!(
+            "{}, {}{growth} · {replayed} replayed · seed {}",
+            counted(tally.cases, "case"),
+            counted(tally.ops, "op"),
+            self.seed
+        )
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.passed() {
+            let findings: Vec<String> = self.findings.iter().map(Finding::to_string).collect();
+            return f.write_str(&findings.join("\n"));
+        }
+        let mut text = format!("{} / {}: pass. {}\n", self.suite, self.candidates.join(", "), self.summary());
+        text.extend(self.coverage().iter().map(|line| format!("  {line}\n")));
+        f.write_str(&printable(&text))
+    }
+}

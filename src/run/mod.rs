@@ -1,0 +1,223 @@
+//! Drives a suite: replay the corpus, search, and settle what is found.
+
+mod plan;
+mod settle;
+
+use crate::case::Case;
+use crate::corpus::{self, CaseFile, Loaded};
+use crate::error::{Result, bail};
+use crate::failure::{Cause, Failure, Kind, Place};
+use crate::judge::{Screen, Tally};
+use crate::report::{Again, Finding, Report};
+use crate::settings::Settings;
+use crate::suite::{Parts, Suite};
+use crate::worker::{self, Limits, Reply, Request, Task, Workers};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+/// How often a case is run to see whether, and how often, it fails.
+const REPEATS: usize = 10;
+
+impl Suite {
+    /// Replays the suite's corpus, then searches.
+    ///
+    /// # Errors
+    /// The run could not be made. Findings are not errors: see [`Report::findings`].
+    pub fn run(&self, settings: &Settings) -> Result<Report> {
+        self.enter(|| Runner::new(self, settings, Again::here())?.run())
+    }
+
+    /// Replays a case file, or a folder of them, and does not search.
+    ///
+    /// # Errors
+    /// There is no case, or one cannot be read.
+    pub fn replay(&self, path: impl AsRef<Path>, settings: &Settings) -> Result<Report> {
+        self.enter(|| Runner::new(self, settings, Again::here())?.replay(&corpus::case_files(path.as_ref())?))
+    }
+
+    /// Runs with [`Settings::from_env`] and prints the report.
+    ///
+    /// # Panics
+    /// On a finding, or if the run cannot be made.
+    #[track_caller]
+    pub fn check(&self) {
+        match self.enter(|| Runner::new(self, &Settings::from_env()?, Again::here())?.run()) {
+            Ok(report) if report.passed() => print!("{report}"),
+            Ok(report) => panic!("\n{report}"),
+            Err(error) => panic!("twincheck could not run: {error}"),
+        }
+    }
+
+    pub(crate) fn enter<T: serde::Serialize + serde::de::DeserializeOwned>(
+        &self,
+        run: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        worker::entry(|ticket| worker::serve(self, ticket), run)
+    }
+}
+
+/// Is told what a run is doing, and how far along that is from 0 to 1.
+pub(crate) type Progress<'a> = &'a dyn Fn(&str, f64);
+
+pub(crate) struct Runner<'a> {
+    pub suite: &'a Parts,
+    pub settings: &'a Settings,
+    pub workers: Workers<'a>,
+    again: Again,
+    pub progress: Progress<'a>,
+    /// The one being run.
+    pub candidate: usize,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(suite: &'a Suite, settings: &'a Settings, again: Again) -> Result<Self> {
+        let suite = suite.parts()?;
+        if settings.jobs == 0 {
+            bail!("a run needs at least one job");
+        }
+        let limits = Limits {
+            hang: settings.hang_limit.unwrap_or(suite.defaults.hang_limit),
+            memory: suite.defaults.memory_cap,
+        };
+        let workers = Workers::new(suite, settings.jobs, settings.in_process, limits)?;
+        Ok(Runner { suite, settings, workers, again, progress: &|_, _| {}, candidate: 0 })
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        self.settings.corpus.join(&self.suite.name)
+    }
+
+    pub fn run(&mut self) -> Result<Report> {
+        let folder = self.folder();
+        let files = if folder.is_dir() { corpus::case_files(&folder)? } else { Vec::new() };
+        self.each_candidate(&files, true)
+    }
+
+    pub fn replay(&mut self, files: &[PathBuf]) -> Result<Report> {
+        if files.is_empty() {
+            bail!("there is no case file to replay");
+        }
+        self.each_candidate(files, false)
+    }
+
+    /// Shrinks the case in a file, on the candidate named there unless the settings name one.
+    #[cfg(feature = "cli")]
+    pub fn shrink(&mut self, path: &Path) -> Result<Report> {
+        let file = Loaded::open(path)?.read(self.suite)?;
+        let named: Vec<String> = file.candidate.into_iter().filter(|_| self.settings.candidates.is_empty()).collect();
+        let mut report = Report::new(self.suite, self.settings.seed);
+        for candidate in self.suite.select(if named.is_empty() { &self.settings.candidates } else { &named })? {
+            self.candidate = candidate;
+            report.start_candidate(&self.suite.candidates[candidate].name);
+            report.replayed += 1;
+            if let Some(failure) = self.judge(&file.case, None)?.failure {
+                report.findings.push(self.settle(file.case.clone(), failure, None)?);
+            }
+        }
+        Ok(report)
+    }
+
+    pub fn candidates(&self) -> Result<Vec<usize>> {
+        let candidates = self.suite.select(&self.settings.candidates)?;
+        if candidates.is_empty() {
+            bail!("every candidate of suite `{}` runs by name only; name one", self.suite.name);
+        }
+        Ok(candidates)
+    }
+
+    fn each_candidate(&mut self, files: &[PathBuf], search: bool) -> Result<Report> {
+        let candidates = self.candidates()?;
+        let read = |path: &PathBuf| Ok((path.clone(), Loaded::open(path)?.read(self.suite)?));
+        let files: Vec<(PathBuf, CaseFile)> = files.iter().map(read).collect::<Result<_>>()?;
+        let mut report = Report::new(self.suite, self.settings.seed);
+        report.searched = search;
+        for &candidate in &candidates {
+            self.candidate = candidate;
+            report.start_candidate(&self.suite.candidates[candidate].name);
+            let mut tally = Tally::default();
+            let mut findings = self.replay_cases(&files, &mut tally)?;
+            report.replayed += files.len() as u64;
+            if search {
+                // The summary is about the search, which must not depend on what the corpus holds.
+                tally = Tally::default();
+                if findings.is_empty() {
+                    findings.extend(self.search(candidates.len(), &mut tally)?);
+                }
+            }
+            report.tally.merge(tally);
+            report.findings.extend(findings);
+        }
+        Ok(report)
+    }
+
+    fn replay_cases(&mut self, files: &[(PathBuf, CaseFile)], tally: &mut Tally) -> Result<Vec<Finding>> {
+        let repeats = |file: &CaseFile| if file.kind == Some(Kind::Flaky) { REPEATS } else { 1 };
+        let turns: Vec<usize> =
+            (0..files.len()).flat_map(|index| std::iter::repeat_n(index, repeats(&files[index].1))).collect();
+        let candidate = self.candidate;
+        let requests = turns.iter().map(|&index| Request {
+            candidate,
+            task: Task::Judge { case: files[index].1.case.to_text(), screen: None },
+        });
+        let (mut done, mut failed) = (0, Vec::<(usize, Failure, String, usize)>::new());
+        self.workers.each::<()>(requests, |_, reply| {
+            tally.merge(reply.tally);
+            match (reply.failure, failed.last_mut()) {
+                (Some(_), Some((index, .., times))) if *index == turns[done] => *times += 1,
+                (Some(failure), _) => failed.push((turns[done], failure, reply.output, 1)),
+                (None, _) => {}
+            }
+            done += 1;
+            (self.progress)("replaying", done as f64 / turns.len() as f64);
+            ControlFlow::Continue(())
+        })?;
+        let finding = |(index, failure, output, times): (usize, Failure, String, usize)| {
+            let (path, file) = &files[index];
+            let recurred = (times < repeats(file)).then_some((times, repeats(file)));
+            Finding { file: Some(path.clone()), output, recurred, ..self.finding(&file.case, failure) }
+        };
+        Ok(failed.into_iter().map(finding).collect())
+    }
+
+    /// Searches until the budget is spent or something is found. A time budget is shared among `sharers`.
+    fn search(&mut self, sharers: usize, tally: &mut Tally) -> Result<Option<Finding>> {
+        let plan = plan::Plan::new(self.suite, self.settings, sharers);
+        let (candidate, share) = (self.candidate, plan.share());
+        let found = self.workers.each(plan.map(|task| Request { candidate, task }), |request, reply| {
+            tally.merge(reply.tally);
+            (self.progress)("searching", share(tally.ops));
+            match reply.failure {
+                Some(failure) => ControlFlow::Break((request.task, reply.index, failure)),
+                None => ControlFlow::Continue(()),
+            }
+        })?;
+        if let Some((task, index, failure)) = found {
+            let case = task.case(self.suite, index)?;
+            return self.settle(case, failure, Some(self.settings.seed)).map(Some);
+        }
+        if tally.ops == 0 {
+            bail!("the run of suite `{}` executed no op, so it shows nothing; raise its budget", self.suite.name);
+        }
+        let blind = self.suite.meter.borrow().blind(&tally.moved).map(str::to_owned);
+        Ok(blind.map(|probe| {
+            let why = format!("it counted nothing in the whole run. If that is right, add `.may_stay_zero({probe:?})`");
+            self.caseless(Failure::new(Cause::Blind { probe, why }, Place::Open))
+        }))
+    }
+
+    fn judge(&mut self, case: &Case, screen: Option<Screen>) -> Result<Reply> {
+        self.workers.one(Request { candidate: self.candidate, task: Task::Judge { case: case.to_text(), screen } })
+    }
+
+    fn finding(&self, case: &Case, failure: Failure) -> Finding {
+        Finding {
+            case: case.to_text(),
+            op_kinds: case.ops.iter().map(|op| op.kind.to_owned()).collect(),
+            ..self.caseless(failure)
+        }
+    }
+
+    fn caseless(&self, failure: Failure) -> Finding {
+        Finding::new(&self.suite.name, &self.suite.candidates[self.candidate].name, failure, self.again.clone())
+    }
+}

@@ -1,0 +1,83 @@
+//! The order of a search: rounds, each of a default budget of cases and then of trials on every axis.
+
+use crate::generate;
+use crate::settings::{Budget, Settings};
+use crate::suite::Parts;
+use crate::worker::Task;
+use std::collections::VecDeque;
+use std::time::Instant;
+
+/// A round is split into about this many batches: enough to share out, few enough to cost nothing.
+const BATCHES: u64 = 24;
+
+pub(super) struct Plan<'a> {
+    suite: &'a Parts,
+    settings: &'a Settings,
+    budget: Budget,
+    started: Instant,
+    /// Cases, ops and rounds handed out so far.
+    cases: u64,
+    ops: u64,
+    rounds: u64,
+    trials: VecDeque<Task>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(suite: &'a Parts, settings: &'a Settings, sharers: usize) -> Self {
+        let budget = match settings.budget.unwrap_or(Budget::Ops(suite.defaults.ops)) {
+            Budget::Time(time) => Budget::Time(time / sharers as u32),
+            ops => ops,
+        };
+        Plan { suite, settings, budget, started: Instant::now(), cases: 0, ops: 0, rounds: 0, trials: VecDeque::new() }
+    }
+
+    /// The share of the budget that is spent once so many ops have run.
+    pub fn share(&self) -> impl Fn(u64) -> f64 + use<> {
+        let (budget, started) = (self.budget, self.started);
+        move |done| match budget {
+            Budget::Ops(ops) => done as f64 / ops as f64,
+            Budget::Time(time) => started.elapsed().div_duration_f64(time),
+        }
+    }
+
+    fn queue_trials(&mut self) {
+        let (seed, each) = (self.settings.seed, self.suite.defaults.trials);
+        let first = self.settings.shard.nth(self.rounds) * each;
+        for number in first..first + each {
+            self.trials.extend((0..self.suite.axes.len()).map(|axis| Task::Trial { seed, axis, number }));
+        }
+        self.rounds += 1;
+    }
+}
+
+impl Iterator for Plan<'_> {
+    type Item = Task;
+
+    fn next(&mut self) -> Option<Task> {
+        let limit = match self.budget {
+            Budget::Ops(ops) => ops,
+            Budget::Time(time) if self.started.elapsed() < time || self.cases == 0 => u64::MAX,
+            // However short the time, the first trials run, or growth would go unchecked.
+            Budget::Time(_) if self.rounds <= 1 => self.ops,
+            Budget::Time(_) => return None,
+        };
+        let round = self.suite.defaults.ops.max(1);
+        let round_is_over =
+            self.ops >= (self.rounds + 1).saturating_mul(round) || (self.rounds == 0 && self.ops >= limit);
+        if self.trials.is_empty() && round_is_over && self.ops > 0 {
+            self.queue_trials();
+        }
+        if let Some(trial) = self.trials.pop_front() {
+            return Some(trial);
+        }
+        let (seed, end) = (self.settings.seed, limit.min(self.ops + round.div_ceil(BATCHES)));
+        let mut indexes = Vec::new();
+        while self.ops < end {
+            let index = self.settings.shard.nth(self.cases);
+            self.cases += 1;
+            self.ops += generate::length(self.suite, seed, index) as u64;
+            indexes.push(index);
+        }
+        (!indexes.is_empty()).then_some(Task::Search { seed, indexes })
+    }
+}

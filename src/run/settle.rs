@@ -1,0 +1,204 @@
+//! Turns a failure into a finding: save it, see that it repeats, shrink it, and read it back.
+
+use super::{REPEATS, Runner};
+use crate::case::Case;
+use crate::corpus::{CaseFile, Loaded, Saver};
+use crate::error::Result;
+use crate::failure::{Cause, Failure, Growth, Kind, Place};
+use crate::judge::{Curve, SCREEN, Screen};
+use crate::report::Finding;
+use crate::shrink::{Oracle, Shrinker};
+use crate::worker::Reply;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// Shrinking stops after this many attempts, or this many times the suite's budget in ops.
+const MOST_ATTEMPTS: u64 = 5_000;
+const MOST_BUDGETS: u64 = 40;
+/// Each attempt that hangs costs a wait.
+const MOST_HANGS: u64 = 40;
+
+/// One failure on its way to a finding.
+struct Settling<'r, 'a> {
+    runner: &'r mut Runner<'a>,
+    original: Failure,
+    /// Set while growth is judged by the quick test.
+    screen: Option<Screen>,
+    saver: Saver,
+    attempts: u64,
+    ops: u64,
+    hangs: u64,
+}
+
+impl Runner<'_> {
+    pub(super) fn settle(&mut self, mut case: Case, failure: Failure, seed: Option<u64>) -> Result<Finding> {
+        let kind = failure.cause.kind();
+        if kind == Kind::BlindProbe {
+            return Ok(self.caseless(failure));
+        }
+        if let Some((bystanders, size)) = case.bystanders.as_mut().zip(failure.size) {
+            (bystanders.sizes, bystanders.warm_up) = (vec![size], 0);
+        }
+        let saver = Saver::new(self.folder());
+        let mut settling =
+            Settling { runner: self, original: failure, screen: None, saver, attempts: 0, ops: 0, hangs: 0 };
+        settling.improved(&case);
+
+        // Growth has repeated already, and a hang is dear to repeat; reading back checks both.
+        let mut repeats = true;
+        for _ in 0..if matches!(kind, Kind::Growth | Kind::Hang) { 0 } else { 2 } {
+            repeats = repeats && settling.rerun(&case)?.is_some();
+        }
+        let mut finding = match if repeats { settling.shrink(&case)? } else { None } {
+            Some(finding) => finding,
+            None => settling.unshrunk(&case)?,
+        };
+        (finding.seed, finding.attempts) = (seed, settling.attempts);
+        Ok(finding)
+    }
+}
+
+impl Settling<'_, '_> {
+    /// `None` if no smaller case fails reliably.
+    fn shrink(&mut self, case: &Case) -> Result<Option<Finding>> {
+        let full_limit = self.runner.workers.limits.hang;
+        self.runner.workers.limits.hang = (full_limit / 20).max(Duration::from_millis(250)).min(full_limit);
+        if self.original.cause.kind() != Kind::Hang {
+            // An op that is only slow must still have time, but an attempt that hangs is of no use.
+            self.runner.workers.limits.hang = self.runner.workers.limits.hang.max(full_limit / 4);
+        }
+        self.screen = growth_of(&self.original).map(|growth| Screen {
+            op_kind: self.original.op_kind.clone().unwrap_or_default(),
+            counter: growth.counter.clone(),
+            least_increment: Curve { sizes: &growth.sizes, costs: &growth.curves[0].1 }.increment(SCREEN - 1) / 4.0,
+        });
+        let (mut shrunk, mut changed) = self.reduce(case.clone());
+        self.runner.workers.limits.hang = full_limit;
+        let mut finding = self.read_back(&shrunk)?;
+        if finding.is_none() && self.screen.take().is_some() {
+            // The quick test let the case drift to mere noise. Go again with the whole rule.
+            self.ops = 0;
+            (shrunk, changed) = self.reduce(case.clone());
+            finding = self.read_back(&shrunk)?;
+        }
+        Ok(finding.map(|finding| Finding { shrunk_from: Some(case.ops.len()), changed, ..finding }))
+    }
+
+    /// The smallest case found, and whether it needs an op that the search changed.
+    fn reduce(&mut self, case: Case) -> (Case, bool) {
+        let (suite, failure) = (self.runner.suite, self.original.clone());
+        let mut shrinker = Shrinker::new(suite, self, case, failure);
+        shrinker.delete_ops();
+        let (mut case, mut failure) = (shrinker.case, shrinker.failure);
+        if let Some(colder) = self.without_warm_up(&case, &failure) {
+            (case, failure) = colder;
+        }
+        let mut shrinker = Shrinker::new(suite, self, case, failure);
+        shrinker.delete_ops();
+        let changed = shrinker.case.has_changed_op();
+        shrinker.finish();
+        (shrinker.case, changed)
+    }
+
+    /// The case without its warm-up, unless that makes the op dearer: then the warm-up absorbs a
+    /// cost that is paid only once, and the saved case would fail on code that is right.
+    fn without_warm_up(&mut self, case: &Case, failure: &Failure) -> Option<(Case, Failure)> {
+        let (Place::Op(dearest), Some(growth)) = (failure.place, growth_of(failure)) else { return None };
+        let mut cold = case.clone();
+        let warm_up = std::mem::take(&mut cold.bystanders.as_mut()?.warm_up);
+        let of_kind = (0..dearest).filter(|&index| case.ops[index].kind == case.ops[dearest].kind);
+        let warming: Vec<usize> = of_kind.take(warm_up).collect();
+        let kept = case.ops.iter().enumerate().filter(|(index, _)| !warming.contains(index)).map(|(_, op)| op.clone());
+        let limit = growth.dearest[SCREEN - 1] as f64 * 1.1 + 16.0;
+        [cold.with_ops(kept.collect()), cold].into_iter().find_map(|attempt| {
+            let failure = self.fails(&attempt)?;
+            (growth_of(&failure)?.dearest[SCREEN - 1] as f64 <= limit).then_some((attempt, failure))
+        })
+    }
+
+    /// The original case as it is: it did not shrink to anything reliable, or does not always fail.
+    fn unshrunk(&mut self, case: &Case) -> Result<Finding> {
+        let tries = if self.original.cause.kind() == Kind::Hang { 2 } else { REPEATS };
+        let (mut recurred, mut output) = (0, String::new());
+        for _ in 0..tries {
+            if let Some(reply) = self.rerun(case)? {
+                (recurred, output) = (recurred + 1, reply.output);
+            }
+        }
+        let finding = self.runner.finding(case, self.original.clone());
+        let finding = Finding { recurred: (recurred < tries).then_some((recurred, tries)), output, ..finding };
+        let (text, saved) = self.save(case, finding.kind());
+        Ok(finding.saved(text, saved))
+    }
+
+    /// Saves `case`, and reports it if what was saved fails the same way in a fresh worker.
+    fn read_back(&mut self, case: &Case) -> Result<Option<Finding>> {
+        let (text, saved) = self.save(case, self.original.cause.kind());
+        let loaded = match &saved {
+            Ok(path) => Loaded::open(path),
+            Err(_) => Loaded::from_bytes(Path::new("the case"), text.clone().into_bytes()),
+        };
+        // Such as a case nested past the limits of the format. It is still a finding.
+        let read =
+            loaded.and_then(|loaded| loaded.read(self.runner.suite)).map_or_else(|_| case.clone(), |file| file.case);
+        self.runner.workers.restart();
+        let Some(Reply { failure: Some(failure), output, .. }) = self.rerun(&read)? else { return Ok(None) };
+        Ok(Some(Finding { output, ..self.runner.finding(&read, failure) }.saved(text, saved)))
+    }
+
+    /// The reply to `case` under the whole rule, if it fails as the original did.
+    fn rerun(&mut self, case: &Case) -> Result<Option<Reply>> {
+        let reply = self.runner.judge(case, None)?;
+        // Which of several counters or kinds that all grow is named may differ from case to case.
+        let alike = |failure: &Failure| {
+            self.original.same_as(failure) || growth_of(&self.original).and(growth_of(failure)).is_some()
+        };
+        Ok(reply.failure.as_ref().is_some_and(alike).then_some(reply))
+    }
+
+    /// The text of the case file, and where it is or why it is not saved.
+    fn save(&mut self, case: &Case, kind: Kind) -> (String, std::result::Result<PathBuf, String>) {
+        let runner = &self.runner;
+        let candidate = Some(runner.suite.candidates[runner.candidate].name.clone());
+        let text = CaseFile { candidate, kind: Some(kind), case: case.clone() }.render(&runner.suite.name);
+        let stem = self.original.op_kind.as_ref().map_or(kind.to_string(), |op| format!("{kind}-{op}"));
+        let saved = if runner.settings.save {
+            self.saver
+                .save(&stem, &text)
+                .map_err(|error| format!("not saved in {}: {error}", runner.folder().display()))
+        } else {
+            Err("not saved".to_owned())
+        };
+        (text, saved)
+    }
+}
+
+fn growth_of(failure: &Failure) -> Option<&Growth> {
+    if let Cause::Growth(growth) = &failure.cause { Some(growth) } else { None }
+}
+
+impl Oracle for Settling<'_, '_> {
+    fn fails(&mut self, case: &Case) -> Option<Failure> {
+        self.attempts += 1;
+        (self.runner.progress)("shrinking", self.attempts as f64 / MOST_ATTEMPTS as f64);
+        // A shrunk op may be one that the contract cannot handle: such an attempt just does not count.
+        let reply = self.runner.judge(case, self.screen.clone()).ok()?;
+        self.ops += reply.tally.ops + reply.tally.growth_ops;
+        let failure = reply.failure?;
+        self.hangs += u64::from(failure.cause.kind() == Kind::Hang);
+        self.original.same_as(&failure).then_some(failure)
+    }
+
+    fn improved(&mut self, case: &Case) {
+        // An interrupt then leaves the best case so far. A failure to save is reported at the end.
+        if self.runner.settings.save {
+            drop(self.save(case, self.original.cause.kind()));
+        }
+    }
+
+    fn exhausted(&self) -> bool {
+        self.attempts >= MOST_ATTEMPTS
+            || self.ops >= MOST_BUDGETS * self.runner.suite.defaults.ops.max(1_000)
+            || self.hangs >= MOST_HANGS
+    }
+}

@@ -1,0 +1,126 @@
+//! Passes that delete and reorder whole ops.
+
+use super::{Attempt, Item, Shrinker, Spot, least};
+use crate::failure::Place;
+use crate::value::Value;
+
+/// Passes that try every pair of ops are for streams up to this long.
+pub(super) const SHORT: usize = 16;
+
+impl Shrinker<'_> {
+    fn keeping(&self, keep: impl Fn(usize, &Item) -> bool) -> Attempt {
+        let ops = self.best.ops.iter().enumerate().filter(|(index, op)| keep(*index, op)).map(|(_, op)| op.clone());
+        Attempt { ops: ops.collect(), ..self.best.clone() }
+    }
+
+    fn try_keeping(&mut self, keep: impl Fn(usize, &Item) -> bool) -> bool {
+        self.attempt(self.keeping(keep))
+    }
+
+    fn failing_op(&self) -> Option<usize> {
+        if let Place::Op(index) = self.failure.place { Some(index) } else { None }
+    }
+
+    /// Bold guesses that remove most of a long stream in a few attempts.
+    pub(super) fn delete_unrelated(&mut self) {
+        let Some(failing) = self.failing_op().filter(|&index| index < self.best.ops.len()) else { return };
+        let kind = self.best.ops[failing].datum.kind;
+        if self.try_keeping(|index, _| index == failing) {
+            return;
+        }
+        let keys = atoms(&self.best.ops[failing].tree);
+        self.try_keeping(|_, op| {
+            let own = atoms(&op.tree);
+            own.is_empty() || keys.is_empty() || own.contains(&keys[0])
+        });
+        for other in self.suite.ops.kinds.iter().map(|kind| kind.name).filter(|&other| other != kind) {
+            self.try_keeping(|_, op| op.datum.kind != other);
+        }
+        let failing = self.failing_op();
+        self.try_keeping(|index, op| op.datum.kind != kind || Some(index) == failing);
+    }
+
+    pub(super) fn delete_runs(&mut self) {
+        let mut run = (self.best.ops.len() / 2).max(1);
+        while run > 0 && !self.oracle.exhausted() {
+            // From the end, since later ops depend on earlier ones. The failing op stays.
+            let spared = usize::from(!self.is_growth() && self.failing_op().is_some());
+            let mut end = self.best.ops.len().saturating_sub(spared);
+            while end > 0 {
+                let start = end.saturating_sub(run);
+                self.try_keeping(|index, _| !(start..end).contains(&index));
+                end = start.min(self.best.ops.len());
+            }
+            run = (run / 2).min(self.best.ops.len().div_ceil(2));
+        }
+    }
+
+    /// Deletions that only work together with another change.
+    pub(super) fn delete_pairs(&mut self) {
+        let length = self.best.ops.len();
+        for first in 0..length {
+            // An index that counts past the deleted op must go down with it.
+            for spot in self.small_numbers_after(first) {
+                let Some(Value::Int(number, int)) = self.value(&spot).cloned() else { continue };
+                let Some(mut lowered) = self.edited(&self.best, [(&spot, Value::Int(number - 1, int))]) else {
+                    continue;
+                };
+                lowered.ops.remove(first);
+                if self.attempt(lowered) {
+                    return;
+                }
+            }
+            let reach = if length <= SHORT { length - 1 } else { (first + 2).min(length) };
+            if (first + 1..reach).any(|second| self.try_keeping(|index, _| index != first && index != second)) {
+                return;
+            }
+        }
+    }
+
+    fn small_numbers_after(&self, op: usize) -> Vec<Spot> {
+        let mut spots = Vec::new();
+        for (index, item) in self.best.ops.iter().enumerate().skip(op + 1).filter(|_| self.best.ops.len() <= SHORT) {
+            item.tree.walk(&mut |path, _, value| {
+                if matches!(value, Value::Int(1..=16, _)) {
+                    spots.push((Some(index), path.to_vec()));
+                }
+                !value.is_atom()
+            });
+        }
+        spots
+    }
+
+    /// Moves simple ops to the front, so that equal bugs give equal cases.
+    pub(super) fn sort_ops(&mut self) {
+        let mut sorted = self.best.clone();
+        let last = sorted.ops.len().saturating_sub(1);
+        sorted.ops[..last].sort_by(|a, b| a.complexity.cmp(&b.complexity));
+        self.attempt(sorted);
+        for to in 0..self.best.ops.len() {
+            let reach = if self.best.ops.len() <= SHORT { SHORT } else { to + 2 };
+            for from in to + 1..reach {
+                if from < self.best.ops.len() {
+                    let mut moved = self.best.clone();
+                    moved.ops[to..=from].rotate_right(1);
+                    self.attempt(moved);
+                }
+            }
+        }
+    }
+
+    pub(super) fn fewer_bystanders(&mut self) {
+        let Some(size) = self.best.size else { return };
+        if !self.attempt(Attempt { size: None, ..self.best.clone() }) {
+            least(size as u128, |size| {
+                self.best.size == Some(size as usize)
+                    || self.attempt(Attempt { size: Some(size as usize), ..self.best.clone() })
+            });
+        }
+    }
+}
+
+fn atoms(tree: &Value) -> Vec<Value> {
+    let mut atoms = Vec::new();
+    tree.clone().for_each_atom(&mut |_, atom| atoms.push(atom.clone()));
+    atoms
+}

@@ -1,0 +1,128 @@
+//! A suite with its types erased: all that the stages know of the user's code.
+
+use crate::case::Case;
+use crate::contract::Cost;
+use crate::datum::Datum;
+use crate::error::{Error, Result, bail, listed};
+use crate::execute::{Answer, Meter, Scratch, Session, View};
+use crate::generate::Domain;
+use std::any::Any;
+use std::cell::RefCell;
+use std::time::Duration;
+
+/// Runs a subject through a session, given the setup and a scratch folder.
+pub(crate) type Subject = Box<dyn Fn(&Datum, &Scratch, &mut Session<'_>)>;
+pub(crate) type Open = Box<dyn Fn(&Datum, &Scratch) -> Box<dyn Any>>;
+pub(crate) type Apply = Box<dyn Fn(&mut dyn Any, &Datum) -> Answer>;
+pub(crate) type Resolve = Box<dyn Fn(&dyn Any, &Datum) -> Datum>;
+/// `Err` holds how the answers differ, or nothing if the rule does not say.
+pub(crate) type Agree = Box<dyn Fn(&Datum, &Answer, &Answer) -> std::result::Result<(), String>>;
+pub(crate) type Observer<T> = Box<dyn Fn(&View<'_>) -> T>;
+/// A contract with fresh state, for one case.
+pub(crate) type Judge = Box<dyn FnMut(&View<'_>) -> Cost>;
+
+pub(crate) struct Parts {
+    pub name: String,
+    pub ops: Domain,
+    pub setups: Domain,
+    pub reference: Reference,
+    pub agree: Agree,
+    pub describe: fn(&Answer) -> String,
+    pub meter: RefCell<Meter>,
+    pub counters: Vec<String>,
+    pub resolve: Option<Resolve>,
+    pub candidates: Vec<Candidate>,
+    pub axes: Vec<Axis>,
+    pub contract: Option<Contract>,
+    pub size: Option<Observer<u64>>,
+    pub situations: Vec<(String, Observer<bool>)>,
+    pub defaults: Defaults,
+}
+
+pub(crate) enum Reference {
+    /// Its state can be shown to a contract and to the resolver of picks.
+    Stepped(Open, Apply),
+    Looped(Subject),
+}
+
+pub(crate) struct Candidate {
+    pub name: String,
+    pub subject: Subject,
+    pub by_name_only: bool,
+}
+
+pub(crate) struct Axis {
+    pub name: String,
+    pub largest: usize,
+    pub ops: Box<dyn Fn(usize) -> Vec<Datum>>,
+}
+
+pub(crate) struct Contract {
+    pub start: Box<dyn Fn() -> Judge>,
+    /// It folds state over earlier ops, so it must see the bystanders too.
+    pub stateful: bool,
+}
+
+/// What a suite asks for unless the settings say otherwise.
+pub(crate) struct Defaults {
+    pub ops: u64,
+    pub trials: u64,
+    pub hang_limit: Duration,
+    pub memory_cap: u64,
+}
+
+impl Default for Defaults {
+    fn default() -> Self {
+        Defaults { ops: 50_000, trials: 4, hang_limit: Duration::from_secs(20), memory_cap: 4 << 30 }
+    }
+}
+
+impl Parts {
+    pub fn axis(&self, name: &str) -> Result<&Axis> {
+        self.axes.iter().find(|axis| axis.name == name).ok_or_else(|| {
+            let known = listed(self.axes.iter().map(|axis| &axis.name));
+            Error::new(format_args!("suite `{}` has no axis `{name}`; its axes: {known}", self.name))
+        })
+    }
+
+    pub fn counter(&self, name: &str) -> Result<usize> {
+        self.counters.iter().position(|counter| counter == name).ok_or_else(|| {
+            Error::new(format_args!(
+                "suite `{}` names the counter `{name}`, which no probe reads; add a `.probe(…)` or \
+                 `.counter(…)` for it. Its counters: {}",
+                self.name,
+                listed(&self.counters)
+            ))
+        })
+    }
+
+    pub fn candidate(&self, name: &str) -> Result<usize> {
+        match self.candidates.iter().position(|candidate| candidate.name == name) {
+            Some(index) => Ok(index),
+            None => {
+                let known = listed(self.candidates.iter().map(|candidate| &candidate.name));
+                bail!("suite `{}` has no candidate `{name}`; its candidates: {known}", self.name)
+            }
+        }
+    }
+
+    /// The candidates with these names, or the default ones if there are no names.
+    pub fn select(&self, names: &[String]) -> Result<Vec<usize>> {
+        if names.is_empty() {
+            return Ok((0..self.candidates.len()).filter(|&index| !self.candidates[index].by_name_only).collect());
+        }
+        names.iter().map(|name| self.candidate(name)).collect()
+    }
+
+    pub fn parse(&self, case: &Case<String>) -> Result<Case> {
+        let parse = |domain: &Domain, text: &String| {
+            (domain.generator.codec.parse)(text)
+                .map_err(|error| Error::new(format_args!("`{text}` cannot be read back from RON: {}", error.code)))
+        };
+        Ok(Case {
+            setup: parse(&self.setups, &case.setup)?,
+            bystanders: case.bystanders.clone(),
+            ops: case.ops.iter().map(|op| parse(&self.ops, op)).collect::<Result<_>>()?,
+        })
+    }
+}

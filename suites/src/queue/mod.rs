@@ -1,0 +1,73 @@
+//! The suite for the SQLite sync queue.
+
+mod ops;
+mod situations;
+mod subject;
+
+pub use ops::Op;
+pub use subject::{Answer, Subject};
+
+use twincheck::{Builder, Cost, Env, Pick, Step, probe};
+use twincheck_optimized::queue::{IndexedQueue, Options};
+use twincheck_reference::queue::{Fsync, Key, Lane, NaiveQueue};
+
+type Reference = Subject<NaiveQueue>;
+type QueueStep<'a> = Step<'a, Op, (), Reference, Answer>;
+
+/// The suite, to which more candidates can be added.
+pub fn suite() -> Builder<Op, (), Reference, Answer> {
+    let naive = |env: &Env| Subject::open(env, |path| NaiveQueue::open(path, Fsync::Off));
+    let indexed = |options: Options| {
+        move |env: &Env| Subject::open(env, move |path| IndexedQueue::open(path, options.fsync(Fsync::Off)))
+    };
+    let suite = twincheck::suite("queue", twincheck::ops::quickcheck::<Op>())
+        .reference(naive, Subject::apply)
+        .resolve(resolve)
+        .candidate("optimized", indexed(Options::default()), Subject::apply)
+        .candidate("load-all", naive, Subject::apply)
+        .by_name_only()
+        .candidate("no-key-index", indexed(Options::default().key_index(false)), Subject::apply)
+        .by_name_only()
+        .candidate("no-pending-index", indexed(Options::default().pending_index(false)), Subject::apply)
+        .by_name_only()
+        .probe(probe::sqlite())
+        .axis("pending", pending)
+        .axis("finished", finished)
+        .axis("fields", |n| {
+            [Op::EnqueueMany { like: Key::Field(ops::BUSY_PAGE.into(), "other".into()), count: n as u32 }]
+        })
+        .size(size)
+        .contract(|step| if let Op::Purge(_) = step.op() { Cost::linear() } else { Cost::log() });
+    situations::SITUATIONS.into_iter().fold(suite, |suite, (name, reached)| suite.situation(name, reached))
+}
+
+fn resolve(reference: &Reference, op: &mut Op) {
+    let (lane, picks) = match op {
+        Op::MarkIds { lane, ids } => (*lane, &mut ids[..]),
+        Op::MarkMany { lane, last, .. } => (*lane, std::slice::from_mut(last)),
+        _ => return,
+    };
+    let last = reference.queue().last_id(lane).unwrap_or_else(|error| panic!("{error}"));
+    picks.iter_mut().for_each(|pick| pick.resolve(1..=last));
+}
+
+/// `n` entries of other pages in each lane.
+fn pending(n: usize) -> [Op; 2] {
+    [Key::Field("other".into(), String::new()), Key::Page("other".into())]
+        .map(|like| Op::EnqueueMany { like, count: n as u32 })
+}
+
+fn finished(n: usize) -> impl Iterator<Item = Op> {
+    let marks =
+        [Lane::Metadata, Lane::Deletions].map(|lane| Op::MarkMany { lane, last: Pick::new(0), count: n as u32 });
+    pending(n).into_iter().chain(marks)
+}
+
+/// The rows that an op changed, or named by an id that was ever handed out.
+fn size(step: &QueueStep<'_>) -> u64 {
+    match (step.op(), step.answer()) {
+        (Op::MarkMany { last, count, .. }, _) => last.get().map_or(0, |last| last.unsigned_abs().min((*count).into())),
+        (_, Answer::Marked(rows) | Answer::Purged(rows)) => *rows as u64,
+        _ => 0,
+    }
+}
