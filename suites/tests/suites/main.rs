@@ -1,0 +1,8 @@
+//! The bundled suites, and the command line over them. One binary, to link once.
+
+#[cfg(feature = "queue")]
+mod cli;
+#[cfg(any(feature = "queue", feature = "store", feature = "scan"))]
+mod common;
+#[cfg(feature = "queue")]
+mod queue;

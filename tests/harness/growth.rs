@@ -1,0 +1,112 @@
+//! Growth contracts, on subjects whose cost is a formula.
+
+use crate::toy::*;
+use twincheck::{Cost, Kind};
+
+fn on_get(cost: impl Fn(u64) -> u64 + 'static) -> Toy {
+    costing(move |map, op| if matches!(op, Op::Get(_)) { cost(map.len() as u64) } else { 1 })
+}
+
+#[test]
+fn a_scan_is_shrunk_to_one_op_although_clear_removes_the_bystanders() {
+    let suite = on_get(|n| n).contract(|_| Cost::log()).build();
+    for seed in 0..4 {
+        let finding = the_finding(&run_seed(&suite, seed));
+        assert_eq!((finding.kind(), finding.axis(), finding.counter()), (Kind::Growth, Some("keys"), Some("visits")));
+        assert_eq!(finding.ops(), ["Get(0)"]);
+        assert_says(&finding, "`Get` may be logarithmic in `keys`, but it is linear.");
+        assert_says(&finding, "1 visits for each unit of `keys`");
+    }
+}
+
+#[test]
+fn each_class_admits_itself_and_not_the_next() {
+    type Formula = fn(u64) -> u64;
+    type Class = fn() -> Cost;
+    let classes: [(Class, Formula, Formula, &str); 4] = [
+        (Cost::flat, |_| 7, |n| 3 * u64::from((n + 1).ilog2()), "logarithmic."),
+        (Cost::log, |n| 3 * u64::from((n + 1).ilog2()), u64::isqrt, "square-root."),
+        (Cost::root, u64::isqrt, |n| n, "linear."),
+        (Cost::linear, |n| n, |n| n * n, "worse than linear."),
+    ];
+    for (class, within, beyond, name) in classes {
+        passes(on_get(within).contract(move |_| class()).build());
+        assert_says(finds(on_get(beyond).contract(move |_| class()).build()), &format!("but it is {name}"));
+    }
+}
+
+#[test]
+fn a_longer_answer_explains_linear_cost_and_no_more() {
+    let listing =
+        |power| costing(move |map, op| if matches!(op, Op::Keys) { (map.len() as u64).pow(power) } else { 1 });
+    passes(listing(1).contract(|_| Cost::log()).build());
+    assert_eq!(finds(listing(2).contract(|_| Cost::log()).build()).ops(), ["Keys"]);
+}
+
+#[test]
+fn a_suite_can_say_what_an_op_s_size_is() {
+    let clearing =
+        || costing(|map, op| if matches!(op, Op::Clear) { map.len() as u64 } else { 1 }).contract(|_| Cost::log());
+    let case = |name: &str| {
+        let dir = tempfile::tempdir().unwrap();
+        let text =
+            "(version: 1, suite: \"toy\", bystanders: (axis: \"keys\", sizes: [250, 1000, 4000, 16000]), ops: [Clear])";
+        std::fs::write(dir.path().join(name), text).unwrap();
+        dir
+    };
+    let dir = case("clear.ron");
+    assert!(!clearing().build().replay(dir.path(), &settings(dir.path())).unwrap().passed());
+    let sized = clearing().size(|step| if matches!(step.op(), Op::Clear) { step.reference().len() as u64 } else { 0 });
+    assert!(sized.build().replay(dir.path(), &settings(dir.path())).unwrap().passed());
+}
+
+#[test]
+fn a_class_applies_only_along_the_axes_it_names() {
+    let suite = |axis| {
+        on_get(|n| n).axis("nothing", |n| vec![Op::Remove(0); n]).contract(move |_| Cost::log().along(axis)).build()
+    };
+    passes(suite("nothing"));
+    assert_eq!(finds(suite("keys")).axis(), Some("keys"));
+}
+
+/// The first `Get` builds an index, and with `scans` every later one walks it.
+fn lazily_indexed(scans: bool) -> twincheck::Suite {
+    reference()
+        .candidate(
+            "lazy",
+            |_| (Map::new(), false),
+            move |(map, indexed), op| {
+                if matches!(op, Op::Get(_)) {
+                    let passes = u64::from(!std::mem::replace(indexed, true)) + u64::from(scans);
+                    visit(1 + passes * map.len() as u64);
+                }
+                apply(map, op)
+            },
+        )
+        .counter("visits", visits)
+        .axis("keys", bystanders)
+        .contract(|_| Cost::log())
+        .build()
+}
+
+#[test]
+fn a_cost_paid_once_is_no_alarm_and_no_saved_case_relies_on_it() {
+    passes(lazily_indexed(false));
+    let corpus = tempfile::tempdir().unwrap();
+    let finding = the_finding(&lazily_indexed(true).run(&settings(corpus.path())).unwrap());
+    assert_says(&finding, "(warm-up)");
+    let fixed = lazily_indexed(false).replay(finding.file().unwrap(), &settings(corpus.path())).unwrap();
+    assert!(fixed.passed(), "{fixed}");
+}
+
+#[test]
+fn an_axis_never_goes_past_its_largest_size() {
+    let suite = with_fault(|map, op| visit(if matches!(op, Op::Get(_)) { map.len() as u64 } else { 1 }))
+        .counter("visits", visits)
+        .axis_up_to("files", 64, |n| {
+            assert!(n <= 64);
+            bystanders(n)
+        })
+        .contract(|_| Cost::log());
+    assert_eq!(finds(suite.build()).ops(), ["Get(0)"]);
+}
