@@ -63,4 +63,6 @@ pub use pick::Pick;
 pub use report::{Finding, Report};
 pub use settings::Settings;
 pub use subject::{Env, Stream};
+#[cfg(feature = "tokio-1")]
+pub use suite::Async;
 pub use suite::{Builder, ByEquality, ByRule, Draft, Suite, suite};

@@ -9,8 +9,8 @@ use std::time::Duration;
 /// The seed in CI, where a run should not turn red without a change.
 const CI_SEED: u64 = 0;
 
-const VARIABLES: [&str; 9] =
-    ["SEED", "OPS", "TIME", "JOBS", "SHARD", "CORPUS", "CANDIDATE", "HANG_LIMIT", "IN_PROCESS"];
+const VARIABLES: [&str; 10] =
+    ["SEED", "OPS", "TIME", "JOBS", "SHARD", "CORPUS", "CANDIDATE", "HANG_LIMIT", "IN_PROCESS", "REPLAY"];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Budget {
@@ -157,6 +157,11 @@ impl Settings {
     pub fn save(self, save: bool) -> Settings {
         Settings { save, ..self }
     }
+}
+
+/// The file or folder that a test should replay instead of its usual run.
+pub(crate) fn replay_only() -> Result<Option<PathBuf>> {
+    variable("REPLAY", PathBuf::from_str)
 }
 
 /// The value of `TWINCHECK_<suffix>`. CI systems set an empty value where they mean none.

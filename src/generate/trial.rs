@@ -34,12 +34,15 @@ pub(crate) fn trial(suite: &Parts, seed: u64, axis: usize, number: u64) -> Case 
     let each = WARM_UP + (total / kinds.len()).clamp(least, 24);
     let mut ops: Vec<Datum> = Vec::new();
     for (position, &kind) in kinds.iter().enumerate() {
-        for _ in 0..each {
-            // Earlier kinds in between give it something to find, or a cold cache.
-            if position > 0 && rng.u8(..3) == 0 {
-                ops.push(drawer.of_kind(kinds[rng.usize(..position)]));
-            }
-            ops.push(drawer.of_kind(kind));
+        // Each earlier kind comes in between once, to give it something to find or a cold cache.
+        let mut between: Vec<Option<usize>> = kinds[..position].iter().copied().map(Some).collect();
+        rng.shuffle(&mut between);
+        between.truncate(if total < 96 { 2 } else { 16 });
+        between.resize(between.len().max(each - WARM_UP), None);
+        rng.shuffle(&mut between);
+        ops.extend((0..WARM_UP).map(|_| drawer.of_kind(kind)));
+        for earlier in between {
+            ops.extend(earlier.into_iter().chain([kind]).map(|kind| drawer.of_kind(kind)));
         }
     }
     Case { setup, bystanders: Some(Bystanders { axis: along.name.clone(), sizes, warm_up: WARM_UP }), ops }

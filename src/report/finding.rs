@@ -34,7 +34,8 @@ pub struct Finding {
     /// It needs an op that the search changed.
     pub(crate) changed: bool,
     pub(crate) output: String,
-    pub(crate) seed: Option<u64>,
+    /// The seed of the search that found it, and the ops that this took.
+    pub(crate) search: Option<(u64, u64)>,
     pub(crate) shrunk_from: Option<usize>,
     /// Cases run to shrink it.
     pub(crate) attempts: u64,
@@ -55,7 +56,7 @@ impl Finding {
             recurred: None,
             changed: false,
             output: String::new(),
-            seed: None,
+            search: None,
             shrunk_from: None,
             attempts: 0,
             file: None,

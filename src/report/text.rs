@@ -125,10 +125,11 @@ impl Finding {
     }
 
     fn footer(&self) -> Vec<String> {
-        let saved = if self.seed.or(self.shrunk_from.map(|_| 0)).is_some() { "saved as" } else { "replayed from" };
+        let saved = if self.search.is_some() || self.shrunk_from.is_some() { "saved as" } else { "replayed from" };
         let facts = [
+            self.search.map(|(_, ops)| format!("found after {}", counted(ops, "op"))),
             self.shrunk_from.map(|ops| format!("shrunk from {}", counted(ops as u64, "op"))),
-            self.seed.map(|seed| format!("seed {seed}")),
+            self.search.map(|(seed, _)| format!("seed {seed}")),
             self.file.as_ref().map(|file| format!("{saved} {}", file.display())),
             self.unsaved.as_ref().map(|(why, _)| why.clone()),
         ];

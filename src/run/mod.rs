@@ -41,7 +41,11 @@ impl Suite {
     /// On a finding, or if the run cannot be made.
     #[track_caller]
     pub fn check(&self) {
-        match self.enter(|| Runner::new(self, &Settings::from_env()?, Again::here())?.run()) {
+        let outcome = Settings::from_env().and_then(|settings| match crate::settings::replay_only()? {
+            Some(path) => self.replay(path, &settings),
+            None => self.run(&settings),
+        });
+        match outcome {
             Ok(report) if report.passed() => print!("{report}"),
             Ok(report) => panic!("\n{report}"),
             Err(error) => panic!("twincheck could not run: {error}"),
@@ -111,7 +115,7 @@ impl<'a> Runner<'a> {
             report.start_candidate(&self.suite.candidates[candidate].name);
             report.replayed += 1;
             if let Some(failure) = self.judge(&file.case, None)?.failure {
-                report.findings.push(self.settle(file.case.clone(), failure, None)?);
+                report.findings.push(self.settle(file.case.clone(), failure)?);
             }
         }
         Ok(report)
@@ -193,7 +197,8 @@ impl<'a> Runner<'a> {
         })?;
         if let Some((task, index, failure)) = found {
             let case = task.case(self.suite, index)?;
-            return self.settle(case, failure, Some(self.settings.seed)).map(Some);
+            let finding = self.settle(case, failure)?;
+            return Ok(Some(Finding { search: Some((self.settings.seed, tally.ops + tally.growth_ops)), ..finding }));
         }
         if tally.ops == 0 {
             bail!("the run of suite `{}` executed no op, so it shows nothing; raise its budget", self.suite.name);

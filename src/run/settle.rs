@@ -31,7 +31,7 @@ struct Settling<'r, 'a> {
 }
 
 impl Runner<'_> {
-    pub(super) fn settle(&mut self, mut case: Case, failure: Failure, seed: Option<u64>) -> Result<Finding> {
+    pub(super) fn settle(&mut self, mut case: Case, failure: Failure) -> Result<Finding> {
         let kind = failure.cause.kind();
         if kind == Kind::BlindProbe {
             return Ok(self.caseless(failure));
@@ -53,7 +53,7 @@ impl Runner<'_> {
             Some(finding) => finding,
             None => settling.unshrunk(&case)?,
         };
-        (finding.seed, finding.attempts) = (seed, settling.attempts);
+        finding.attempts = settling.attempts;
         Ok(finding)
     }
 }

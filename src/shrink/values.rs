@@ -91,18 +91,21 @@ impl<'a> Shrinker<'a> {
                 });
             }
             Value::Huge(_) => {
-                drop(self.try_value(spots, &Value::Int(i128::MAX, crate::value::IntType { bits: 128, signed: false })))
+                self.try_value(spots, &Value::Int(i128::MAX, crate::value::IntType { bits: 128, signed: false }));
             }
-            Value::Bool(_) => drop(self.try_value(spots, &Value::Bool(false))),
+            Value::Bool(_) => _ = self.try_value(spots, &Value::Bool(false)),
             Value::Float(bits) => {
                 let number = f64::from_bits(bits);
                 let simpler = [0.0, 1.0, -1.0, number.abs(), number.trunc(), (number / 2.0).trunc()]
                     .map(|x| Value::Float(x.to_bits()));
                 simpler.iter().chain(known).any(|simpler| self.try_value(spots, simpler));
             }
-            Value::Char(_) => drop(
-                [Value::Char('a'), Value::Char('b')].iter().chain(known).any(|simpler| self.try_value(spots, simpler)),
-            ),
+            Value::Char(_) => {
+                _ = [Value::Char('a'), Value::Char('b')]
+                    .iter()
+                    .chain(known)
+                    .any(|simpler| self.try_value(spots, simpler))
+            }
             Value::Variant(.., ref payload) => {
                 // A recursive type, such as a predicate, can give way to one of its parts.
                 let parts = std::iter::once(&**payload)

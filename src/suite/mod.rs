@@ -1,11 +1,15 @@
 //! A suite: ops, reference, candidates, probes, axes and contracts for one subsystem.
 
+#[cfg(feature = "tokio-1")]
+mod asynchronous;
 mod builder;
 mod draft;
 mod parts;
 mod pending;
 mod rule;
 
+#[cfg(feature = "tokio-1")]
+pub use asynchronous::Async;
 pub use builder::Builder;
 pub use draft::{Draft, suite};
 pub(crate) use parts::{Parts, Reference};

@@ -1,6 +1,8 @@
 //! The harness through its public API. One binary, to link once.
 
 mod answers;
+#[cfg(feature = "tokio-1")]
+mod asynchronous;
 mod budgets;
 mod corpus;
 mod faults;

@@ -1,0 +1,54 @@
+//! Async subjects.
+
+use crate::toy::*;
+use twincheck::{Suite, ops};
+
+/// Needs its runtime to be dropped, as a connection pool does.
+struct Pooled(Map);
+
+impl Drop for Pooled {
+    fn drop(&mut self) {
+        tokio::spawn(async {});
+    }
+}
+
+async fn slowly(Pooled(map): &mut Pooled, op: &Op) -> Answer {
+    tokio::spawn(async {}).await.unwrap();
+    match op {
+        Op::Clear => tokio::time::sleep(std::time::Duration::from_micros(1)).await,
+        Op::Keys => tokio::task::yield_now().await,
+        _ => {}
+    }
+    apply(map, op)
+}
+
+fn suite(wrong: bool) -> Suite {
+    twincheck::suite("toy", ops::arbitrary::<Op>())
+        .reference_async(async |_| Pooled(Map::new()), slowly)
+        .situation("a hit", |step| is_hit(&step.reference().0, step.op()))
+        .candidate_async("stepped", async |_| Pooled(Map::new()), slowly)
+        .candidate_async_loop("looped", async move |_, stream| {
+            let mut pooled = Pooled(Map::new());
+            while let Some(op) = stream.next_op() {
+                stream.answer(if wrong && is_hit(&pooled.0, op) { Vec::new() } else { slowly(&mut pooled, op).await });
+            }
+        })
+        .ops(600)
+        .build()
+}
+
+fn finds_the_wrong_one_only() {
+    passes(suite(false));
+    let finding = finds(suite(true));
+    assert_eq!((finding.candidate(), finding.ops()), ("looped", &SHORTEST_HIT.map(String::from)[..]));
+}
+
+#[test]
+fn in_a_plain_test() {
+    finds_the_wrong_one_only();
+}
+
+#[tokio::test]
+async fn in_a_tokio_test() {
+    finds_the_wrong_one_only();
+}
