@@ -5,3 +5,5 @@
 
 #[cfg(feature = "queue")]
 pub mod queue;
+#[cfg(feature = "store")]
+pub mod store;

@@ -2,7 +2,8 @@
 
 use rusqlite::{Connection, params_from_iter};
 use std::path::{Path, PathBuf};
-use twincheck_reference::queue::{Entry, Error, Fsync, Id, Key, Lane, Result, SyncQueue};
+use twincheck_reference::queue::{Entry, Id, Key, Lane, SyncQueue};
+use twincheck_reference::{Error, Fsync, Result};
 
 const TABLES: &str = "
     CREATE TABLE IF NOT EXISTS metadata_sync_queue (

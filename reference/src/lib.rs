@@ -4,3 +4,9 @@
 
 #[cfg(feature = "queue")]
 pub mod queue;
+#[cfg(feature = "store")]
+pub mod store;
+
+mod file;
+
+pub use file::{Error, Fsync, Result};

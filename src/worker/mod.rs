@@ -12,7 +12,9 @@ mod protocol;
 #[cfg(unix)]
 mod serve;
 
-pub(crate) use launch::{Ticket, VARIABLE, entry, test_name};
+#[cfg(any(feature = "cli", not(unix)))]
+pub(crate) use launch::Ticket;
+pub(crate) use launch::{VARIABLE, entry, test_name};
 pub(crate) use protocol::{Reply, Request, Task};
 #[cfg(unix)]
 pub(crate) use serve::serve;

@@ -2,11 +2,15 @@
 
 #[cfg(feature = "queue")]
 pub mod queue;
+#[cfg(feature = "store")]
+pub mod store;
 
 /// Every suite in this build.
 pub fn all() -> Vec<twincheck::Suite> {
     Vec::from([
         #[cfg(feature = "queue")]
         queue::suite().build(),
+        #[cfg(feature = "store")]
+        store::suite().build(),
     ])
 }

@@ -4,8 +4,8 @@ mod naive;
 
 pub use naive::NaiveQueue;
 
+use crate::Result;
 use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
 
 /// Names an entry within its lane. Ids start at 1, rise, and are never reused.
 pub type Id = i64;
@@ -46,33 +46,6 @@ pub struct Entry {
     /// What it is about.
     pub key: Key,
 }
-
-/// Whether a commit waits for the disk.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fsync {
-    /// Commits survive a power cut.
-    On,
-    /// Commits survive the death of the process only.
-    Off,
-}
-
-/// SQLite refused, on this file.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
-pub struct Error {
-    path: PathBuf,
-    cause: Box<dyn std::error::Error + Send + Sync>,
-}
-
-impl Error {
-    /// An error about the queue in `path`.
-    pub fn new(path: impl Into<PathBuf>, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
-        Error { path: path.into(), cause: cause.into() }
-    }
-}
-
-/// The result of any call on a queue.
-pub type Result<T> = std::result::Result<T, Error>;
 
 /// A queue in one SQLite file. Dropping it closes the file. Each call is atomic.
 pub trait SyncQueue {

@@ -1,6 +1,7 @@
 //! The queue that loads every pending entry and filters in memory.
 
-use super::{Entry, Error, Fsync, Id, Key, Lane, Result, SyncQueue};
+use super::{Entry, Id, Key, Lane, SyncQueue};
+use crate::{Error, Fsync, Result};
 use rusqlite::{Connection, Transaction};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

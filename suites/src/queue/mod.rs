@@ -9,7 +9,8 @@ pub use subject::{Answer, Subject};
 
 use twincheck::{Builder, Cost, Env, Pick, Step, probe};
 use twincheck_optimized::queue::{IndexedQueue, Options};
-use twincheck_reference::queue::{Fsync, Key, Lane, NaiveQueue};
+use twincheck_reference::Fsync;
+use twincheck_reference::queue::{Key, Lane, NaiveQueue};
 
 type Reference = Subject<NaiveQueue>;
 type QueueStep<'a> = Step<'a, Op, (), Reference, Answer>;

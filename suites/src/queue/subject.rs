@@ -3,7 +3,8 @@
 use super::Op;
 use std::path::{Path, PathBuf};
 use twincheck::Env;
-use twincheck_reference::queue::{Entry, Id, Key, Result, SyncQueue};
+use twincheck_reference::Result;
+use twincheck_reference::queue::{Entry, Id, Key, SyncQueue};
 
 /// What an op on the queue returns.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! What the tests of every suite do.
 
 use std::path::{Path, PathBuf};
-use twincheck::{Finding, Settings, Suite};
+use twincheck::{Finding, Report, Settings, Suite};
 
 pub fn corpus() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus")
@@ -19,9 +19,15 @@ pub fn finding(suite: &Suite, settings: Settings) -> Finding {
 }
 
 /// A default run, corpus included, which must pass and reach every situation.
-pub fn passes_and_reaches_everything(suite: &Suite) {
+pub fn passes_and_reaches_everything(suite: &Suite) -> Report {
     let report = suite.run(&search(1).corpus(corpus())).unwrap();
     assert!(report.passed() && report.situations().all(|(_, count)| count > 0), "{report}");
+    report
+}
+
+#[cfg(any(feature = "store", feature = "scan"))]
+pub fn reached(report: &Report, situation: &str) -> u64 {
+    report.situations().find(|(name, _)| *name == situation).unwrap().1
 }
 
 /// The finding of the corpus case that names `candidate`, which must pass on `optimized`.

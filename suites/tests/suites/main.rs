@@ -6,3 +6,7 @@ mod cli;
 mod common;
 #[cfg(feature = "queue")]
 mod queue;
+#[cfg(feature = "store")]
+mod store;
+#[cfg(feature = "store")]
+mod store_file;

@@ -3,12 +3,13 @@
 use crate::common::*;
 use twincheck::{Env, Finding, Kind};
 use twincheck_optimized::queue::{IndexedQueue, Options};
-use twincheck_reference::queue::{Entry, Fsync, Id, Key, Lane, NaiveQueue, Result, SyncQueue};
+use twincheck_reference::queue::{Entry, Id, Key, Lane, NaiveQueue, SyncQueue};
+use twincheck_reference::{Fsync, Result};
 use twincheck_suites::queue::{self, Subject};
 
 #[test]
 fn optimized_passes_and_the_generator_reaches_every_known_input() {
-    passes_and_reaches_everything(&queue::suite().build());
+    _ = passes_and_reaches_everything(&queue::suite().build());
 }
 
 #[test]

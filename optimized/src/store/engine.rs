@@ -1,0 +1,106 @@
+//! The SQLite file that holds the groups.
+
+use super::Outcome;
+use rusqlite::{Connection, OpenFlags};
+use std::ops::ControlFlow;
+use std::path::Path;
+use twincheck_reference::Fsync;
+
+const APPLICATION_ID: i32 = i32::from_be_bytes(*b"twSt");
+const FORMAT_VERSION: i32 = 1;
+
+/// A group's number in the file. Groups of derived data come after those of rows.
+pub(super) type GroupId = u32;
+
+pub(super) struct Engine {
+    db: Connection,
+    pub groups: u32,
+}
+
+impl Engine {
+    /// `groups` is for a new file. An existing one keeps its own, since they decide where keys are.
+    pub fn open(path: &Path, groups: u16, fsync: Fsync) -> Outcome<Engine> {
+        // SQLite would take a relative path that starts with `file:` for a URI.
+        let path = std::path::absolute(path)?;
+        if !path.try_exists()? {
+            create(&path, groups, fsync)?;
+        }
+        let length = path.metadata()?.len();
+        let db = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        // A second user of the file would not see past its own cache.
+        db.busy_timeout(std::time::Duration::ZERO)?;
+        db.pragma_update(None, "locking_mode", "exclusive")?;
+        let number = |name: &str| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+        if number("application_id")? != APPLICATION_ID {
+            return Err("not a store, or cut short".into());
+        }
+        if length % number("page_size")? as u64 != 0 {
+            return Err("cut short: it ends inside a page".into());
+        }
+        let version = number("user_version")?;
+        if version != FORMAT_VERSION {
+            return Err(
+                format!("format version {version} is not one that this release reads ({FORMAT_VERSION})").into()
+            );
+        }
+        db.pragma_update(None, "synchronous", if fsync == Fsync::On { "full" } else { "off" })?;
+        db.pragma_update(None, "journal_mode", "wal")?;
+        db.execute_batch("BEGIN EXCLUSIVE; COMMIT")?;
+        let groups =
+            db.query_row("SELECT groups FROM layout WHERE groups BETWEEN 1 AND 65535", [], |row| row.get(0))?;
+        Ok(Engine { db, groups })
+    }
+
+    /// Shows `each` the rows of a group from the key `from` on, until it breaks.
+    pub fn read(
+        &self,
+        group: GroupId,
+        from: &[u8],
+        mut each: impl FnMut(&[u8], &[u8]) -> ControlFlow<()>,
+    ) -> Outcome<()> {
+        let mut statement =
+            self.db.prepare_cached("SELECT key, value FROM rows WHERE grp = ?1 AND key >= ?2 ORDER BY key")?;
+        let mut rows = statement.query((group, from))?;
+        while let Some(row) = rows.next()? {
+            if each(row.get_ref(0)?.as_blob()?, row.get_ref(1)?.as_blob()?).is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes a row, or removes it. Says whether a row changed.
+    pub fn write(&self, group: GroupId, key: &[u8], value: Option<&[u8]>) -> Outcome<bool> {
+        let changed = match value {
+            Some(value) => {
+                self.db.prepare_cached("REPLACE INTO rows VALUES (?1, ?2, ?3)")?.execute((group, key, value))
+            }
+            None => self.db.prepare_cached("DELETE FROM rows WHERE grp = ?1 AND key = ?2")?.execute((group, key)),
+        };
+        Ok(changed? > 0)
+    }
+
+    pub fn command(&self, sql: &str) -> Outcome<()> {
+        self.db.prepare_cached(sql)?.execute([])?;
+        Ok(())
+    }
+}
+
+/// The file appears whole, so an empty one is known to have been cut short.
+fn create(path: &Path, groups: u16, fsync: Fsync) -> Outcome<()> {
+    let folder = path.parent().ok_or("not a file")?;
+    let draft =
+        tempfile::Builder::new().prefix(".new-store").make_in(folder, |path| std::fs::File::create_new(path))?;
+    Connection::open(draft.path())?.execute_batch(&format!(
+        "PRAGMA journal_mode = off; PRAGMA synchronous = off; BEGIN;
+         PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};
+         CREATE TABLE layout (groups INTEGER NOT NULL); INSERT INTO layout VALUES ({groups});
+         CREATE TABLE rows (grp INTEGER, key BLOB, value BLOB NOT NULL, PRIMARY KEY (grp, key)) WITHOUT ROWID;
+         COMMIT"
+    ))?;
+    if fsync == Fsync::On {
+        draft.as_file().sync_all()?;
+    }
+    draft.persist_noclobber(path)?;
+    Ok(())
+}
