@@ -15,6 +15,8 @@ pub(crate) struct Reuse<'a> {
     drift: u8,
     /// Fresh numbers are brought below this, so that they lie close together.
     ceiling: Option<i128>,
+/// Whether the ops that it changes add to its pools.
+learns: bool,
 }
 
 impl<'a> Reuse<'a> {
@@ -25,7 +27,13 @@ impl<'a> Reuse<'a> {
             rate: [64, 128, 192, 230][rng.usize(..4)],
             drift: [0, 24, 64, 128][rng.usize(..4)],
             ceiling: [None, None, None, Some(4), Some(16), Some(256)][rng.usize(..6)],
+learns: true,
         }
+    }
+
+    /// One that nearly always takes an atom, and only of the ops that it is told to remember.
+    pub fn fixed(domain: &'a Domain) -> Self {
+        Reuse { domain, pools: Vec::new(), rate: 240, drift: 64, ceiling: None, learns: false }
     }
 
     /// Offers the atoms of `op` to later ops.
@@ -38,17 +46,15 @@ impl<'a> Reuse<'a> {
         let (mut tree, mut changed) = (op.tree(), false);
         let domain = self.domain;
         tree.for_each_atom(&mut |slot, atom| {
-            let Some(seen) = domain.seen(slot).filter(|_| domain.may_change(slot)) else {
-                return self.pool(atom).push(atom.clone());
-            };
-            let (other, known) = self.replacement(atom, rng);
-            let taken = other.filter(|other| other != atom && seen.admits(other, None));
+            let seen = domain.seen(slot).filter(|_| domain.may_change(slot));
+            let (other, known) = if seen.is_some() { self.replacement(atom, rng) } else { (None, false) };
+            let taken = other.filter(|other| other != atom && seen.is_some_and(|seen| seen.admits(other, None)));
             let known = known && taken.is_some();
             if let Some(other) = taken {
                 *atom = other;
                 changed = true;
             }
-            if !known {
+            if !known && self.learns {
                 self.pool(atom).push(atom.clone());
             }
         });
@@ -57,11 +63,11 @@ impl<'a> Reuse<'a> {
 
     /// Another value for `atom`, and whether its pool holds that value already.
     fn replacement(&mut self, atom: &Value, rng: &mut Rng) -> (Option<Value>, bool) {
-        let (rate, drift, ceiling) = (self.rate, self.drift, self.ceiling);
+        let Reuse { rate, drift, ceiling, learns, .. } = *self;
         let pool = self.pool(atom);
         if !pool.is_empty() && rng.u8(..) < rate {
             // Half the time one of the latest: the other end of a range, the key just written.
-            let reach = if rng.bool() { pool.len().min(4) } else { pool.len() };
+            let reach = if learns && rng.bool() { pool.len().min(4) } else { pool.len() };
             let earlier = &pool[pool.len() - 1 - rng.usize(..reach)];
             return if rng.u8(..) < drift { (neighbour(earlier, rng), false) } else { (Some(earlier.clone()), true) };
         }
@@ -76,8 +82,8 @@ impl<'a> Reuse<'a> {
     }
 
     fn pool(&mut self, like: &Value) -> &mut Vec<Value> {
-        // A pool is empty only between its creation and its first atom.
-        let found = self.pools.iter().position(|pool| pool.first().is_none_or(|first| first.same_type(like)));
+        let found = self.pools.iter().position(|pool| pool.first().is_some_and(|first| first.same_type(like)));
+        let found = found.or_else(|| self.pools.iter().position(Vec::is_empty));
         let index = found.unwrap_or_else(|| {
             self.pools.push(Vec::new());
             self.pools.len() - 1

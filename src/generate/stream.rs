@@ -13,14 +13,24 @@ pub(crate) struct Drawer<'a> {
     domain: &'a Domain,
     pub rng: Rng,
     draws: Draws<'a>,
-    pub reuse: Option<Reuse<'a>>,
+    reuse: Option<Reuse<'a>>,
+/// Holds the keys of bystanders.
+aim: Option<Reuse<'a>>,
 }
 
 impl<'a> Drawer<'a> {
     pub fn new(domain: &'a Domain, mut rng: Rng) -> Self {
         let draws = domain.generator.generate.start(rng.fork(), Feed::Varied);
         let reuse = (domain.changeable() && rng.u8(..8) != 0).then(|| Reuse::new(domain, &mut rng));
-        Drawer { domain, rng, draws, reuse }
+        Drawer { domain, rng, draws, reuse, aim: None }
+    }
+
+    /// Makes a third of the later ops take their keys from these.
+    pub fn aim_at<'d>(&mut self, bystanders: impl Iterator<Item = &'d Datum>) {
+        if self.domain.changeable() {
+            let aim = self.aim.get_or_insert_with(|| Reuse::fixed(self.domain));
+            bystanders.for_each(|op| aim.remember(op));
+        }
     }
 
     /// A value as the generator makes it.
@@ -83,7 +93,7 @@ impl<'a> Drawer<'a> {
     }
 
     fn reused(&mut self, op: Datum) -> Datum {
-        match &mut self.reuse {
+        match self.aim.as_mut().filter(|_| self.rng.u8(..3) == 0).or(self.reuse.as_mut()) {
             Some(reuse) => reuse.apply(op, &mut self.rng),
             None => op,
         }

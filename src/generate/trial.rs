@@ -20,8 +20,10 @@ pub(crate) fn trial(suite: &Parts, seed: u64, axis: usize, number: u64) -> Case 
     let mut drawer = Drawer::new(&suite.ops, rng.fork());
     let along = &suite.axes[axis];
     let sizes = ladder(along.largest, &mut rng);
-    if let Some(reuse) = drawer.reuse.as_mut().filter(|_| rng.bool()) {
-        (along.ops)(sizes[0].min(4)).iter().take(8).for_each(|op| reuse.remember(op));
+    // Keys from two sizes, so that some lie pages apart at the next one.
+    for load in sizes[..2].iter().map(|&size| (along.ops)(size)) {
+        let ends = load.first().into_iter().chain(load.last());
+        drawer.aim_at(ends.chain(rng.choose_multiple(&load, 6)));
     }
 
     let mut kinds: Vec<usize> = (0..suite.ops.kinds.len()).collect();

@@ -1,0 +1,74 @@
+//! apalis-sqlite's job queue against two lists. Its calls differ by version, and are in `calls.rs`.
+
+use crate::{Job, claim, finish, open, push};
+use apalis_sqlite::SqlitePool;
+use std::cmp::Reverse;
+use twincheck::{Cost, Pick, ops, probe};
+
+#[derive(Clone, arbitrary::Arbitrary, serde::Serialize, serde::Deserialize)]
+enum Op {
+    Push { priority: u8 },
+    Claim { batch: u8 },
+    Finish(Pick),
+}
+
+/// Jobs are numbered as they are pushed. The number is also their payload and their due time.
+#[derive(Default)]
+struct Model {
+    pushed: u32,
+    pending: std::collections::BTreeSet<(Reverse<u8>, u32)>,
+    claimed: Vec<u32>,
+}
+
+fn model(queue: &mut Model, op: &Op) -> Vec<u32> {
+    match op {
+        Op::Push { priority } => {
+            queue.pushed += 1;
+            queue.pending.insert((Reverse(*priority), queue.pushed));
+            Vec::new()
+        }
+        Op::Claim { batch } => {
+            let mut jobs: Vec<u32> = (0..*batch).filter_map(|_| Some(queue.pending.pop_first()?.1)).collect();
+            jobs.sort();
+            queue.claimed.extend(&jobs);
+            jobs
+        }
+        Op::Finish(pick) => Vec::from_iter(pick.among(0..queue.claimed.len()).map(|index| queue.claimed.remove(index))),
+    }
+}
+
+async fn apply((pool, pushed, claimed): &mut (SqlitePool, u32, Vec<(u32, Job)>), op: &Op) -> Vec<u32> {
+    match op {
+        Op::Push { priority } => {
+            *pushed += 1;
+            push(pool, pushed.to_le_bytes().into(), *priority, (*pushed).into()).await;
+            Vec::new()
+        }
+        Op::Claim { batch } => {
+            let numbered = |job: Job| (u32::from_le_bytes(job.args[..].try_into().unwrap()), job);
+            let mut jobs: Vec<(u32, Job)> = claim(pool, (*batch).into()).await.into_iter().map(numbered).collect();
+            jobs.sort_by_key(|job| job.0);
+            let numbers = jobs.iter().map(|job| job.0).collect();
+            claimed.extend(jobs);
+            numbers
+        }
+        Op::Finish(pick) => {
+            let Some((number, job)) = pick.among(0..claimed.len()).map(|index| claimed.remove(index)) else { return Vec::new() };
+            finish(pool, &job).await;
+            vec![number]
+        }
+    }
+}
+
+#[test]
+fn study() {
+    let one_job = || [Op::Push { priority: 0 }, Op::Claim { batch: 1 }, Op::Finish(Pick::new(0))];
+    twincheck::suite("apalis-sqlite", ops::arbitrary::<Op>())
+        .reference(|_| Model::default(), model)
+        .candidate_async("apalis", async |env| (open(&env.dir().join("jobs.db")).await, 0, Vec::new()), apply)
+        .probe(probe::sqlite())
+        .axis("pending", |n| vec![Op::Push { priority: 0 }; n])
+        .axis("finished", move |n| (0..n).flat_map(move |_| one_job()))
+        .contract(|_| Cost::log())
+        .check();
+}
