@@ -32,6 +32,8 @@
 pub mod ops;
 pub mod probe;
 
+#[cfg(any(feature = "arrow-59", feature = "arrow-60"))]
+mod arrow;
 mod case;
 #[cfg(feature = "cli")]
 mod cli;
@@ -53,6 +55,10 @@ mod suite;
 mod value;
 mod worker;
 
+#[cfg(feature = "arrow-59")]
+pub use arrow::arrow_59;
+#[cfg(feature = "arrow-60")]
+pub use arrow::arrow_60;
 #[cfg(feature = "cli")]
 pub use cli::cli;
 pub use contract::{Cost, Step};

@@ -5,5 +5,7 @@
 
 #[cfg(feature = "queue")]
 pub mod queue;
+#[cfg(feature = "scan")]
+pub mod scan;
 #[cfg(feature = "store")]
 pub mod store;

@@ -4,6 +4,8 @@
 
 #[cfg(feature = "queue")]
 pub mod queue;
+#[cfg(feature = "scan")]
+pub mod scan;
 #[cfg(feature = "store")]
 pub mod store;
 

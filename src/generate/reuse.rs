@@ -15,8 +15,8 @@ pub(crate) struct Reuse<'a> {
     drift: u8,
     /// Fresh numbers are brought below this, so that they lie close together.
     ceiling: Option<i128>,
-/// Whether the ops that it changes add to its pools.
-learns: bool,
+    /// Whether the ops that it changes add to its pools.
+    learns: bool,
 }
 
 impl<'a> Reuse<'a> {
@@ -27,7 +27,7 @@ impl<'a> Reuse<'a> {
             rate: [64, 128, 192, 230][rng.usize(..4)],
             drift: [0, 24, 64, 128][rng.usize(..4)],
             ceiling: [None, None, None, Some(4), Some(16), Some(256)][rng.usize(..6)],
-learns: true,
+            learns: true,
         }
     }
 

@@ -14,8 +14,8 @@ pub(crate) struct Drawer<'a> {
     pub rng: Rng,
     draws: Draws<'a>,
     reuse: Option<Reuse<'a>>,
-/// Holds the keys of bystanders.
-aim: Option<Reuse<'a>>,
+    /// Holds the keys of bystanders.
+    aim: Option<Reuse<'a>>,
 }
 
 impl<'a> Drawer<'a> {

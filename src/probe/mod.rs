@@ -1,7 +1,23 @@
 //! Probes read counters of work around each op of a candidate.
 
+#[cfg(feature = "object-store-0_13")]
+mod objects;
+#[cfg(feature = "datafusion-55")]
+mod plan;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+
+/// The probe for `object_store` 0.13.
+#[cfg(feature = "object-store-0_13")]
+pub mod object_store_0_13 {
+    pub use super::objects::Objects;
+}
+
+/// The probe for DataFusion 55.
+#[cfg(feature = "datafusion-55")]
+pub mod datafusion_55 {
+    pub use super::plan::PlanMetrics;
+}
 
 #[cfg(feature = "sqlite")]
 pub use sqlite::sqlite;

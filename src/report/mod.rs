@@ -3,7 +3,7 @@
 mod finding;
 #[cfg(feature = "cli")]
 pub(crate) mod json;
-mod layout;
+pub(crate) mod layout;
 mod text;
 
 pub(crate) use finding::Again;

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "queue")]
 pub mod queue;
+#[cfg(feature = "scan")]
+pub mod scan;
 #[cfg(feature = "store")]
 pub mod store;
 
@@ -12,5 +14,7 @@ pub fn all() -> Vec<twincheck::Suite> {
         queue::suite().build(),
         #[cfg(feature = "store")]
         store::suite().build(),
+        #[cfg(feature = "scan")]
+        scan::suite().build(),
     ])
 }

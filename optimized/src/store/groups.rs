@@ -46,7 +46,7 @@ impl Groups {
 
     pub fn get(&mut self, space: Space, key: &[u8]) -> Outcome<Option<Vec<u8>>> {
         let mut found = None;
-        self.visit(self.home(space, key), key, key, &mut |other, value| {
+        self.visit(self.home(space, key), key, key, |other, value| {
             found = (other == key).then(|| value.to_vec());
             ControlFlow::Break(())
         })?;
@@ -74,7 +74,7 @@ impl Groups {
         let from = after.map_or_else(|| prefix.to_vec(), |after| [prefix, after, b"\0"].concat());
         let mut rows = Vec::new();
         if limit > 0 {
-            self.visit(self.home(space, prefix), prefix, &from, &mut |key, value| {
+            self.visit(self.home(space, prefix), prefix, &from, |key, value| {
                 rows.push((key[prefix.len()..].to_vec(), value.to_vec()));
                 if rows.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             })?;
@@ -86,7 +86,7 @@ impl Groups {
     pub fn sweep(&mut self, prefix: &[u8], reason: &'static str, mut each: impl FnMut(&[u8], &[u8])) -> Outcome<()> {
         self.meter.sweep(prefix, reason);
         (0..self.engine.groups).try_for_each(|id| {
-            self.visit(id, prefix, prefix, &mut |key, value| {
+            self.visit(id, prefix, prefix, |key, value| {
                 each(&key[prefix.len()..], value);
                 ControlFlow::Continue(())
             })
@@ -108,7 +108,7 @@ impl Groups {
         id: GroupId,
         prefix: &[u8],
         from: &[u8],
-        each: &mut dyn FnMut(&[u8], &[u8]) -> ControlFlow<()>,
+        mut each: impl FnMut(&[u8], &[u8]) -> ControlFlow<()>,
     ) -> Outcome<()> {
         self.meter.visits.fetch_add(1, Relaxed);
         if self.cache.should_load(id) {

@@ -6,6 +6,10 @@ mod cli;
 mod common;
 #[cfg(feature = "queue")]
 mod queue;
+#[cfg(feature = "scan")]
+mod scan;
+#[cfg(feature = "scan")]
+mod scan_table;
 #[cfg(feature = "store")]
 mod store;
 #[cfg(feature = "store")]

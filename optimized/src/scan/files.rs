@@ -1,0 +1,177 @@
+//! Parquet files in the object store: writing data files, opening them, and delete files.
+
+use super::Outcome;
+use super::catalog::{Bounds, DataFile};
+use bytes::Bytes;
+use datafusion::arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch};
+use datafusion::arrow::datatypes::{Float64Type, Int64Type, SchemaRef};
+use datafusion::functions_aggregate::min_max::{MaxAccumulator, MinAccumulator};
+use datafusion::logical_expr::Accumulator;
+use datafusion::parquet::arrow::ArrowWriter;
+use datafusion::parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReader};
+use datafusion::parquet::arrow::async_reader::AsyncFileReader;
+use datafusion::parquet::errors::{ParquetError, Result as ParquetResult};
+use datafusion::parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use datafusion::parquet::file::properties::WriterProperties;
+use datafusion::scalar::ScalarValue;
+use futures::future::BoxFuture;
+use futures::{FutureExt, Stream, TryFutureExt, TryStreamExt};
+use object_store::buffered::BufWriter;
+use object_store::{ObjectStore, ObjectStoreExt};
+use roaring::RoaringBitmap;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+use tokio::io::AsyncWriteExt;
+use twincheck_reference::Error;
+
+/// The folder of a table's files.
+#[derive(Clone, Debug)]
+pub(super) struct Folder {
+    pub store: Arc<dyn ObjectStore>,
+    /// For errors.
+    pub path: PathBuf,
+}
+
+fn fresh_name(kind: &str) -> String {
+    format!("{kind}-{:016x}.parquet", fastrand::u64(..))
+}
+
+impl Folder {
+    pub fn error(&self, name: &str, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+        Error::new(self.path.join(name), cause)
+    }
+
+    /// Writes a data file, a row group at a time. `None` if there are no rows.
+    pub async fn write_data(
+        &self,
+        schema: SchemaRef,
+        mut batches: impl Stream<Item = Outcome<RecordBatch>> + Unpin,
+        row_group_rows: usize,
+    ) -> Outcome<Option<DataFile>> {
+        let mut file = DataFile { name: fresh_name("data"), ..DataFile::default() };
+        let properties = WriterProperties::builder().set_max_row_group_row_count(Some(row_group_rows)).build();
+        let mut encoder = ArrowWriter::try_new(Vec::new(), schema.clone(), Some(properties))?;
+        let mut upload = BufWriter::new(self.store.clone(), file.name.as_str().into());
+        let mut columns =
+            schema.fields().iter().map(|field| Observed::new(field.data_type())).collect::<Outcome<Vec<_>>>()?;
+        while let Some(batch) = batches.try_next().await? {
+            let batch = RecordBatch::try_new(schema.clone(), batch.columns().to_vec())?;
+            file.rows =
+                (file.rows as usize + batch.num_rows()).try_into().map_err(|_| "a file holds fewer than 2^32 rows")?;
+            columns.iter_mut().zip(batch.columns()).try_for_each(|(column, array)| column.add(array))?;
+            encoder.write(&batch)?;
+            file.bytes += encoder.inner().len() as u64;
+            upload.put(std::mem::take(encoder.inner_mut()).into()).await?;
+        }
+        if file.rows == 0 {
+            return Ok(None);
+        }
+        let rest = encoder.into_inner()?;
+        file.bytes += rest.len() as u64;
+        upload.put(rest.into()).await?;
+        upload.shutdown().await?;
+        file.bounds = columns.into_iter().map(Observed::bounds).collect::<Outcome<_>>()?;
+        Ok(Some(file))
+    }
+
+    pub async fn write_deletes(&self, positions: &RoaringBitmap) -> Outcome<String> {
+        let column: ArrayRef = Arc::new(Int64Array::from_iter_values(positions.iter().map(i64::from)));
+        let (batch, name) = (RecordBatch::try_from_iter([("pos", column)])?, fresh_name("deletes"));
+        let properties = WriterProperties::builder().set_dictionary_enabled(false).build();
+        let mut encoder = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties))?;
+        encoder.write(&batch)?;
+        self.store.put(&name.as_str().into(), encoder.into_inner()?.into()).await?;
+        Ok(name)
+    }
+
+    /// All of a file's deleted positions.
+    pub async fn read_deletes(&self, file: &DataFile) -> Result<RoaringBitmap, Error> {
+        let Some(name) = &file.delete_file else { return Ok(file.inline_deletes.clone()) };
+        let read = async {
+            let mut deleted = RoaringBitmap::new();
+            let bytes = self.store.get(&name.as_str().into()).await?.bytes().await?;
+            for batch in ParquetRecordBatchReader::try_new(bytes, 8192)? {
+                let batch = batch?;
+                let positions = batch.columns().first().and_then(|column| column.as_primitive_opt::<Int64Type>());
+                deleted.extend(positions.ok_or("not a delete file")?.values().iter().map(|&position| position as u32));
+            }
+            deleted |= &file.inline_deletes;
+            if deleted.len() != u64::from(file.deleted_rows) {
+                return Err("it does not hold the deletes that the catalog counts".into());
+            }
+            Outcome::Ok(deleted)
+        };
+        read.await.map_err(|cause| self.error(name, cause))
+    }
+
+    pub fn reader(&self, file: &DataFile) -> Reader {
+        Reader { store: self.store.clone(), name: file.name.as_str().into(), bytes: file.bytes }
+    }
+}
+
+/// The bounds of a column while it is written.
+struct Observed {
+    min: MinAccumulator,
+    max: MaxAccumulator,
+    nulls: u64,
+    has_nan: bool,
+}
+
+impl Observed {
+    fn new(of: &datafusion::arrow::datatypes::DataType) -> Outcome<Observed> {
+        Ok(Observed { min: MinAccumulator::try_new(of)?, max: MaxAccumulator::try_new(of)?, nulls: 0, has_nan: false })
+    }
+
+    fn add(&mut self, array: &ArrayRef) -> Outcome<()> {
+        self.nulls += array.null_count() as u64;
+        self.has_nan |=
+            array.as_primitive_opt::<Float64Type>().is_some_and(|floats| floats.iter().flatten().any(f64::is_nan));
+        self.min.update_batch(std::slice::from_ref(array))?;
+        Ok(self.max.update_batch(std::slice::from_ref(array))?)
+    }
+
+    fn bounds(mut self) -> Outcome<Bounds> {
+        let unknown = ScalarValue::Float64(None);
+        let (min, max) =
+            if self.has_nan { (unknown.clone(), unknown) } else { (self.min.evaluate()?, self.max.evaluate()?) };
+        Ok(Bounds { min, max, nulls: self.nulls })
+    }
+}
+
+/// Reads exactly the bytes asked for, and finds the footer by the size in the catalog.
+pub(super) struct Reader {
+    store: Arc<dyn ObjectStore>,
+    name: object_store::path::Path,
+    bytes: u64,
+}
+
+fn external(error: object_store::Error) -> ParquetError {
+    ParquetError::External(error.into())
+}
+
+impl AsyncFileReader for Reader {
+    fn get_bytes(&mut self, range: Range<u64>) -> BoxFuture<'_, ParquetResult<Bytes>> {
+        async move {
+            let bytes = self.store.get_range(&self.name, range.clone()).await.map_err(external)?;
+            if bytes.len() as u64 == range.end - range.start {
+                Ok(bytes)
+            } else {
+                Err(ParquetError::EOF("the file is cut short".into()))
+            }
+        }
+        .boxed()
+    }
+
+    fn get_byte_ranges(&mut self, ranges: Vec<Range<u64>>) -> BoxFuture<'_, ParquetResult<Vec<Bytes>>> {
+        async move { self.store.get_ranges(&self.name, &ranges).map_err(external).await }.boxed()
+    }
+
+    fn get_metadata<'a>(
+        &'a mut self,
+        _: Option<&'a ArrowReaderOptions>,
+    ) -> BoxFuture<'a, ParquetResult<Arc<ParquetMetaData>>> {
+        let bytes = self.bytes;
+        ParquetMetaDataReader::new().load_and_finish(self, bytes).map_ok(Arc::new).boxed()
+    }
+}

@@ -1,0 +1,156 @@
+//! The row-ID table on DataFusion: Parquet files, positional deletes and a SQLite catalog.
+//!
+//! A scan reports the metrics `files_opened`, `delete_files_read` and `masked_rows`.
+
+mod catalog;
+mod exec;
+mod files;
+mod mask;
+mod options;
+mod provider;
+mod prune;
+mod read;
+mod write;
+
+pub use options::Options;
+
+use catalog::{Catalog, Change};
+use datafusion::arrow::array::RecordBatch;
+use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use datafusion::catalog::{Session, TableProvider};
+use datafusion::logical_expr::Expr;
+use datafusion::scalar::ScalarValue;
+use files::Folder;
+use futures::StreamExt;
+use object_store::ObjectStore;
+use provider::Provider;
+use std::path::Path;
+use std::sync::Arc;
+use twincheck_reference::scan::{ROW_ID, Snapshot};
+use twincheck_reference::{Error, Result};
+
+/// A result whose error may not name a file yet.
+type Outcome<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+const CATALOG: &str = "catalog.db";
+
+/// A table in a folder. Query it through its [`provider`](RowIdTable::provider).
+pub struct RowIdTable {
+    catalog: Catalog,
+    folder: Folder,
+    columns: SchemaRef,
+    options: Options,
+}
+
+impl RowIdTable {
+    /// Makes an empty table with its catalog in `dir`. Its files go at the root of `store`, which is
+    /// usually a `LocalFileSystem` on that folder.
+    ///
+    /// # Errors
+    /// There is a table already, or a column is named `rowid` or has a type that tables lack.
+    pub fn create(dir: &Path, store: Arc<dyn ObjectStore>, columns: &Schema, options: Options) -> Result<RowIdTable> {
+        RowIdTable::with(dir, store, options, |path| Catalog::create(path, columns, options.fsync))
+    }
+
+    /// Opens the table that [`create`](RowIdTable::create) made.
+    ///
+    /// # Errors
+    /// The catalog is missing, foreign or cut short.
+    pub fn open(dir: &Path, store: Arc<dyn ObjectStore>, options: Options) -> Result<RowIdTable> {
+        RowIdTable::with(dir, store, options, |path| Catalog::open(path, options.fsync))
+    }
+
+    fn with(
+        dir: &Path,
+        store: Arc<dyn ObjectStore>,
+        options: Options,
+        open: impl FnOnce(&Path) -> Outcome<Catalog>,
+    ) -> Result<RowIdTable> {
+        let folder = Folder { store, path: dir.to_owned() };
+        let open = || {
+            // SQLite would take a relative path that starts with `file:` for a URI.
+            let catalog = open(&std::path::absolute(dir.join(CATALOG))?)?;
+            Outcome::Ok((catalog.schema()?.into(), catalog))
+        };
+        let (columns, catalog) = open().map_err(|cause| folder.error(CATALOG, cause))?;
+        Ok(RowIdTable { catalog, folder, columns, options })
+    }
+
+    /// The latest snapshot. The empty table is 0.
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        self.catalog.snapshot().map_err(|cause| self.folder.error(CATALOG, cause))
+    }
+
+    /// The table at a snapshot, for any `SessionContext`. Its last column is `rowid`.
+    pub fn provider(&self, at: Snapshot) -> Result<Arc<dyn TableProvider>> {
+        Ok(Arc::new(self.at(at)?))
+    }
+
+    /// Adds rows, as one file.
+    pub async fn append(&mut self, rows: &[RecordBatch]) -> Result<()> {
+        let names = |schema: &Schema| schema.fields().iter().map(|field| field.name().clone()).collect::<Vec<_>>();
+        let batches =
+            futures::stream::iter(rows).map(|batch| match (names(&self.columns), names(batch.schema_ref())) {
+                (ours, theirs) if ours != theirs => Err(format!("the columns are {ours:?}, not {theirs:?}").into()),
+                _ => Ok(batch.clone()),
+            });
+        let added = self.folder.write_data(self.columns.clone(), batches, self.options.row_group_rows).await;
+        self.commit(None, added.map(|added| Change { added, ..Change::default() })).map(drop)
+    }
+
+    /// Deletes the rows that pass `filter`, and says how many there were.
+    pub async fn delete(&mut self, state: &dyn Session, filter: Option<Expr>) -> Result<u64> {
+        let at = self.snapshot()?;
+        let change = self.at(at)?.delete(state, filter).await;
+        self.commit(Some(at), change)
+    }
+
+    /// Sets `column` in the rows that pass `filter`, and says how many there were. They keep their ids.
+    pub async fn update(
+        &mut self,
+        state: &dyn Session,
+        filter: Option<Expr>,
+        column: &str,
+        value: &ScalarValue,
+    ) -> Result<u64> {
+        let at = self.snapshot()?;
+        let change = self.at(at)?.update(state, filter, column, value).await;
+        self.commit(Some(at), change)
+    }
+
+    /// Rewrites the live rows into one file. The old files stay, for past snapshots.
+    pub async fn compact(&mut self, state: &dyn Session) -> Result<()> {
+        let at = self.snapshot()?;
+        let change = self.at(at)?.compact(state).await;
+        self.commit(Some(at), change).map(drop)
+    }
+
+    fn at(&self, at: Snapshot) -> Result<Provider> {
+        let row_id = Arc::new(Field::new(ROW_ID, DataType::Int64, true));
+        let schema = Schema::new(self.columns.fields().iter().cloned().chain([row_id]).collect::<Vec<_>>());
+        let files = self.catalog.files(at, &schema).map_err(|cause| self.folder.error(CATALOG, cause))?;
+        Ok(Provider {
+            folder: self.folder.clone(),
+            options: self.options,
+            columns: self.columns.clone(),
+            schema: schema.into(),
+            files,
+        })
+    }
+
+    /// Returns the rows that the change deletes.
+    fn commit(&mut self, read_at: Option<Snapshot>, change: Outcome<Change>) -> Result<u64> {
+        let change = change.map_err(|cause| Error::new(&self.folder.path, cause))?;
+        self.catalog.commit(read_at, &change).map_err(|cause| self.folder.error(CATALOG, cause))?;
+        Ok(change.deletes.iter().map(|(_, rows, _)| rows).sum())
+    }
+}
+
+/// `name`, lengthened until no column has it: users may name theirs anything.
+fn hidden_name(columns: &Schema, name: &str) -> String {
+    let mut name = name.to_owned();
+    while columns.index_of(&name).is_ok() {
+        name.push('_');
+    }
+    name
+}

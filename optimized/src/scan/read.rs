@@ -1,0 +1,218 @@
+//! Reads one piece of one file: prunes its row groups, decodes, adds row ids and drops deleted rows.
+
+use super::catalog::DataFile;
+use super::files::Folder;
+use super::mask::{Deleted, Positions};
+use super::{Options, Outcome, prune};
+use datafusion::arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch, RecordBatchOptions};
+use datafusion::arrow::compute::filter_record_batch;
+use datafusion::arrow::datatypes::{DataType, Field, Int64Type, SchemaRef};
+use datafusion::common::cast::as_boolean_array;
+use datafusion::parquet::arrow::arrow_reader::{ArrowPredicateFn, ArrowReaderMetadata, ArrowReaderOptions, RowFilter};
+use datafusion::parquet::arrow::{ParquetRecordBatchStreamBuilder, ProjectionMask, RowNumber};
+use datafusion::physical_expr::PhysicalExpr;
+use datafusion::physical_optimizer::pruning::PruningPredicate;
+use datafusion::physical_plan::metrics::Count;
+use futures::stream::BoxStream;
+use futures::{StreamExt, TryStreamExt};
+use std::ops::Range;
+use std::sync::Arc;
+use tokio::sync::OnceCell;
+use twincheck_reference::Error;
+
+/// A column of a scan's output.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Output {
+    Data(usize),
+    RowId,
+    /// These two are for writes, and no query can name them.
+    FileId,
+    Position,
+}
+
+/// What all pieces of one scan share.
+#[derive(Debug)]
+pub(super) struct Recipe {
+    pub folder: Folder,
+    pub options: Options,
+    /// The table's own columns.
+    pub columns: SchemaRef,
+    pub outputs: Vec<Output>,
+    pub schema: SchemaRef,
+    pub batch_size: usize,
+    pub pruning: Option<Arc<PruningPredicate>>,
+    /// Filters for the reader to apply, each with the columns that it is bound to, in rising order.
+    pub pushed: Vec<(Vec<usize>, Arc<dyn PhysicalExpr>)>,
+    pub files_opened: Count,
+    pub delete_files_read: Count,
+    pub masked_rows: Count,
+}
+
+/// A file in a scan, with what its pieces load once between them.
+#[derive(Debug)]
+pub(super) struct Source {
+    pub file: DataFile,
+    footer: OnceCell<ArrowReaderMetadata>,
+    deleted: OnceCell<Arc<Deleted>>,
+}
+
+impl Source {
+    pub fn new(file: DataFile) -> Source {
+        Source { file, footer: OnceCell::new(), deleted: OnceCell::new() }
+    }
+
+    /// A copy with what is loaded so far. What it loads later goes when it does.
+    pub fn detached(&self) -> Source {
+        Source { file: self.file.clone(), footer: self.footer.clone(), deleted: self.deleted.clone() }
+    }
+
+    pub async fn deleted(&self, recipe: &Recipe) -> Result<Arc<Deleted>, Error> {
+        let load = async || {
+            recipe.delete_files_read.add(self.file.delete_file.iter().count());
+            Ok(Arc::new(Deleted::new(recipe.folder.read_deletes(&self.file).await?, recipe.options.masks_by_run)))
+        };
+        self.deleted.get_or_try_init(load).await.cloned()
+    }
+
+    async fn footer(&self, recipe: &Recipe) -> Outcome<&ArrowReaderMetadata> {
+        self.footer.get_or_try_init(|| open(recipe, &self.file)).await
+    }
+}
+
+async fn open(recipe: &Recipe, file: &DataFile) -> Outcome<ArrowReaderMetadata> {
+    recipe.files_opened.add(1);
+    let mut options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+    if !recipe.pushed.is_empty() {
+        // Rows that the reader filters out cannot be counted, so it has to number the rest.
+        let position = Field::new(super::hidden_name(&recipe.columns, "_position"), DataType::Int64, false);
+        options = options.with_virtual_columns(vec![position.with_extension_type(RowNumber).into()])?;
+    }
+    let footer = ArrowReaderMetadata::load_async(&mut recipe.folder.reader(file), options).await?;
+    let (ours, found) = (recipe.columns.fields(), footer.schema().fields());
+    let alike = footer.parquet_schema().num_columns() == ours.len() + usize::from(file.first_row_id.is_none())
+        && ours
+            .iter()
+            .zip(found)
+            .all(|(ours, found)| (ours.name(), ours.data_type()) == (found.name(), found.data_type()));
+    if !alike || footer.metadata().file_metadata().num_rows() != i64::from(file.rows) {
+        return Err("its columns or its number of rows are not those in the catalog".into());
+    }
+    Ok(footer)
+}
+
+/// The live rows of the row groups that start within `piece`.
+pub(super) async fn read(
+    recipe: Arc<Recipe>,
+    source: Arc<Source>,
+    piece: Range<u32>,
+) -> Result<BoxStream<'static, Result<RecordBatch, Error>>, Error> {
+    let in_file = |cause| recipe.folder.error(&source.file.name, cause);
+    let footer = source.footer(&recipe).await.map_err(in_file)?;
+    let mut groups = wanted_groups(&recipe, &source.file, footer, &piece).map_err(in_file)?;
+    if groups.is_empty() {
+        return Ok(futures::stream::empty().boxed());
+    }
+    let deleted = source.deleted(&recipe).await?;
+    groups.retain(|(_, positions)| !deleted.covers(positions));
+
+    let footer = footer.clone();
+    let stored = |output: &Output| match output {
+        Output::Data(column) => Some(*column),
+        Output::RowId if source.file.first_row_id.is_none() => Some(recipe.columns.fields().len()),
+        _ => None,
+    };
+    let mut decoded: Vec<usize> = recipe.outputs.iter().filter_map(stored).collect();
+    decoded.sort_unstable();
+    let file = Arc::new(OpenFile { recipe, source, footer, deleted, decoded });
+    let named = file.clone();
+    let batches =
+        futures::stream::iter(groups).map(move |(index, positions)| file.clone().row_group(index, positions.start));
+    Ok(batches.try_flatten().map_err(move |cause| named.recipe.folder.error(&named.source.file.name, cause)).boxed())
+}
+
+fn wanted_groups(
+    recipe: &Recipe,
+    file: &DataFile,
+    footer: &ArrowReaderMetadata,
+    piece: &Range<u32>,
+) -> Outcome<Vec<(usize, Range<u32>)>> {
+    let mut end = 0;
+    let positions = footer.metadata().row_groups().iter().map(|group| {
+        let start = end;
+        end += group.num_rows() as u32;
+        start..end
+    });
+    let groups: Vec<Range<u32>> = positions.collect();
+    let may_pass =
+        recipe.pruning.as_ref().map(|predicate| prune::row_groups(predicate, file, footer, &groups)).transpose()?;
+    let wanted = |(index, group): &(usize, Range<u32>)| {
+        piece.contains(&group.start) && may_pass.as_ref().is_none_or(|may| may[*index])
+    };
+    Ok(groups.into_iter().enumerate().filter(wanted).collect())
+}
+
+struct OpenFile {
+    recipe: Arc<Recipe>,
+    source: Arc<Source>,
+    footer: ArrowReaderMetadata,
+    deleted: Arc<Deleted>,
+    /// The file's columns that are read, in rising order.
+    decoded: Vec<usize>,
+}
+
+impl OpenFile {
+    fn row_group(self: Arc<Self>, index: usize, mut next: u32) -> Outcome<BoxStream<'static, Outcome<RecordBatch>>> {
+        let only = |columns: &[usize]| ProjectionMask::roots(self.footer.parquet_schema(), columns.iter().copied());
+        let mut builder = ParquetRecordBatchStreamBuilder::new_with_metadata(
+            self.recipe.folder.reader(&self.source.file),
+            self.footer.clone(),
+        )
+        .with_row_groups(vec![index])
+        .with_projection(only(&self.decoded))
+        .with_batch_size(self.recipe.batch_size);
+        let filtered = !self.recipe.pushed.is_empty();
+        if filtered {
+            let predicates = self.recipe.pushed.iter().cloned().map(|(columns, filter)| {
+                let evaluate = move |batch: RecordBatch| {
+                    Ok(as_boolean_array(&filter.evaluate(&batch)?.into_array(batch.num_rows())?)?.clone())
+                };
+                Box::new(ArrowPredicateFn::new(only(&columns), evaluate)) as _
+            });
+            builder = builder.with_row_filter(RowFilter::new(predicates.collect()));
+        }
+        let batches = builder.build()?.try_filter(|batch| std::future::ready(batch.num_rows() > 0)).map(move |batch| {
+            let batch = batch?;
+            let positions = match batch.columns().last().filter(|_| filtered) {
+                Some(listed) => Positions::Listed(listed.as_primitive::<Int64Type>().clone()),
+                None => Positions::Run(next..next + batch.num_rows() as u32),
+            };
+            next += batch.num_rows() as u32;
+            self.output(&batch, &positions)
+        });
+        Ok(batches.boxed())
+    }
+
+    /// One path builds the batch, whether or not there are deletes, so the two cannot differ.
+    fn output(&self, batch: &RecordBatch, positions: &Positions) -> Outcome<RecordBatch> {
+        let (recipe, file) = (&self.recipe, &self.source.file);
+        let decoded = |column: usize| batch.column(self.decoded.partition_point(|&other| other < column)).clone();
+        let column = |output: &Output| -> ArrayRef {
+            match (output, file.first_row_id) {
+                (Output::Data(column), _) => decoded(*column),
+                (Output::RowId, Some(first)) => Arc::new(positions.plus(first)),
+                (Output::RowId, None) => decoded(recipe.columns.fields().len()),
+                (Output::FileId, _) => Arc::new(Int64Array::from_value(file.id, batch.num_rows())),
+                (Output::Position, _) => Arc::new(positions.plus(0)),
+            }
+        };
+        let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
+        let batch = RecordBatch::try_new_with_options(
+            recipe.schema.clone(),
+            recipe.outputs.iter().map(column).collect(),
+            &options,
+        )?;
+        let Some(keep) = self.deleted.mask(positions) else { return Ok(batch) };
+        recipe.masked_rows.add(keep.len());
+        Ok(filter_record_batch(&batch, &keep)?)
+    }
+}

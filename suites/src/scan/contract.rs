@@ -1,0 +1,45 @@
+//! What each op on the table may cost.
+
+use super::{Op, ScanStep};
+use twincheck::Cost;
+use twincheck_reference::scan::FileLayout;
+
+/// The files that the op's snapshot has, as the reference lays them out.
+pub(super) fn files(step: &ScanStep<'_>) -> Vec<FileLayout> {
+    let reference = step.reference();
+    reference.table.files(reference.snapshot_of(step.op())).to_vec()
+}
+
+pub(super) fn deleted(file: &FileLayout) -> usize {
+    file.deletes.iter().map(Vec::len).sum()
+}
+
+/// What can be seen from outside, at the object store.
+pub fn reads(step: &ScanStep<'_>) -> Cost {
+    let touches_no_more = || Cost::flat().on("objects.files").on("objects.row_groups");
+    match step.op() {
+        Op::FindId(..) | Op::FindRowId(..) => touches_no_more(),
+        // With several partitions, how far the others get before the first row arrives is a race.
+        Op::First(_)
+            if step.setup().partitions.get() == 1
+                && files(step).first().is_some_and(|file| deleted(file) < file.rows) =>
+        {
+            touches_no_more()
+        }
+        Op::Count { filter: None, .. } => Cost::at_most(0).on("objects.files"),
+        _ => Cost::any(),
+    }
+}
+
+/// What only the plan's own metrics show.
+pub(super) fn masks(step: &ScanStep<'_>) -> Cost {
+    if !matches!(step.op(), Op::Count { .. }) && step.op().query(step.setup()).is_none() {
+        return Cost::any();
+    }
+    // Only a batch with a deleted row in its span needs a mask.
+    let (files, batch) = (files(step), step.setup().batch.get() as usize);
+    let masked: usize = files.iter().map(|file| file.rows.min(deleted(file) * batch)).sum();
+    let with_deletes = files.iter().filter(|file| deleted(file) > 0).count() as u64;
+    let delete_files = Cost::at_most(step.count("plan.files_opened").min(with_deletes)).on("plan.delete_files_read");
+    Cost::at_most(masked as u64).on("plan.masked_rows").and(delete_files)
+}

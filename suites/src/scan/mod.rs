@@ -1,0 +1,94 @@
+//! The suite for the row-ID scan with deletes.
+
+mod contract;
+mod ops;
+mod setup;
+mod situations;
+mod sql;
+mod subject;
+
+pub use contract::reads;
+pub use ops::{Op, Test};
+pub use setup::{Col, Setup};
+pub use sql::SqlTable;
+pub use subject::{Answer, Reopen, Subject};
+
+use std::sync::LazyLock;
+use twincheck::probe::datafusion_55::PlanMetrics;
+use twincheck::probe::object_store_0_13::Objects;
+use twincheck::{Async, Builder, ByRule, Env, Step};
+use twincheck_optimized::scan::Options;
+use twincheck_reference::scan::{Comparison, NaiveTable};
+
+type Reference = Async<Subject<NaiveTable>>;
+type ScanStep<'a> = Step<'a, Op, Setup, Reference, Answer>;
+type Switch = fn(Options) -> Options;
+
+/// The suite's probe of object stores. Another candidate wraps its own store with it.
+pub static OBJECTS: LazyLock<Objects> = LazyLock::new(Objects::new);
+static PLANS: LazyLock<PlanMetrics> =
+    LazyLock::new(|| PlanMetrics::new(["masked_rows", "files_opened", "delete_files_read"]));
+
+const SLOW: [(&str, Switch); 3] = [
+    ("always-mask", |options| options.masks_by_run(false)),
+    ("eager-deletes", |options| options.lazy_deletes(false)),
+    ("no-pruning", |options| options.pruning(false)),
+];
+
+/// Bystanders' ids start here, past any that a stream asks for. Each unit has this many rows.
+const FAR: i64 = 1000;
+const UNIT: u32 = 8;
+
+impl Reopen for NaiveTable {
+    async fn reopen(&mut self) -> twincheck_reference::Result<()> {
+        Ok(())
+    }
+}
+
+/// The suite, to which more candidates can be added.
+pub fn suite() -> Builder<Op, Setup, Reference, Answer, ByRule> {
+    from_outside().probe(PLANS.clone()).contract(|step| contract::reads(step).and(contract::masks(step)))
+}
+
+/// The suite without the plan's own metrics, which another implementation does not have.
+pub fn from_outside() -> Builder<Op, Setup, Reference, Answer, ByRule> {
+    let open = |switch: Switch| {
+        async move |env: &Env<'_, Setup>| {
+            let table = SqlTable::create(env.dir(), env.setup(), switch(Options::default()));
+            Subject::new(table.unwrap_or_else(|error| panic!("{error}")), env.setup())
+        }
+    };
+    let suite = twincheck::suite("scan", twincheck::ops::proptest(ops::ops()))
+        .setup(twincheck::ops::proptest(setup::setups()))
+        .reference_async(
+            async |env| Subject::new(NaiveTable::new(env.dir(), &env.setup().schema()), env.setup()),
+            Subject::apply,
+        )
+        .resolve(|reference, op| op.resolve(reference.table.next_row_id()))
+        .compare_by(subject::compare)
+        .candidate_async("optimized", open(|options| options), Subject::apply)
+        .probe(OBJECTS.clone())
+        .axis_up_to("files", 64, |n| (0..n).map(far_file))
+        .axis_up_to("row-groups", 64, |n| [Op::Append { first_id: FAR, rows: UNIT * n as u32, odd: 0 }])
+        .axis_up_to("deletes", 64, |n| (0..n).flat_map(|number| [far_file(number), delete_half(number)]))
+        .contract(contract::reads)
+        .ops(2_000)
+        .trials(2);
+    let suite = SLOW
+        .into_iter()
+        .fold(suite, |suite, (name, switch)| suite.candidate_async(name, open(switch), Subject::apply).by_name_only());
+    situations::SITUATIONS.into_iter().fold(suite, |suite, (name, reached)| suite.situation(name, reached))
+}
+
+fn far_id(file: usize) -> i64 {
+    FAR + i64::from(UNIT) * file as i64
+}
+
+fn far_file(number: usize) -> Op {
+    Op::Append { first_id: far_id(number), rows: UNIT, odd: 0 }
+}
+
+/// The later half of the newest file: more rows than are ever kept inline.
+fn delete_half(file: usize) -> Op {
+    Op::Delete(Some(Test::Id(Comparison::Ge, far_id(file) + i64::from(UNIT / 2))))
+}

@@ -1,0 +1,109 @@
+//! The optimized table, driven through SQL.
+
+use super::{OBJECTS, PLANS, Reopen, Setup};
+use datafusion::arrow::array::{AsArray, RecordBatch};
+use datafusion::arrow::datatypes::{Int64Type, SchemaRef};
+use datafusion::common::DFSchema;
+use datafusion::logical_expr::Expr;
+use datafusion::physical_plan::collect;
+use datafusion::prelude::SessionContext;
+use datafusion::scalar::ScalarValue;
+use object_store::ObjectStore;
+use object_store::local::LocalFileSystem;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use twincheck_optimized::scan::{Options, RowIdTable};
+use twincheck_reference::scan::{Filter, Query, Snapshot, Table, Value};
+use twincheck_reference::{Error, Fsync, Result};
+
+/// A `RowIdTable` in a session of its own, counted by the suite's probes.
+pub struct SqlTable {
+    table: RowIdTable,
+    session: SessionContext,
+    schema: SchemaRef,
+    dir: PathBuf,
+    store: Arc<dyn ObjectStore>,
+    options: Options,
+}
+
+impl SqlTable {
+    /// An empty table in `dir`. `options` give its optimizations, and `setup` the rest.
+    pub fn create(dir: &Path, setup: &Setup, options: Options) -> Result<SqlTable> {
+        let options = options
+            .row_group_rows(setup.row_group.get() as usize)
+            .inline_deletes(setup.inline_deletes.into())
+            .fsync(Fsync::Off);
+        let store =
+            OBJECTS.wrap(Arc::new(LocalFileSystem::new_with_prefix(dir).map_err(|cause| Error::new(dir, cause))?));
+        let (schema, session) = (setup.schema(), SessionContext::new_with_config(setup.session()));
+        let table = RowIdTable::create(dir, store.clone(), &schema, options)?;
+        Ok(SqlTable { table, session, schema, dir: dir.to_owned(), store, options })
+    }
+
+    async fn run(&self, sql: &str, at: Option<Snapshot>) -> Result<(SchemaRef, Vec<RecordBatch>)> {
+        let provider = self.table.provider(at.map_or_else(|| self.table.snapshot(), Ok)?)?;
+        let run = async {
+            self.session.deregister_table("t")?;
+            self.session.register_table("t", provider)?;
+            let plan = self.session.sql(sql).await?.create_physical_plan().await?;
+            let batches = collect(plan.clone(), self.session.task_ctx()).await?;
+            PLANS.record(&*plan);
+            datafusion::error::Result::<_>::Ok((plan.schema(), batches))
+        };
+        run.await.map_err(|cause| Error::new(&self.dir, format!("{sql}: {cause}")))
+    }
+
+    fn parse(&self, filter: Option<&Filter>) -> Result<Option<Expr>> {
+        let schema = DFSchema::try_from(self.table.provider(0)?.schema());
+        let parse = |filter: &Filter| self.session.parse_sql_expr(&filter.sql(&self.schema), &schema?);
+        filter.map(parse).transpose().map_err(|cause| Error::new(&self.dir, cause))
+    }
+}
+
+impl Table for SqlTable {
+    async fn snapshot(&mut self) -> Result<Snapshot> {
+        self.table.snapshot()
+    }
+
+    async fn append(&mut self, rows: RecordBatch) -> Result<()> {
+        self.table.append(&[rows]).await
+    }
+
+    async fn delete(&mut self, filter: Option<&Filter>) -> Result<u64> {
+        let filter = self.parse(filter)?;
+        self.table.delete(&self.session.state(), filter).await
+    }
+
+    async fn update(&mut self, filter: Option<&Filter>, column: usize, value: &Value) -> Result<u64> {
+        let value = match value.clone() {
+            Value::Null => ScalarValue::Null,
+            Value::Int(number) => number.into(),
+            Value::Float(number) => number.into(),
+            Value::Text(text) => text.into(),
+            Value::Flag(flag) => flag.into(),
+        };
+        let filter = self.parse(filter)?;
+        self.table.update(&self.session.state(), filter, self.schema.field(column).name(), &value).await
+    }
+
+    async fn compact(&mut self) -> Result<()> {
+        self.table.compact(&self.session.state()).await
+    }
+
+    async fn count(&mut self, filter: Option<&Filter>, at: Option<Snapshot>) -> Result<u64> {
+        let condition = filter.map(|filter| format!(" WHERE {}", filter.sql(&self.schema))).unwrap_or_default();
+        let (_, batches) = self.run(&format!("SELECT count(*) FROM t{condition}"), at).await?;
+        Ok(batches.iter().flat_map(|batch| batch.column(0).as_primitive::<Int64Type>().values()).sum::<i64>() as u64)
+    }
+
+    async fn scan(&mut self, query: &Query, at: Option<Snapshot>) -> Result<(SchemaRef, Vec<RecordBatch>)> {
+        self.run(&query.sql(&self.schema), at).await
+    }
+}
+
+impl Reopen for SqlTable {
+    async fn reopen(&mut self) -> Result<()> {
+        self.table = RowIdTable::open(&self.dir, self.store.clone(), self.options)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,18 @@
+//! Arrow answers, on each version.
+#![allow(clippy::duplicate_mod, reason = "each copy is built against another version")]
+
+#[cfg(feature = "arrow-59")]
+#[path = "."]
+mod v59 {
+    use ::arrow_59 as arrow;
+    use twincheck::arrow_59 as answers;
+    mod rows;
+}
+
+#[cfg(feature = "arrow-60")]
+#[path = "."]
+mod v60 {
+    use ::arrow_60 as arrow;
+    use twincheck::arrow_60 as answers;
+    mod rows;
+}
