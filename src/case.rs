@@ -20,6 +20,51 @@ pub(crate) struct Bystanders {
     /// How many of the first ops of each kind growth ignores, since they may pay once for the load.
     #[serde(default)]
     pub warm_up: usize,
+    /// Set if the suite does not declare the axis.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub derived: Option<Derived>,
+}
+
+/// An axis made of copies of an op or two, each copy with fresh keys.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Derived {
+    /// Each op as RON, and which of its numbers and strings, counted from 0, are keys.
+    pub unit: Vec<(String, Vec<usize>)>,
+    pub place: Placement,
+}
+
+/// Where fresh keys lie within their type, and so mostly in relation to a stream's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Placement {
+    Below,
+    Above,
+    Among,
+}
+
+/// An axis that trials can be drawn along, declared or derived.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Along {
+    pub axis: String,
+    pub largest: usize,
+    pub derived: Option<Derived>,
+}
+
+impl Along {
+    pub fn at(&self, sizes: Vec<usize>, warm_up: usize) -> Bystanders {
+        Bystanders { axis: self.axis.clone(), sizes, warm_up, derived: self.derived.clone() }
+    }
+}
+
+impl Bystanders {
+    /// The same ladder, with `lowest` as a new first size if it is below the others.
+    pub fn from(&self, lowest: usize) -> Bystanders {
+        let mut ladder = self.clone();
+        if lowest < self.sizes[0] {
+            ladder.sizes.insert(0, lowest);
+        }
+        ladder
+    }
 }
 
 impl<T> Case<T> {

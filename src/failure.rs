@@ -72,13 +72,36 @@ impl Place {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Cause {
-    Mismatch { expected: String, actual: String, why: String },
-    Panic { side: Side, message: String, location: Option<String> },
-    Crash { side: Side, how: String },
-    Hang { side: Side, limit: std::time::Duration },
-    Budget { counter: String, allowed: u64, spent: u64 },
+    Mismatch {
+        expected: String,
+        actual: String,
+        why: String,
+    },
+    Panic {
+        side: Side,
+        message: String,
+        location: Option<String>,
+    },
+    Crash {
+        side: Side,
+        how: String,
+    },
+    Hang {
+        side: Side,
+        limit: std::time::Duration,
+    },
+    Budget {
+        counter: String,
+        allowed: u64,
+        spent: u64,
+    },
     Growth(Growth),
-    Blind { probe: String, why: String },
+    Blind {
+        probe: String,
+        why: String,
+    },
+    /// The cost record has no row for this kind of op.
+    Unrecorded,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -91,6 +114,31 @@ pub(crate) struct Growth {
     pub curves: Vec<(String, Vec<f64>)>,
     /// What the dearest op cost at each size.
     pub dearest: Vec<u64>,
+}
+
+impl Growth {
+    /// How much the mean cost rose from the first size to the last.
+    pub fn rise(&self) -> f64 {
+        let costs = &self.curves[0].1;
+        costs[costs.len() - 1] - costs[0]
+    }
+
+    /// The cost of one more unit, between the last two sizes.
+    pub fn slope(&self) -> f64 {
+        let (costs, top) = (&self.curves[0].1, self.sizes.len() - 1);
+        (costs[top] - costs[top - 1]) / (self.sizes[top] - self.sizes[top - 1]).max(1) as f64
+    }
+}
+
+/// Lines of source that a cost is charged to.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Blamed {
+    pub file: String,
+    /// The first and the last.
+    pub lines: (u32, u32),
+    pub function: String,
+    /// How often its hottest block ran: for each unit in a growth finding, or else in all.
+    pub count: f64,
 }
 
 impl Cause {
@@ -113,7 +161,7 @@ impl Cause {
             Cause::Crash { .. } => Kind::Crash,
             Cause::Hang { .. } => Kind::Hang,
             Cause::Budget { .. } => Kind::Budget,
-            Cause::Growth(_) => Kind::Growth,
+            Cause::Growth(_) | Cause::Unrecorded => Kind::Growth,
             Cause::Blind { .. } => Kind::BlindProbe,
         }
     }
@@ -153,11 +201,16 @@ pub(crate) struct Failure {
     /// The start of the answer to each op of the stream, as far as is known.
     pub answers: Vec<String>,
     pub notes: Vec<String>,
+    pub blame: Vec<Blamed>,
 }
 
 impl Failure {
     pub fn new(cause: Cause, place: Place) -> Failure {
-        Failure { cause, place, op_kind: None, size: None, answers: Vec::new(), notes: Vec::new() }
+        Failure { cause, place, op_kind: None, size: None, answers: Vec::new(), notes: Vec::new(), blame: Vec::new() }
+    }
+
+    pub fn growth(&self) -> Option<&Growth> {
+        if let Cause::Growth(growth) = &self.cause { Some(growth) } else { None }
     }
 
     /// Whether a shrunk case that fails like `other` still shows this failure.

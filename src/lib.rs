@@ -52,6 +52,7 @@ mod settings;
 mod shrink;
 mod subject;
 mod suite;
+mod survey;
 mod value;
 mod worker;
 
@@ -66,7 +67,7 @@ pub use datum::Data;
 pub use error::Error;
 pub use failure::Kind;
 pub use pick::Pick;
-pub use report::{Finding, Report};
+pub use report::{Finding, Report, Survey};
 pub use settings::Settings;
 pub use subject::{Env, Stream};
 #[cfg(feature = "tokio-1")]

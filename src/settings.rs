@@ -9,8 +9,8 @@ use std::time::Duration;
 /// The seed in CI, where a run should not turn red without a change.
 const CI_SEED: u64 = 0;
 
-const VARIABLES: [&str; 10] =
-    ["SEED", "OPS", "TIME", "JOBS", "SHARD", "CORPUS", "CANDIDATE", "HANG_LIMIT", "IN_PROCESS", "REPLAY"];
+const VARIABLES: [&str; 11] =
+    ["SEED", "OPS", "TIME", "JOBS", "SHARD", "CORPUS", "CANDIDATE", "HANG_LIMIT", "IN_PROCESS", "REPLAY", "SURVEY"];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Budget {
@@ -162,6 +162,18 @@ impl Settings {
 /// The file or folder that a test should replay instead of its usual run.
 pub(crate) fn replay_only() -> Result<Option<PathBuf>> {
     variable("REPLAY", PathBuf::from_str)
+}
+
+/// Set if a test should survey instead of its usual run: whether to accept the result.
+pub(crate) fn survey_only() -> Result<Option<bool>> {
+    let parse = |text: &str| {
+        if text == "accept" {
+            Ok(Some(true))
+        } else {
+            flag(text).map(|on| on.then_some(false)).map_err(|_| "expected 1, 0 or accept")
+        }
+    };
+    Ok(variable("SURVEY", parse)?.flatten())
 }
 
 /// The value of `TWINCHECK_<suffix>`. CI systems set an empty value where they mean none.

@@ -54,6 +54,20 @@ pub(super) enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Print the growth class of every op; this needs no contract and no axis
+    Survey {
+        /// The suites to survey [default: all]
+        #[arg(value_name = "SUITE")]
+        suites: Vec<String>,
+        /// Write the result to the suite's cost record, which later runs are held to
+        #[arg(long)]
+        accept: bool,
+        /// The seed that decides the survey [default: a fresh one; fixed when CI is set]
+        #[arg(long, value_name = "N")]
+        seed: Option<u64>,
+        #[command(flatten)]
+        common: Common,
+    },
 }
 
 #[derive(Args)]

@@ -17,7 +17,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-/// Gives `suites` the commands `list`, `run`, `replay` and `shrink`.
+/// Gives `suites` the commands `list`, `run`, `replay`, `shrink` and `survey`.
 ///
 /// ```no_run
 /// # fn my_suite() -> twincheck::Suite { unimplemented!() }
@@ -77,6 +77,21 @@ fn obey(suites: &[Suite]) -> Result<bool> {
         Command::Shrink { file, common } => {
             let report = drive(suite_of(suites, &file)?, &common.settings()?, |runner| runner.shrink(&file));
             publish(std::iter::once(report), &common.output)
+        }
+        Command::Survey { suites: names, accept, seed, common } => {
+            let settings = common.settings()?;
+            let settings = seed.into_iter().fold(settings, Settings::seed);
+            let mut surveys = Vec::new();
+            for suite in choose(suites, &names, &settings)? {
+                surveys.extend(drive(suite, &settings, |runner| runner.surveys(accept))?);
+            }
+            let text = || surveys.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
+            print(&if common.output.format == Format::Json {
+                format!("{:#}\n", json::surveys(&surveys))
+            } else {
+                text()
+            })
+            .map(|()| true)
         }
     }
 }

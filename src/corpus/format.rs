@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fmt::Write;
 
-const VERSION: u32 = 1;
+const VERSION: u64 = 1;
 const FIELDS: [&str; 7] = ["version", "suite", "candidate", "kind", "setup", "bystanders", "ops"];
 
 /// A case, and what it once found.
@@ -37,7 +37,7 @@ impl CaseFile {
     }
 }
 
-fn one_line(value: &impl Serialize) -> String {
+pub(super) fn one_line(value: &impl Serialize) -> String {
     ron::ser::to_string_pretty(value, ron::ser::PrettyConfig::new().depth_limit(0)).expect("headers are plain data")
 }
 
@@ -51,21 +51,7 @@ impl<'a> Document<'a> {
     pub fn parse(text: &'a str) -> Result<Document<'a>, Flaw> {
         let mut document = Document { outline: Outline::default(), suite: String::new() };
         let scanned = document.outline.scan(text);
-        // A newer format may differ in anything, so its version comes before every other complaint.
-        if let Some(piece) = document.field("version") {
-            match typed::<u64>(piece)? {
-                0 => return Err((piece.line, "there is no format version 0".to_owned())),
-                version if version > VERSION.into() => {
-                    return Err((
-                        piece.line,
-                        format!(
-                            "format version {version} is newer than this twincheck reads ({VERSION}); upgrade twincheck"
-                        ),
-                    ));
-                }
-                _ => {}
-            }
-        }
+        document.check_version(VERSION)?;
         scanned?;
         for (index, (name, _)) in document.outline.fields.iter().enumerate() {
             if !FIELDS.contains(&name.text) {
@@ -83,6 +69,19 @@ impl<'a> Document<'a> {
             return Err((ops.line, "`ops` must be a list in `[` and `]`".to_owned()));
         }
         Ok(document)
+    }
+
+    /// A newer format may differ in anything, so its version comes before every other complaint.
+    fn check_version(&self, newest: u64) -> Result<(), Flaw> {
+        let Some(piece) = self.field("version") else { return Ok(()) };
+        let cause = match typed::<u64>(piece)? {
+            0 => "there is no format version 0".to_owned(),
+            version if version > newest => {
+                format!("format version {version} is newer than this twincheck reads ({newest}); upgrade twincheck")
+            }
+            _ => return Ok(()),
+        };
+        Err((piece.line, cause))
     }
 
     pub fn read(&self, suite: &Parts) -> Result<CaseFile, Flaw> {
@@ -121,26 +120,42 @@ impl<'a> Document<'a> {
     }
 }
 
+/// Checks the version and the brackets of a file that is shaped like a case file.
+pub(super) fn check_version(text: &str, newest: u64) -> Result<(), Flaw> {
+    let mut document = Document { outline: Outline::default(), suite: String::new() };
+    let scanned = document.outline.scan(text);
+    document.check_version(newest).and(scanned)
+}
+
 fn missing(name: &str) -> Flaw {
     (1, format!("the field `{name}` is missing"))
 }
 
 fn bystanders(suite: &Parts, piece: Piece<'_>) -> Result<Bystanders, Flaw> {
     let bystanders: Bystanders = typed(piece)?;
-    let flaw = |cause: String| Err((piece.line, cause));
+    check_bystanders(suite, &bystanders).map_err(|cause| (piece.line, cause))?;
+    Ok(bystanders)
+}
+
+pub(super) fn check_bystanders(suite: &Parts, bystanders: &Bystanders) -> Result<(), String> {
     let sizes = &bystanders.sizes;
-    if let Err(error) = suite.axis(&bystanders.axis) {
-        return flaw(error.to_string());
+    let known = if bystanders.derived.is_some() {
+        suite.load(bystanders, 1).map(drop)
+    } else {
+        suite.axis(&bystanders.axis).map(drop)
+    };
+    if let Err(error) = known {
+        return Err(error.to_string());
     }
     if sizes.is_empty() || sizes.iter().any(|&size| size > MOST_OPS) {
-        return flaw("`sizes` needs one or more sizes, each within the limit of 1,000,000".to_owned());
+        return Err("`sizes` needs one or more sizes, each within the limit of 1,000,000".to_owned());
     }
     if sizes.len() > crate::judge::SCREEN
         && !sizes.windows(2).all(|pair| (2 * pair[0].max(1)..=6 * pair[0]).contains(&pair[1]))
     {
-        return flaw("to judge growth, each of the `sizes` must be about four times the one before".to_owned());
+        return Err("to judge growth, each of the `sizes` must be about four times the one before".to_owned());
     }
-    Ok(bystanders)
+    Ok(())
 }
 
 fn datum(domain: &Domain, piece: Piece<'_>) -> Result<Datum, Flaw> {

@@ -2,8 +2,10 @@
 
 mod format;
 mod outline;
+mod record;
 
 pub(crate) use format::CaseFile;
+pub(crate) use record::{Record, Witnessed};
 
 use crate::error::{Error, Result};
 use crate::suite::Parts;

@@ -22,6 +22,7 @@ use crate::datum::Datum;
 use crate::failure::{Cause, Place, Side};
 use crate::suite::{Parts, Reference};
 use std::any::Any;
+use std::cell::Cell;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -64,11 +65,13 @@ pub(crate) struct Executor<'a> {
     pub suite: &'a Parts,
     pub position: Position,
     scratch_root: Rc<Path>,
+    /// The op of the stream whose blocks are to be counted one by one.
+    pub watched_step: Cell<Option<usize>>,
 }
 
 impl<'a> Executor<'a> {
     pub fn new(suite: &'a Parts, position: Position, scratch_root: &Path) -> Self {
-        Executor { suite, position, scratch_root: scratch_root.into() }
+        Executor { suite, position, scratch_root: scratch_root.into(), watched_step: Cell::new(None) }
     }
 
     fn scratch(&self) -> Scratch {
@@ -87,6 +90,7 @@ impl<'a> Executor<'a> {
         let at_start = meter.totals();
         let reached = if compare { expected.len() } else { ops.len() };
         let mut session = Session::new(self.suite, &self.position, &ops[..reached], loaded);
+        session.watched = self.watched_step.get().map(|step| loaded + step);
         session.expected = compare.then_some(&expected);
         session.meter = (!at_start.is_empty()).then_some(&mut meter);
         let subject = &self.suite.candidates[candidate].subject;

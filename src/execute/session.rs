@@ -3,6 +3,7 @@
 use super::{Answer, Meter, Position};
 use crate::datum::Datum;
 use crate::failure::Place;
+use crate::probe::watch;
 use crate::suite::Parts;
 use std::fmt::Debug;
 
@@ -36,6 +37,8 @@ pub(crate) struct Session<'a> {
     loaded: usize,
     pub expected: Option<&'a [Answer]>,
     pub meter: Option<&'a mut Meter>,
+    /// The index of the op whose blocks are counted one by one.
+    pub watched: Option<usize>,
     state: State,
     pub log: Log,
 }
@@ -43,7 +46,7 @@ pub(crate) struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(suite: &'a Parts, position: &'a Position, ops: &'a [Datum], loaded: usize) -> Self {
         let log = Log { answers: Vec::with_capacity(ops.len()), ..Log::default() };
-        Session { suite, position, ops, loaded, expected: None, meter: None, state: State::Opening, log }
+        Session { suite, position, ops, loaded, expected: None, meter: None, watched: None, state: State::Opening, log }
     }
 
     #[track_caller]
@@ -60,6 +63,9 @@ impl<'a> Session<'a> {
         if let Some(meter) = &mut self.meter {
             meter.before_op();
         }
+        if self.watched == Some(index) {
+            watch::set(true);
+        }
         Some(op)
     }
 
@@ -68,6 +74,9 @@ impl<'a> Session<'a> {
     pub fn stop(&mut self) {
         assert!(self.state == State::Applying, "`stream.answer(…)` was called with no op waiting for an answer");
         self.state = State::Answered;
+        if self.watched.is_some() {
+            watch::set(false);
+        }
         if let Some(meter) = &mut self.meter {
             meter.after_op(&mut self.log.counts);
             if self.log.answers.len() >= self.loaded {

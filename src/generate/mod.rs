@@ -1,12 +1,13 @@
 //! Builds cases. Case *i* depends only on the suite, the seed and *i*.
 
+pub(crate) mod derived;
 mod domain;
 mod reuse;
 mod stream;
 mod trial;
 
 pub(crate) use domain::{Domain, Seen};
-pub(crate) use trial::trial;
+pub(crate) use trial::{loaded_case, trial};
 
 use crate::case::Case;
 use crate::suite::Parts;

@@ -44,16 +44,23 @@ impl<'a> Reuse<'a> {
     /// `op` with some of its atoms replaced, or as it is if the result may not run.
     pub fn apply(&mut self, op: Datum, rng: &mut Rng) -> Datum {
         let (mut tree, mut changed) = (op.tree(), false);
-        let domain = self.domain;
+        let (domain, mut previous) = (self.domain, None::<Value>);
+        let narrow = !self.learns && rng.bool();
         tree.for_each_atom(&mut |slot, atom| {
             let seen = domain.seen(slot).filter(|_| domain.may_change(slot));
             let (other, known) = if seen.is_some() { self.replacement(atom, rng) } else { (None, false) };
-            let taken = other.filter(|other| other != atom && seen.is_some_and(|seen| seen.admits(other, None)));
+            // A narrow range among the bystanders has a small answer, which leaves a scan no excuse.
+            let beside = previous.as_ref().filter(|previous| narrow && previous.same_type(atom));
+            let taken = beside
+                .and_then(|previous| neighbour(previous, rng))
+                .or(other)
+                .filter(|other| other != atom && seen.is_some_and(|seen| seen.admits(other, None)));
             let known = known && taken.is_some();
             if let Some(other) = taken {
                 *atom = other;
                 changed = true;
             }
+            previous = narrow.then(|| atom.clone());
             if !known && self.learns {
                 self.pool(atom).push(atom.clone());
             }

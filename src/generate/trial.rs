@@ -2,32 +2,54 @@
 
 use super::rng_for;
 use super::stream::Drawer;
-use crate::case::{Bystanders, Case};
+use crate::case::{Along, Case};
 use crate::datum::Datum;
+use crate::error::Result;
 use crate::suite::Parts;
 use fastrand::Rng;
+use std::hash::BuildHasher;
 
 /// Two, since the second commit of an engine often frees what the first one replaced.
 const WARM_UP: usize = 2;
 
-/// Trial `number` along the axis with this index.
+/// What trials and loaded cases start with: a setup, a ladder, and a drawer aimed at the bystanders.
+fn start<'a>(suite: &'a Parts, along: &Along, rng: &mut Rng) -> Result<(Datum, Vec<usize>, Drawer<'a>)> {
+    let setup = Drawer::new(&suite.setups, rng.fork()).generated();
+    let mut drawer = Drawer::new(&suite.ops, rng.fork());
+    let sizes = ladder(along.largest, rng);
+    // Keys from two sizes, so that some lie pages apart at the next one.
+    for &size in sizes[..2].iter().filter(|_| suite.ops.changeable()) {
+        let load = suite.load(&along.at(Vec::new(), 0), size)?;
+        drawer.aim_at(load.first().into_iter().chain(load.last()).chain(rng.choose_multiple(&load, 6)));
+    }
+    Ok((setup, sizes, drawer))
+}
+
+fn name_seed(along: &Along) -> u64 {
+    fnv::FnvBuildHasher::default().hash_one(format!(
+        "{}{:?}",
+        along.axis,
+        along.derived.as_ref().map(|derived| derived.place)
+    ))
+}
+
+/// A long stream on one size of bystanders, for the wrong answers that need more than a page of data.
+pub(crate) fn loaded_case(suite: &Parts, seed: u64, along: &Along, number: u64) -> Result<Case> {
+    let (setup, sizes, mut drawer) = start(suite, along, &mut rng_for(&[seed, name_seed(along), number, 4]))?;
+    let length = (suite.defaults.ops / 125).clamp(8, 400) as usize;
+    let ops = if number.is_multiple_of(2) { drawer.plain(length) } else { drawer.swarm(length) };
+    Ok(Case { setup, bystanders: Some(along.at(vec![sizes[1]], 0)), ops })
+}
+
+/// Trial `number` along an axis.
 ///
 /// An op such as `Clear` removes the bystanders and hides the cost of all that follows. So trials
 /// bring in one kind after another, and every other trial does so in the opposite order.
-pub(crate) fn trial(suite: &Parts, seed: u64, axis: usize, number: u64) -> Case {
-    let mut rng = rng_for(&[seed, axis as u64, number, 2]);
-    let setup = Drawer::new(&suite.setups, rng.fork()).generated();
-    let mut drawer = Drawer::new(&suite.ops, rng.fork());
-    let along = &suite.axes[axis];
-    let sizes = ladder(along.largest, &mut rng);
-    // Keys from two sizes, so that some lie pages apart at the next one.
-    for load in sizes[..2].iter().map(|&size| (along.ops)(size)) {
-        let ends = load.first().into_iter().chain(load.last());
-        drawer.aim_at(ends.chain(rng.choose_multiple(&load, 6)));
-    }
-
+pub(crate) fn trial(suite: &Parts, seed: u64, along: &Along, number: u64) -> Result<Case> {
+    let mut rng = rng_for(&[seed, name_seed(along), number, 2]);
+    let (setup, sizes, mut drawer) = start(suite, along, &mut rng)?;
     let mut kinds: Vec<usize> = (0..suite.ops.kinds.len()).collect();
-    rng_for(&[seed, axis as u64, number / 2, 3]).shuffle(&mut kinds);
+    rng_for(&[seed, name_seed(along), number / 2, 3]).shuffle(&mut kinds);
     if number % 2 == 1 {
         kinds.reverse();
     }
@@ -47,11 +69,11 @@ pub(crate) fn trial(suite: &Parts, seed: u64, axis: usize, number: u64) -> Case 
             ops.extend(earlier.into_iter().chain([kind]).map(|kind| drawer.of_kind(kind)));
         }
     }
-    Case { setup, bystanders: Some(Bystanders { axis: along.name.clone(), sizes, warm_up: WARM_UP }), ops }
+    Ok(Case { setup, bystanders: Some(along.at(sizes, WARM_UP)), ops })
 }
 
 /// Sizes that grow fourfold up to about `largest`. Round sizes would land on a resize every time.
-pub(crate) fn ladder(largest: usize, rng: &mut Rng) -> Vec<usize> {
+fn ladder(largest: usize, rng: &mut Rng) -> Vec<usize> {
     let lowest = (largest / 64).min(256);
     let scale = 0.9 + 0.1 * rng.f64();
     let rungs = (0..6).map(|rung| lowest << (2 * rung)).take_while(|&size| size <= largest);

@@ -1,10 +1,14 @@
 //! Takes a case and returns a verdict. Every driver goes through [`Judge::case`].
 
+mod blame;
+mod climb;
 mod ladder;
+mod observe;
 mod rule;
 mod rung;
 mod tally;
 
+pub(crate) use observe::{Expected, Observation, StepCost};
 pub(crate) use rule::{Curve, SCREEN};
 pub(crate) use rung::own_code;
 pub(crate) use tally::Tally;
@@ -12,12 +16,14 @@ pub(crate) use tally::Tally;
 use crate::case::Case;
 use crate::error::Result;
 use crate::execute::Executor;
-use crate::failure::{Cause, Failure, Place};
+use crate::failure::Failure;
 use serde::{Deserialize, Serialize};
 
 pub(crate) struct Judge<'a> {
     pub executor: &'a Executor<'a>,
     pub candidate: usize,
+    /// Whether contracts and situations see the ops. A survey goes without them.
+    pub contracts: bool,
 }
 
 /// Asks only whether a growth that is already confirmed still shows at the small sizes.
@@ -31,10 +37,6 @@ pub(crate) struct Screen {
 impl Judge<'_> {
     /// The first thing that goes wrong in `case`, if anything does.
     pub fn case(&self, case: &Case, screen: Option<&Screen>, tally: &mut Tally) -> Result<Option<Failure>> {
-        let suite = self.executor.suite;
-        if let Err((probe, why)) = suite.meter.borrow_mut().start() {
-            return Ok(Some(Failure::new(Cause::Blind { probe, why }, Place::Open)));
-        }
         let sizes = match &case.bystanders {
             None => vec![None],
             Some(bystanders) if bystanders.sizes.len() <= SCREEN => {

@@ -2,14 +2,36 @@
 
 use super::{Judge, Tally};
 use crate::case::Case;
-use crate::contract::Cost;
+use crate::contract::{Cost, Limit};
 use crate::error::{Error, Result};
 use crate::execute::{Trace, Trailing, View, catch};
 use crate::failure::{Cause, Failure, Place, clip};
+use std::hash::BuildHasher;
+
+/// The kind of an op, and the shape that the suite gives it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Label {
+    pub kind: &'static str,
+    shape: &'static str,
+}
+
+impl std::fmt::Display for Label {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.shape.is_empty() { f.write_str(self.kind) } else { write!(f, "{} ({})", self.kind, self.shape) }
+    }
+}
+
+/// A case as measured at one size.
+pub(super) struct Stage {
+    /// What loading the bystanders cost, on each counter.
+    pub load: Vec<u64>,
+    pub steps: Vec<Measured>,
+}
 
 /// One op of the stream, as measured at one size.
 pub(super) struct Measured {
-    pub kind: &'static str,
+    pub label: Label,
+    pub fingerprint: u64,
     pub counts: Vec<u64>,
     pub allowed: Cost,
     pub size: u64,
@@ -18,7 +40,7 @@ pub(super) struct Measured {
 }
 
 /// The stream's ops at one size, or what went wrong there.
-pub(super) type Rung = std::result::Result<Vec<Measured>, Box<Failure>>;
+pub(super) type Rung = std::result::Result<Stage, Box<Failure>>;
 
 const ANSWER_WIDTH: usize = 60;
 
@@ -26,12 +48,14 @@ impl Judge<'_> {
     /// Runs `case` on `size` bystanders. Ops are measured only if there are any.
     pub(super) fn rung(&self, case: &Case, size: Option<usize>, compare: bool, tally: &mut Tally) -> Result<Rung> {
         let (executor, suite) = (self.executor, self.executor.suite);
+        if let Err((probe, why)) = suite.meter.borrow_mut().start() {
+            return Ok(Err(Failure::new(Cause::Blind { probe, why }, Place::Open).into()));
+        }
         executor.position.set_size(size);
         let mut ops = match case.bystanders.as_ref().zip(size) {
             Some((bystanders, size)) => {
-                let axis = suite.axis(&bystanders.axis)?;
-                tally.reach(&axis.name, size);
-                own_code("an axis", || (axis.ops)(size))?
+                tally.reach(&bystanders.axis, size);
+                own_code("an axis", || suite.load(bystanders, size))??
             }
             None => Vec::new(),
         };
@@ -42,8 +66,14 @@ impl Judge<'_> {
 
         let mut measured = Vec::new();
         let overrun =
-            own_code("the contract or a situation", || self.observe(&trace, size.is_some(), &mut measured, tally))??;
-        let Some((place, cause)) = overrun.or(trace.fault.take()) else { return Ok(Ok(measured)) };
+            own_code("the contract or a situation", || self.review(&trace, size.is_some(), &mut measured, tally))??;
+        let Some((place, cause)) = overrun.or(trace.fault.take()) else {
+            let mut load = vec![0; suite.counters.len()];
+            for (index, count) in trace.log.counts[..loaded * load.len()].iter().enumerate() {
+                load[index % suite.counters.len()] += count;
+            }
+            return Ok(Ok(Stage { load, steps: measured }));
+        };
 
         let mut failure = Failure::new(cause, place);
         failure.size = size;
@@ -66,7 +96,7 @@ impl Judge<'_> {
     }
 
     /// Shows the contract and the situations each op that was answered rightly, up to the first overrun.
-    fn observe(
+    fn review(
         &self,
         trace: &Trace,
         measure: bool,
@@ -79,22 +109,28 @@ impl Judge<'_> {
             return Ok(None);
         }
         let trailing = Trailing::new(executor);
-        let mut contract = suite.contract.as_ref().map(|contract| (contract.start)());
-        let first = if suite.contract.as_ref().is_some_and(|contract| contract.stateful) { 0 } else { trace.loaded };
+        let contract = suite.contract.as_ref().filter(|_| self.contracts);
+        let first = if contract.is_some_and(|contract| contract.stateful) { 0 } else { trace.loaded };
+        let mut contract = contract.map(|contract| (contract.start)());
         for index in first..trace.agreed() {
             let view = View { executor, trace, trailing: &trailing, index };
             let allowed = contract.as_mut().map_or_else(Cost::any, |contract| contract(&view));
             let Some(step) = index.checked_sub(trace.loaded) else { continue };
+            tally.asked_growth |= allowed.bounds.iter().any(|bound| matches!(bound.limit, Limit::Growth(_)));
             if let Some(cause) = self.overrun(&allowed, view.counts())? {
                 return Ok(Some((Place::Op(step), cause)));
             }
-            for (name, _) in suite.situations.iter().filter(|(_, reached)| reached(&view)) {
+            for (name, _) in suite.situations.iter().filter(|(_, reached)| self.contracts && reached(&view)) {
                 *tally.situations.entry(name.clone()).or_default() += 1;
             }
             if measure {
                 let answer = (suite.describe)(view.answer());
                 measured.push(Measured {
-                    kind: view.op().kind,
+                    label: Label {
+                        kind: view.op().kind,
+                        shape: suite.shape.as_ref().map_or("", |shape| shape(view.op())),
+                    },
+                    fingerprint: BuildHasher::hash_one(&fnv::FnvBuildHasher::default(), &answer),
                     counts: view.counts().to_vec(),
                     allowed,
                     size: words(&answer).saturating_add(suite.size.as_ref().map_or(0, |size| size(&view))),
@@ -112,7 +148,8 @@ impl Judge<'_> {
             bound.counters.iter().try_for_each(|counter| suite.counter(counter).map(drop))?;
             bound.axes.iter().try_for_each(|axis| suite.axis(axis).map(drop))?;
         }
-        Ok(suite.counters.iter().zip(counts).find_map(|(counter, &spent)| {
+        let mut judged = suite.counters.iter().zip(counts).take(suite.judged);
+        Ok(judged.find_map(|(counter, &spent)| {
             let allowed = allowed.budget(counter).filter(|&allowed| spent > allowed)?;
             Some(Cause::Budget { counter: counter.clone(), allowed, spent })
         }))

@@ -18,6 +18,8 @@ pub(crate) struct Tally {
     pub situations: BTreeMap<String, u64>,
     /// For each counter, whether it ever moved.
     pub moved: Vec<bool>,
+    /// Whether a contract has asked for a growth class.
+    pub asked_growth: bool,
 }
 
 impl Tally {
@@ -42,6 +44,7 @@ impl Tally {
         self.cases += other.cases;
         self.ops += other.ops;
         self.growth_ops += other.growth_ops;
+        self.asked_growth |= other.asked_growth;
         self.note_moved(&other.moved);
         other.kinds.into_iter().for_each(|(kind, count)| self.count(kind, count));
         other.largest.iter().for_each(|(axis, &size)| self.reach(axis, size));

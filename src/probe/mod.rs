@@ -1,5 +1,8 @@
 //! Probes read counters of work around each op of a candidate.
 
+mod allocations;
+mod blocks;
+mod keys;
 #[cfg(feature = "object-store-0_13")]
 mod objects;
 #[cfg(feature = "datafusion-55")]
@@ -19,6 +22,10 @@ pub mod datafusion_55 {
     pub use super::plan::PlanMetrics;
 }
 
+pub use allocations::{CountingAllocator, allocations};
+pub use blocks::{Blocks, blocks};
+pub(crate) use blocks::{instrumented, watch};
+pub use keys::{CountedKey, keys};
 #[cfg(feature = "sqlite")]
 pub use sqlite::sqlite;
 
@@ -51,6 +58,12 @@ pub trait Probe: 'static {
     fn notes(&mut self) -> Vec<String> {
         Vec::new()
     }
+}
+
+/// The probes that need no set-up and can see in this program.
+pub(crate) fn available() -> impl Iterator<Item = Box<dyn Probe>> {
+    let all: [Box<dyn Probe>; 2] = [Box::new(blocks()), Box::new(allocations())];
+    all.into_iter().filter_map(|mut probe| probe.start().is_ok().then_some(probe))
 }
 
 /// One running total that the user reads.

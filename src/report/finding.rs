@@ -1,5 +1,6 @@
 //! A shrunk case and what went wrong.
 
+use super::layout::shell_word;
 use crate::case::Case;
 use crate::failure::{Failure, Kind};
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,20 @@ pub(crate) enum Again {
 impl Again {
     pub fn here() -> Again {
         crate::worker::test_name().map_or(Again::Unknown, Again::Test)
+    }
+
+    /// The command that runs `test` in a build like this one.
+    pub fn test(test: &str) -> String {
+        format!("cargo {}test {}", if crate::probe::instrumented() { "twincheck " } else { "" }, shell_word(test))
+    }
+
+    /// The command that writes a new cost record.
+    pub fn accept(&self, suite: &str, candidate: &str) -> String {
+        match self {
+            Again::Cli(program) => format!("{program} survey {suite} --candidate {} --accept", shell_word(candidate)),
+            Again::Test(test) => format!("TWINCHECK_SURVEY=accept {}", Again::test(test)),
+            Again::Unknown => "run it again with TWINCHECK_SURVEY=accept".to_owned(),
+        }
     }
 }
 
@@ -43,6 +58,8 @@ pub struct Finding {
     /// Why there is no file, and what it would have held.
     pub(crate) unsaved: Option<(String, String)>,
     pub(crate) again: Again,
+    /// It differs from the cost record in this file.
+    pub(crate) record: Option<PathBuf>,
 }
 
 impl Finding {
@@ -61,6 +78,7 @@ impl Finding {
             attempts: 0,
             file: None,
             unsaved: None,
+            record: None,
             again,
         }
     }

@@ -1,7 +1,7 @@
 //! The JSON output. It is written out here, field by field, because users' scripts depend on it.
 
-use super::{Finding, Report};
-use crate::failure::Cause;
+use super::{Finding, Report, Row, Survey};
+use crate::failure::{Blamed, Cause, Failure};
 use serde_json::{Map, Value, json};
 
 pub(crate) fn reports(reports: &[Report]) -> Value {
@@ -24,8 +24,45 @@ fn report(report: &Report) -> Value {
         "op_kinds": tally.kinds.iter().map(|(kind, count)| (kind.to_string(), json!(count))).collect::<Map<_, _>>(),
         "largest_sizes": tally.largest,
         "situations": report.situations().map(|(name, count)| (name.to_owned(), json!(count))).collect::<Map<_, _>>(),
-        "findings": report.findings.iter().map(finding).collect::<Vec<_>>(),
+        "remarks": report.remarks,
+    "findings": report.findings.iter().map(finding).collect::<Vec<_>>(),
     })
+}
+
+pub(crate) fn surveys(surveys: &[Survey]) -> Value {
+    let row = |row: &Row| {
+        let growth = row.growth();
+        json!({
+            "op": row.op,
+            "axis": row.axis(),
+            "counter": growth.counter,
+            "class": row.class,
+            "answer_grows": row.explained,
+            "slope": growth.slope(),
+            "sizes": growth.sizes,
+            "costs": growth.curves[0].1,
+            "setup": row.witness.setup,
+            "witness": row.witness.ops,
+            "notes": row.evidence.notes,
+            "blame": blame(&row.evidence),
+        })
+    };
+    let survey = |survey: &Survey| {
+        json!({
+            "name": survey.suite,
+            "candidate": survey.candidate,
+            "seed": survey.seed,
+            "rows": survey.rows.iter().map(row).collect::<Vec<_>>(),
+            "remarks": survey.remarks,
+            "record": survey.record.as_ref().map(|file| file.to_string_lossy()),
+        })
+    };
+    json!({ "suites": surveys.iter().map(survey).collect::<Vec<_>>() })
+}
+
+fn blame(failure: &Failure) -> Vec<Value> {
+    let span = |Blamed { file, lines, function, count }: &Blamed| json!({ "file": file, "line": lines.0, "last_line": lines.1, "function": function, "count": count });
+    failure.blame.iter().map(span).collect()
 }
 
 fn finding(finding: &Finding) -> Value {
@@ -49,6 +86,7 @@ fn finding(finding: &Finding) -> Value {
         "axis": finding.axis(),
         "growth": growth,
         "notes": finding.failure.notes,
+    "blame": blame(&finding.failure),
         "shrunk_from": finding.shrunk_from,
         "shrink_attempts": finding.attempts,
         "file": finding.file().map(|file| file.to_string_lossy()),

@@ -4,11 +4,14 @@ mod finding;
 #[cfg(feature = "cli")]
 pub(crate) mod json;
 pub(crate) mod layout;
+mod survey;
 mod text;
 
 pub(crate) use finding::Again;
 pub use finding::Finding;
 pub(crate) use layout::printable;
+pub(crate) use survey::Row;
+pub use survey::Survey;
 
 use crate::judge::Tally;
 use crate::suite::Parts;
@@ -27,6 +30,8 @@ pub struct Report {
     pub(crate) findings: Vec<Finding>,
     /// Named by the suite, whether reached or not.
     pub(crate) situations: Vec<String>,
+    /// What the cost record had to say, short of a finding.
+    pub(crate) remarks: Vec<String>,
 }
 
 impl Report {
@@ -39,6 +44,7 @@ impl Report {
             replayed: 0,
             tally: Tally::default(),
             findings: Vec::new(),
+            remarks: Vec::new(),
             situations: suite.situations.iter().map(|(name, _)| name.clone()).collect(),
         }
     }

@@ -2,8 +2,9 @@
 
 use super::layout::{counted, grouped, measured, printable, shell_word, table};
 use super::{Again, Finding, Report};
+use crate::case::{Derived, Placement};
 use crate::contract::Class;
-use crate::failure::{Cause, Growth, Place, Side, clip};
+use crate::failure::{Blamed, Cause, Failure, Growth, Place, Side, clip};
 use std::fmt;
 
 /// A longer stream is shown by its end. The file has all of it.
@@ -36,8 +37,10 @@ impl Finding {
             }
             Cause::Growth(Growth { allowed, found, .. }) => {
                 let axis = self.axis().unwrap_or_default();
-                format!("{op} may be {} in `{axis}`, but it is {}.", allowed.adjective(), found.adjective())
+                let verb = if self.record.is_some() { "is recorded as" } else { "may be" };
+                format!("{op} {verb} {} in `{axis}`, but it is {}.", allowed.adjective(), found.adjective())
             }
+            Cause::Unrecorded => format!("{op} is not in the cost record."),
             Cause::Blind { probe, why } => format!("The probe `{probe}` is blind: {why}."),
         };
         match self.recurred {
@@ -56,6 +59,12 @@ impl Finding {
         if let Some((axis, size)) = self.axis().zip(self.failure.size) {
             lines.push(format!("bystanders: {} of `{axis}`", grouped(size as u64)));
         }
+        lines.extend(
+            self.case
+                .bystanders
+                .iter()
+                .filter_map(|bystanders| Some(format!("bystanders: {}", bystanders.derived.as_ref()?))),
+        );
         let here = if let Place::Op(index) = self.failure.place { Some(index) } else { None };
         let end = here.map_or(self.case.ops.len(), |here| (here + 1).max(SHOWN_OPS).min(self.case.ops.len()));
         let start = end.saturating_sub(SHOWN_OPS);
@@ -119,7 +128,7 @@ impl Finding {
         let file = shell_word(&self.file.as_ref()?.to_string_lossy());
         match &self.again {
             Again::Cli(program) => Some(format!("{program} replay {file} --candidate {}", shell_word(&self.candidate))),
-            Again::Test(test) => Some(format!("cargo test {}", shell_word(test))),
+            Again::Test(test) => Some(Again::test(test)),
             Again::Unknown => None,
         }
     }
@@ -136,6 +145,10 @@ impl Finding {
         let facts: Vec<String> = facts.into_iter().flatten().collect();
         let mut lines: Vec<String> = (!facts.is_empty()).then(|| facts.join(" · ")).into_iter().collect();
         lines.extend(self.again().map(|command| format!("again: {command}")));
+        if let Some(record) = &self.record {
+            lines.push(format!("recorded in {}", record.display()));
+            lines.push(format!("if this is intended: {}", self.again.accept(&self.suite, &self.candidate)));
+        }
         if let Some((_, text)) = &self.unsaved {
             lines.push(format!(
                 "to keep it, put this in a .ron file in the corpus folder `{}`:\n\n{}",
@@ -157,21 +170,45 @@ fn growth_table(growth: &Growth, axis: &str) -> Vec<String> {
         );
     }
     let mut lines = table(&rows, |_| true);
-    if let ([.., lower, upper], [.., cheaper, dearer], Class::Linear) =
-        (&growth.sizes[..], &growth.curves[0].1[..], growth.found)
-    {
-        let slope = (dearer - cheaper) / (upper - lower) as f64;
-        lines.push(format!("{} {} for each unit of `{axis}`", measured(slope), growth.counter));
+    if growth.found == Class::Linear {
+        lines.push(format!("{} `{}` for each unit of `{axis}`", measured(growth.slope()), growth.counter));
     }
     lines
+}
+
+pub(super) fn blame_table(failure: &Failure) -> Vec<String> {
+    let row = |Blamed { file, lines: (first, last), function, count }: &Blamed| {
+        let place = if first == last { format!("{file}:{first}") } else { format!("{file}:{first}-{last}") };
+        vec![measured(*count), place, clip(function, 70)]
+    };
+    let unit = if failure.growth().is_some() { "per unit" } else { "runs" };
+    let head = (!failure.blame.is_empty()).then(|| [unit, "line to blame", "function"].map(String::from).to_vec());
+    table(&head.into_iter().chain(failure.blame.iter().map(row)).collect::<Vec<_>>(), |column| column == 0)
+}
+
+impl fmt::Display for Derived {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ops: Vec<String> = self.unit.iter().map(|(op, _)| clip(op, 50)).collect();
+        let keys = match self.place {
+            _ if self.unit.iter().all(|(_, keys)| keys.is_empty()) => "",
+            Placement::Below => ", with fresh low keys",
+            Placement::Above => ", with fresh high keys",
+            Placement::Among => ", with fresh keys spread evenly",
+        };
+        write!(f, "copies of {}{keys}", ops.join(" then "))
+    }
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = format!("{} / {}: {}. {}\n", self.suite, self.candidate, self.kind(), self.headline());
-        for (indent, lines) in
-            [("  ", self.stream()), ("  ", self.evidence()), ("  ", self.remarks()), ("", self.footer())]
-        {
+        for (indent, lines) in [
+            ("  ", self.stream()),
+            ("  ", self.evidence()),
+            ("  ", blame_table(&self.failure)),
+            ("  ", self.remarks()),
+            ("", self.footer()),
+        ] {
             if !lines.is_empty() {
                 text += "\n";
                 text.extend(lines.iter().map(|line| format!("{indent}{line}\n")));
@@ -209,7 +246,7 @@ impl Report {
             list("reached", reached.iter().map(|(name, count)| format!("{name} ({})", grouped(*count))).collect()),
             list("NEVER REACHED", missed.iter().map(|(name, _)| (*name).to_owned()).collect()),
         ];
-        lines.into_iter().flatten().collect()
+        lines.into_iter().flatten().chain(self.remarks.iter().cloned()).collect()
     }
 
     pub(crate) fn summary(&self) -> String {

@@ -41,9 +41,14 @@ impl Suite {
     /// On a finding, or if the run cannot be made.
     #[track_caller]
     pub fn check(&self) {
-        let outcome = Settings::from_env().and_then(|settings| match crate::settings::replay_only()? {
-            Some(path) => self.replay(path, &settings),
-            None => self.run(&settings),
+        if crate::settings::survey_only().is_ok_and(|accept| accept.is_some()) {
+            return self.print_survey();
+        }
+        let outcome = crate::settings::survey_only().and_then(|_| Settings::from_env()).and_then(|settings| {
+            match crate::settings::replay_only()? {
+                Some(path) => self.replay(path, &settings),
+                None => self.run(&settings),
+            }
         });
         match outcome {
             Ok(report) if report.passed() => print!("{report}"),
@@ -67,7 +72,7 @@ pub(crate) struct Runner<'a> {
     pub suite: &'a Parts,
     pub settings: &'a Settings,
     pub workers: Workers<'a>,
-    again: Again,
+    pub again: Again,
     pub progress: Progress<'a>,
     /// The one being run.
     pub candidate: usize,
@@ -147,6 +152,9 @@ impl<'a> Runner<'a> {
                 if findings.is_empty() {
                     findings.extend(self.search(candidates.len(), &mut tally)?);
                 }
+                if findings.is_empty() {
+                    findings = self.check_record(&mut report.remarks)?;
+                }
             }
             report.tally.merge(tally);
             report.findings.extend(findings);
@@ -180,21 +188,29 @@ impl<'a> Runner<'a> {
             let recurred = (times < repeats(file)).then_some((times, repeats(file)));
             Finding { file: Some(path.clone()), output, recurred, ..self.finding(&file.case, failure) }
         };
-        Ok(failed.into_iter().map(finding).collect())
+        let mut findings: Vec<Finding> = failed.into_iter().map(finding).collect();
+        findings.iter_mut().try_for_each(|finding| self.blame(&finding.case, &mut finding.failure))?;
+        Ok(findings)
     }
 
     /// Searches until the budget is spent or something is found. A time budget is shared among `sharers`.
     fn search(&mut self, sharers: usize, tally: &mut Tally) -> Result<Option<Finding>> {
         let plan = plan::Plan::new(self.suite, self.settings, sharers);
-        let (candidate, share) = (self.candidate, plan.share());
-        let found = self.workers.each(plan.map(|task| Request { candidate, task }), |request, reply| {
-            tally.merge(reply.tally);
-            (self.progress)("searching", share(tally.ops));
-            match reply.failure {
-                Some(failure) => ControlFlow::Break((request.task, reply.index, failure)),
-                None => ControlFlow::Continue(()),
+        let share = plan.share();
+        let mut found = self.first_failure(plan, &share, tally)?;
+        // With no axis, a growth class could never fail.
+        if found.is_none() && tally.asked_growth && self.suite.axes.is_empty() {
+            let axes = self.derive_axes(false)?.grown;
+            if axes.is_empty() && self.suite.defaults.trials > 0 {
+                bail!(
+                    "suite `{}` has a growth contract, but no axis could be derived from its ops; add an `.axis(…)`",
+                    self.suite.name
+                );
             }
-        })?;
+            let trials = (0..self.suite.defaults.trials.div_ceil(2))
+                .flat_map(|number| plan::trials(self.settings.seed, axes.clone(), number));
+            found = self.first_failure(trials, &share, tally)?;
+        }
         if let Some((task, index, failure)) = found {
             let case = task.case(self.suite, index)?;
             let finding = self.settle(case, failure)?;
@@ -210,11 +226,61 @@ impl<'a> Runner<'a> {
         }))
     }
 
+    fn first_failure(
+        &mut self,
+        tasks: impl Iterator<Item = Task>,
+        share: &dyn Fn(u64) -> f64,
+        tally: &mut Tally,
+    ) -> Result<Option<(Task, u64, Failure)>> {
+        let candidate = self.candidate;
+        self.workers.each(tasks.map(|task| Request { candidate, task }), |request, reply| {
+            tally.merge(reply.tally);
+            (self.progress)("searching", share(tally.ops));
+            match reply.failure {
+                Some(failure) => ControlFlow::Break((request.task, reply.index, failure)),
+                None => ControlFlow::Continue(()),
+            }
+        })
+    }
+
+    /// The replies to all of `tasks`, in order.
+    pub fn replies(&mut self, doing: &str, tasks: Vec<Task>) -> Result<Vec<Reply>> {
+        let (candidate, count, mut replies) = (self.candidate, tasks.len(), Vec::new());
+        self.workers.each::<()>(tasks.into_iter().map(|task| Request { candidate, task }), |_, reply| {
+            replies.push(reply);
+            (self.progress)(doing, replies.len() as f64 / count as f64);
+            ControlFlow::Continue(())
+        })?;
+        Ok(replies)
+    }
+
+    /// Adds the lines to blame to a cost failure, if block counts are on.
+    pub fn blame(&mut self, case: &Case<String>, failure: &mut Failure) -> Result<()> {
+        let (Place::Op(step), Some(_), true) = (failure.place, failure.cause.counter(), crate::probe::instrumented())
+        else {
+            return Ok(());
+        };
+        let mut case = case.clone();
+        case.ops.truncate(step + 1);
+        if let Some(bystanders) = &mut case.bystanders {
+            // Watching is slow, so it takes the smallest sizes at which the growth shows.
+            let shown = failure.growth().map(|growth| {
+                let upper =
+                    (1..growth.sizes.len()).find(|&rung| growth.dearest[rung] >= 2 * growth.dearest[rung - 1].max(1));
+                growth.sizes[..=upper.unwrap_or(0).max(2)].rchunks(2).next().unwrap_or_default().to_vec()
+            });
+            bystanders.sizes = shown.unwrap_or_else(|| Vec::from_iter(failure.size));
+        }
+        failure.blame =
+            self.workers.one(Request { candidate: self.candidate, task: Task::Blame { case, step } })?.blame;
+        Ok(())
+    }
+
     fn judge(&mut self, case: &Case, screen: Option<Screen>) -> Result<Reply> {
         self.workers.one(Request { candidate: self.candidate, task: Task::Judge { case: case.to_text(), screen } })
     }
 
-    fn finding(&self, case: &Case, failure: Failure) -> Finding {
+    pub fn finding(&self, case: &Case, failure: Failure) -> Finding {
         Finding {
             case: case.to_text(),
             op_kinds: case.ops.iter().map(|op| op.kind.to_owned()).collect(),
@@ -222,7 +288,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn caseless(&self, failure: Failure) -> Finding {
+    pub fn caseless(&self, failure: Failure) -> Finding {
         Finding::new(&self.suite.name, &self.suite.candidates[self.candidate].name, failure, self.again.clone())
     }
 }

@@ -1,5 +1,6 @@
 //! The order of a search: rounds, each of a default budget of cases and then of trials on every axis.
 
+use crate::case::Along;
 use crate::generate;
 use crate::settings::{Budget, Settings};
 use crate::suite::Parts;
@@ -9,6 +10,12 @@ use std::time::Instant;
 
 /// A round is split into about this many batches: enough to share out, few enough to cost nothing.
 const BATCHES: u64 = 24;
+
+/// Trial `number` along each axis, and the loaded case of that number.
+pub(super) fn trials(seed: u64, axes: Vec<Along>, number: u64) -> impl Iterator<Item = Task> {
+    axes.into_iter()
+        .flat_map(move |along| [false, true].map(|loaded| Task::Trial { seed, along: along.clone(), number, loaded }))
+}
 
 pub(super) struct Plan<'a> {
     suite: &'a Parts,
@@ -44,7 +51,7 @@ impl<'a> Plan<'a> {
         let (seed, each) = (self.settings.seed, self.suite.defaults.trials);
         let first = self.settings.shard.nth(self.rounds) * each;
         for number in first..first + each {
-            self.trials.extend((0..self.suite.axes.len()).map(|axis| Task::Trial { seed, axis, number }));
+            self.trials.extend(trials(seed, self.suite.declared_axes(), number));
         }
         self.rounds += 1;
     }

@@ -4,7 +4,7 @@ use super::{REPEATS, Runner};
 use crate::case::Case;
 use crate::corpus::{CaseFile, Loaded, Saver};
 use crate::error::Result;
-use crate::failure::{Cause, Failure, Growth, Kind, Place};
+use crate::failure::{Failure, Kind, Place};
 use crate::judge::{Curve, SCREEN, Screen};
 use crate::report::Finding;
 use crate::shrink::{Oracle, Shrinker};
@@ -39,6 +39,9 @@ impl Runner<'_> {
         if let Some((bystanders, size)) = case.bystanders.as_mut().zip(failure.size) {
             (bystanders.sizes, bystanders.warm_up) = (vec![size], 0);
         }
+        if let Some((bystanders, growth)) = case.bystanders.as_mut().zip(failure.growth()) {
+            *bystanders = bystanders.from(growth.sizes[0]);
+        }
         let saver = Saver::new(self.folder());
         let mut settling =
             Settling { runner: self, original: failure, screen: None, saver, attempts: 0, ops: 0, hangs: 0 };
@@ -54,6 +57,7 @@ impl Runner<'_> {
             None => settling.unshrunk(&case)?,
         };
         finding.attempts = settling.attempts;
+        self.blame(&finding.case, &mut finding.failure)?;
         Ok(finding)
     }
 }
@@ -67,7 +71,7 @@ impl Settling<'_, '_> {
             // An op that is only slow must still have time, but an attempt that hangs is of no use.
             self.runner.workers.limits.hang = self.runner.workers.limits.hang.max(full_limit / 4);
         }
-        self.screen = growth_of(&self.original).map(|growth| Screen {
+        self.screen = self.original.growth().map(|growth| Screen {
             op_kind: self.original.op_kind.clone().unwrap_or_default(),
             counter: growth.counter.clone(),
             least_increment: Curve { sizes: &growth.sizes, costs: &growth.curves[0].1 }.increment(SCREEN - 1) / 4.0,
@@ -103,7 +107,7 @@ impl Settling<'_, '_> {
     /// The case without its warm-up, unless that makes the op dearer: then the warm-up absorbs a
     /// cost that is paid only once, and the saved case would fail on code that is right.
     fn without_warm_up(&mut self, case: &Case, failure: &Failure) -> Option<(Case, Failure)> {
-        let (Place::Op(dearest), Some(growth)) = (failure.place, growth_of(failure)) else { return None };
+        let (Place::Op(dearest), Some(growth)) = (failure.place, failure.growth()) else { return None };
         let mut cold = case.clone();
         let warm_up = std::mem::take(&mut cold.bystanders.as_mut()?.warm_up);
         let of_kind = (0..dearest).filter(|&index| case.ops[index].kind == case.ops[dearest].kind);
@@ -112,7 +116,7 @@ impl Settling<'_, '_> {
         let limit = growth.dearest[SCREEN - 1] as f64 * 1.1 + 16.0;
         [cold.with_ops(kept.collect()), cold].into_iter().find_map(|attempt| {
             let failure = self.fails(&attempt)?;
-            (growth_of(&failure)?.dearest[SCREEN - 1] as f64 <= limit).then_some((attempt, failure))
+            (failure.growth()?.dearest[SCREEN - 1] as f64 <= limit).then_some((attempt, failure))
         })
     }
 
@@ -151,7 +155,7 @@ impl Settling<'_, '_> {
         let reply = self.runner.judge(case, None)?;
         // Which of several counters or kinds that all grow is named may differ from case to case.
         let alike = |failure: &Failure| {
-            self.original.same_as(failure) || growth_of(&self.original).and(growth_of(failure)).is_some()
+            self.original.same_as(failure) || self.original.growth().and(failure.growth()).is_some()
         };
         Ok(reply.failure.as_ref().is_some_and(alike).then_some(reply))
     }
@@ -171,10 +175,6 @@ impl Settling<'_, '_> {
         };
         (text, saved)
     }
-}
-
-fn growth_of(failure: &Failure) -> Option<&Growth> {
-    if let Cause::Growth(growth) = &failure.cause { Some(growth) } else { None }
 }
 
 impl Oracle for Settling<'_, '_> {

@@ -8,15 +8,13 @@ use super::rule::{ByEquality, ByRule, Comparison};
 use crate::contract::{Cost, Step};
 use crate::datum::{Data, Datum};
 use crate::execute::Answer;
+use crate::generate::derived::LARGEST;
 use crate::probe::{Probe, Total};
 use crate::subject::{Env, Stream};
 use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::rc::Rc;
 use std::time::Duration;
-
-/// The largest size of an axis that does not set its own.
-const LARGEST: usize = 262_144;
 
 /// A suite with a reference. Add a candidate, then [`check`](Builder::check) it; the rest is optional.
 #[must_use = "a suite does nothing until `.check()` or `.build()`"]
@@ -182,6 +180,13 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         self
     }
 
+    /// Names the shape of an op, such as "anchored"; `""` for none. Each shape of a kind is judged
+    /// apart, and gets its own rows in a survey.
+    pub fn shape(mut self, shape: impl Fn(&Op) -> &'static str + 'static) -> Self {
+        self.pending.shape = Some(Box::new(move |op| shape(op.get())));
+        self
+    }
+
     /// Names a situation that a run should reach. The report counts the ops that did, and says if none did.
     pub fn situation(mut self, name: &str, reached: impl Fn(&Step<Op, Setup, R, A>) -> bool + 'static) -> Self {
         self.pending.situations.push((name.to_owned(), Box::new(move |view| reached(&Step::new(view)))));
@@ -236,5 +241,18 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         C: Comparison<A>,
     {
         self.build().check();
+    }
+
+    /// Prints the growth class of every kind of op, which needs no contract and no axis.
+    /// With `TWINCHECK_SURVEY=accept` it also writes the cost record.
+    ///
+    /// # Panics
+    /// If the survey cannot be made.
+    #[track_caller]
+    pub fn survey(self)
+    where
+        C: Comparison<A>,
+    {
+        self.build().print_survey();
     }
 }

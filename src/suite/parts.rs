@@ -1,11 +1,11 @@
 //! A suite with its types erased: all that the stages know of the user's code.
 
-use crate::case::Case;
+use crate::case::{Along, Bystanders, Case};
 use crate::contract::Cost;
 use crate::datum::Datum;
 use crate::error::{Error, Result, bail, listed};
 use crate::execute::{Answer, Meter, Scratch, Session, View};
-use crate::generate::Domain;
+use crate::generate::{Domain, derived};
 use std::any::Any;
 use std::cell::RefCell;
 use std::time::Duration;
@@ -17,6 +17,7 @@ pub(crate) type Apply = Box<dyn Fn(&mut dyn Any, &Datum) -> Answer>;
 pub(crate) type Resolve = Box<dyn Fn(&dyn Any, &Datum) -> Datum>;
 /// `Err` holds how the answers differ, or nothing if the rule does not say.
 pub(crate) type Agree = Box<dyn Fn(&Datum, &Answer, &Answer) -> std::result::Result<(), String>>;
+pub(crate) type Shape = Box<dyn Fn(&Datum) -> &'static str>;
 pub(crate) type Observer<T> = Box<dyn Fn(&View<'_>) -> T>;
 /// A contract with fresh state, for one case.
 pub(crate) type Judge = Box<dyn FnMut(&View<'_>) -> Cost>;
@@ -30,6 +31,9 @@ pub(crate) struct Parts {
     pub describe: fn(&Answer) -> String,
     pub meter: RefCell<Meter>,
     pub counters: Vec<String>,
+    /// How many of the counters contracts are about. The rest are there for surveys only.
+    pub judged: usize,
+    pub shape: Option<Shape>,
     pub resolve: Option<Resolve>,
     pub candidates: Vec<Candidate>,
     pub axes: Vec<Axis>,
@@ -85,13 +89,28 @@ impl Parts {
         })
     }
 
+    pub fn declared_axes(&self) -> Vec<Along> {
+        self.axes.iter().map(|axis| Along { axis: axis.name.clone(), largest: axis.largest, derived: None }).collect()
+    }
+
+    /// The ops that load `size` bystanders.
+    pub fn load(&self, bystanders: &Bystanders, size: usize) -> Result<Vec<Datum>> {
+        let Some(derived) = &bystanders.derived else { return Ok((self.axis(&bystanders.axis)?.ops)(size)) };
+        derived::units(&self.ops, derived, 0..size).ok_or_else(|| {
+            Error::new(format_args!(
+                "the derived axis `{}` makes an op that suite `{}` does not allow",
+                bystanders.axis, self.name
+            ))
+        })
+    }
+
     pub fn counter(&self, name: &str) -> Result<usize> {
-        self.counters.iter().position(|counter| counter == name).ok_or_else(|| {
+        self.counters[..self.judged].iter().position(|counter| counter == name).ok_or_else(|| {
             Error::new(format_args!(
                 "suite `{}` names the counter `{name}`, which no probe reads; add a `.probe(…)` or \
                  `.counter(…)` for it. Its counters: {}",
                 self.name,
-                listed(&self.counters)
+                listed(&self.counters[..self.judged])
             ))
         })
     }

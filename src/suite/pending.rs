@@ -1,6 +1,6 @@
 //! What a builder has gathered, and the checks that turn it into a suite's parts.
 
-use super::parts::{Agree, Axis, Candidate, Contract, Defaults, Observer, Parts, Reference, Resolve};
+use super::parts::{Agree, Axis, Candidate, Contract, Defaults, Observer, Parts, Reference, Resolve, Shape};
 use crate::error::{Result, bail, listed};
 use crate::execute::{Answer, Meter};
 use crate::generate::Domain;
@@ -24,6 +24,7 @@ pub(super) struct Pending {
     pub axes: Vec<Axis>,
     pub contract: Option<Contract>,
     pub size: Option<Observer<u64>>,
+    pub shape: Option<Shape>,
     pub situations: Vec<(String, Observer<bool>)>,
     pub defaults: Defaults,
     pub mistakes: Vec<String>,
@@ -44,13 +45,21 @@ impl Pending {
             axes: Vec::new(),
             contract: None,
             size: None,
+            shape: None,
             situations: Vec::new(),
             defaults: Defaults::default(),
             mistakes: Vec::new(),
         }
     }
 
-    pub fn finish(self, agree: Agree, describe: fn(&Answer) -> String) -> Result<Parts> {
+    pub fn finish(mut self, agree: Agree, describe: fn(&Answer) -> String) -> Result<Parts> {
+        let own: Vec<String> = self.probes.iter().flat_map(|probe| probe.counters()).collect();
+        for probe in
+            crate::probe::available().filter(|probe| !probe.counters().iter().any(|counter| own.contains(counter)))
+        {
+            self.may_stay_zero.push(probe.name().to_owned());
+            self.probes.push(probe);
+        }
         let counters: Vec<String> = self.probes.iter().flat_map(|probe| probe.counters()).collect();
         self.validate(&counters)?;
         Ok(Parts {
@@ -61,7 +70,10 @@ impl Pending {
             reference: self.reference,
             agree,
             describe,
+            // Switching block counts on must not change what an existing contract means.
+            judged: if own.is_empty() { counters.len() } else { own.len() },
             counters,
+            shape: self.shape,
             resolve: self.resolve,
             candidates: self.candidates,
             axes: self.axes,
@@ -88,7 +100,9 @@ impl Pending {
         distinct("situations", self.situations.iter().map(|(name, _)| name))?;
         distinct("counters", counters)?;
         if self.contract.is_some() && counters.is_empty() {
-            bail!("it has a contract but nothing that counts; add a `.probe(…)` or a `.counter(…)`");
+            bail!(
+                "it has a contract but nothing that counts; add a `.probe(…)` or a `.counter(…)`, or run it with `cargo twincheck test`"
+            );
         }
         if self.resolve.is_some() && matches!(self.reference, Reference::Looped(_)) {
             bail!("`.resolve(…)` cannot see inside a reference that owns its loop; use `Pick::among` in the subjects");

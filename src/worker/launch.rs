@@ -71,6 +71,10 @@ pub(crate) fn entry<T: Serialize + DeserializeOwned>(
     outcome
 }
 
+pub(crate) fn is_worker() -> bool {
+    Ticket::mine().is_some()
+}
+
 /// The name of the running test, which libtest and nextest give to its thread.
 pub(crate) fn test_name() -> Option<String> {
     std::thread::current().name().filter(|&name| name != "main").map(str::to_owned)

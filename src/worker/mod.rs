@@ -14,7 +14,7 @@ mod serve;
 
 #[cfg(any(feature = "cli", not(unix)))]
 pub(crate) use launch::Ticket;
-pub(crate) use launch::{VARIABLE, entry, test_name};
+pub(crate) use launch::{VARIABLE, entry, is_worker, test_name};
 pub(crate) use protocol::{Reply, Request, Task};
 #[cfg(unix)]
 pub(crate) use serve::serve;

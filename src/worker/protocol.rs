@@ -1,11 +1,11 @@
 //! What a parent asks of a worker, and how either of them carries it out.
 
-use crate::case::Case;
+use crate::case::{Along, Case};
 use crate::error::Result;
 use crate::execute::Executor;
-use crate::failure::{Failure, Side};
+use crate::failure::{Blamed, Failure, Side};
 use crate::generate;
-use crate::judge::{Judge, Screen, Tally, own_code};
+use crate::judge::{Expected, Judge, Observation, Screen, StepCost, Tally, own_code};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,14 +21,28 @@ pub(crate) enum Task {
         seed: u64,
         indexes: Vec<u64>,
     },
+    /// Judge a trial, or if `loaded` a long stream at one size.
     Trial {
         seed: u64,
-        axis: usize,
+        along: Along,
         number: u64,
+        loaded: bool,
     },
     Judge {
         case: Case<String>,
         screen: Option<Screen>,
+    },
+    /// These three use no contract.
+    Observe {
+        case: Case<String>,
+        expected: Option<Expected>,
+    },
+    Steps {
+        case: Case<String>,
+    },
+    Blame {
+        case: Case<String>,
+        step: usize,
     },
 }
 
@@ -38,6 +52,9 @@ pub(crate) struct Reply {
     pub failure: Option<Failure>,
     /// The index of the case that failed, in a search.
     pub index: u64,
+    pub observations: Vec<Observation>,
+    pub steps: Vec<StepCost>,
+    pub blame: Vec<Blamed>,
     /// The end of what the code under test printed, if it failed.
     #[serde(skip)]
     pub output: String,
@@ -48,27 +65,43 @@ impl Task {
     pub fn case(&self, suite: &crate::suite::Parts, index: u64) -> Result<Case> {
         match self {
             Task::Search { seed, .. } => own_code("the generator", || generate::case(suite, *seed, index)),
-            Task::Trial { seed, axis, number } => {
-                own_code("the generator", || generate::trial(suite, *seed, *axis, *number))
+            Task::Trial { seed, along, number, loaded } => {
+                let draw = if *loaded { generate::loaded_case } else { generate::trial };
+                own_code("the generator or an axis", || draw(suite, *seed, along, *number))?
             }
-            Task::Judge { case, .. } => suite.parse(case),
+            Task::Judge { case, .. } | Task::Observe { case, .. } | Task::Steps { case } | Task::Blame { case, .. } => {
+                suite.parse(case)
+            }
         }
     }
 }
 
 impl Request {
     pub fn carry_out(&self, executor: &Executor<'_>) -> Result<Reply> {
-        let judge = Judge { executor, candidate: self.candidate };
-        let (indexes, screen) = match &self.task {
-            Task::Search { indexes, .. } => (&indexes[..], None),
-            Task::Trial { .. } => (&[0][..], None),
-            Task::Judge { screen, .. } => (&[0][..], screen.as_ref()),
-        };
+        let contracts = matches!(self.task, Task::Search { .. } | Task::Trial { .. } | Task::Judge { .. });
+        let judge = Judge { executor, candidate: self.candidate, contracts };
+        let indexes = if let Task::Search { indexes, .. } = &self.task { &indexes[..] } else { &[0] };
         let mut reply = Reply::default();
         for &index in indexes {
             executor.position.set_case(index);
             let case = self.task.case(executor.suite, index)?;
-            reply.failure = judge.case(&case, screen, &mut reply.tally)?.filter(|failure| !excused(&case, failure));
+            let tally = &mut reply.tally;
+            let failure = match &self.task {
+                Task::Search { .. } | Task::Trial { .. } => judge.case(&case, None, tally)?,
+                Task::Judge { screen, .. } => judge.case(&case, screen.as_ref(), tally)?,
+                Task::Observe { expected, .. } => judge
+                    .observe(&case, expected.as_ref(), tally)?
+                    .map(|all| reply.observations = all)
+                    .err()
+                    .map(|failure| *failure),
+                Task::Steps { .. } => {
+                    judge.steps(&case, tally)?.map(|all| reply.steps = all).err().map(|failure| *failure)
+                }
+                Task::Blame { step, .. } => {
+                    judge.blame(&case, *step).map(|lines| reply.blame = lines).map(|()| None)?
+                }
+            };
+            reply.failure = failure.filter(|failure| !excused(&case, failure));
             reply.index = index;
             if reply.failure.is_some() {
                 break;

@@ -7,6 +7,11 @@ pub mod scan;
 #[cfg(feature = "store")]
 pub mod store;
 
+/// For the queue suite, which counts allocations. Until a probe starts, it only passes calls on.
+#[cfg(feature = "queue")]
+#[global_allocator]
+static ALLOCATOR: twincheck::probe::CountingAllocator = twincheck::probe::CountingAllocator::new(std::alloc::System);
+
 /// Every suite in this build.
 pub fn all() -> Vec<twincheck::Suite> {
     Vec::from([

@@ -9,7 +9,7 @@ use twincheck::{Env, Kind, Pick, Stream, ops};
 fn a_right_candidate_passes_and_the_report_says_what_ran() {
     let report = run_seed(&costing(|_, _| 1).build(), 1);
     assert!(report.ops() >= 4_000);
-    for expected in ["toy / planted: pass.", " cases, ", "Put ", "Clear ", "largest sizes: keys 3,"] {
+    for expected in ["toy / planted: pass.", " cases, ", "Put ", "Clear ", "largest sizes: keys "] {
         assert_says(&report, expected);
     }
 }

@@ -15,7 +15,7 @@ fn a_scan_is_shrunk_to_one_op_although_clear_removes_the_bystanders() {
         assert_eq!((finding.kind(), finding.axis(), finding.counter()), (Kind::Growth, Some("keys"), Some("visits")));
         assert_eq!(finding.ops(), ["Get(0)"]);
         assert_says(&finding, "`Get` may be logarithmic in `keys`, but it is linear.");
-        assert_says(&finding, "1 visits for each unit of `keys`");
+        assert_says(&finding, "1 `visits` for each unit of `keys`");
     }
 }
 

@@ -4,16 +4,24 @@ mod answers;
 mod arrow;
 #[cfg(feature = "tokio-1")]
 mod asynchronous;
+#[cfg(target_os = "linux")]
+mod blame;
 mod budgets;
 mod corpus;
 mod faults;
 mod growth;
 mod mistakes;
 mod readme;
+mod record;
 mod search;
 mod shrinking;
 mod sources;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+mod survey;
 mod toy;
+mod trust;
 mod under_test;
+
+#[global_allocator]
+static ALLOCATOR: twincheck::probe::CountingAllocator = twincheck::probe::CountingAllocator::new(std::alloc::System);

@@ -16,7 +16,6 @@ fn a_malformed_suite_is_refused() {
         "two of its candidates are named `planted`",
     );
     refused(forgetful().by_name_only().build(), "by name only");
-    refused(forgetful().contract(|_| Cost::log()).build(), "nothing that counts");
     refused(forgetful().axis_up_to("files", 8, bystanders).build(), "at least 64");
     refused(costing(|_, _| 1).may_stay_zero("vists").build(), "its probes: `visits`");
     let outside = twincheck::suite("../up", ops::just(())).reference(|_| (), |(), ()| ());

@@ -32,6 +32,7 @@ pub fn suite() -> Builder<Op, (), Reference, Answer> {
         .candidate("no-pending-index", indexed(Options::default().pending_index(false)), Subject::apply)
         .by_name_only()
         .probe(probe::sqlite())
+        .probe(probe::allocations())
         .axis("pending", pending)
         .axis("finished", finished)
         .axis("fields", |n| {

@@ -46,6 +46,7 @@ pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
         .axis_up_to("partitions", 4096, |n| (0..n).map(|number| put("a", Some(format!("other-{number}").into()))))
         .axis_up_to("molecules", 1024, |n| (0..n).flat_map(molecule))
         .axis_up_to("records", 4096, records)
+        .shape(shape)
         .contract_with_state(contract::contract);
     let suite = SLOW
         .into_iter()
@@ -60,6 +61,15 @@ pub fn options(setup: &Setup) -> Options {
         .cache_bytes(setup.cache as usize)
         .fsync(Fsync::Off)
         .meter(probe::METER.clone())
+}
+
+fn shape(op: &Op) -> &'static str {
+    match op {
+        Op::Scan(prefix) if prefix.contains(&b'/') => "anchored",
+        Op::Scan(_) => "unanchored",
+        Op::List { from, .. } if from.get().is_some_and(|(shelf, _)| shelf.partition.is_none()) => "hash-only",
+        _ => "",
+    }
 }
 
 fn put(molecule: &str, partition: Option<BString>) -> Op {

@@ -1,0 +1,120 @@
+//! Axes derived from the generator: so many copies of an op or two, each with a fresh key.
+
+use super::Domain;
+use crate::case::{Derived, Placement};
+use crate::datum::Datum;
+use crate::value::Value;
+
+/// Keys of one unit are this far from the next unit's, so that its ranges stay apart.
+const STRIDE: i128 = 4;
+/// A narrower number is a count or a flag, and too small for fresh keys anyway.
+const LEAST_BITS: u8 = 16;
+/// The largest size of an axis that does not set its own.
+pub(crate) const LARGEST: usize = 262_144;
+
+/// An op, and which of its atoms, counted in order, are keys.
+pub(crate) type Template = (Datum, Vec<usize>);
+
+/// The op of this kind that stands for it in derived axes.
+pub(crate) fn template(domain: &Domain, kind: usize) -> Template {
+    let mut examples: Vec<Template> =
+        domain.kinds[kind].examples.iter().take(32).map(|example| with_keys(domain, example)).collect();
+    let most = examples.iter().map(|(_, keys)| keys.len().min(2)).max().unwrap_or(0);
+    examples.retain(|(_, keys)| keys.len().min(2) == most);
+    // The very simplest tends to do nothing: a limit of 0, an empty list.
+    examples.sort_by_cached_key(|(op, _)| op.tree().complexity());
+    examples.swap_remove(examples.len() / 3)
+}
+
+/// Atoms that take any value are keys. If there are none, the first that could be one is.
+fn with_keys(domain: &Domain, example: &Datum) -> Template {
+    let (mut tree, mut free, mut first, mut index) = (example.tree(), Vec::new(), None, 0);
+    tree.for_each_atom(&mut |slot, atom| {
+        if !matches!(atom, Value::Int(_, int) if int.bits < LEAST_BITS) {
+            free.extend(domain.seen(slot).is_some_and(|seen| seen.free).then_some(index));
+            first.get_or_insert(index);
+        }
+        index += 1;
+    });
+    point_at_newest(&mut tree);
+    free.truncate(STRIDE as usize);
+    each_key(&mut tree, &free, |rank, atom| *atom = fresh(atom, Placement::Below, 0, rank, LARGEST));
+    let mut op = (domain.generator.codec.build)(&tree).unwrap_or_else(|| example.clone());
+    // Whether copies with fresh keys go past what the generator makes.
+    op.changed = free.is_empty() && first.is_some();
+    (op, if free.is_empty() { Vec::from_iter(first) } else { free })
+}
+
+fn point_at_newest(value: &mut Value) {
+    let is_pick = value.is_pick();
+    for child in value.children_mut() {
+        match child {
+            Value::Int(index, _) if is_pick => *index = 0,
+            _ => point_at_newest(child),
+        }
+    }
+}
+
+/// The most units that the keys of these templates have room for.
+pub(crate) fn room(templates: &[Template]) -> usize {
+    let mut most = LARGEST;
+    for (op, keys) in templates {
+        each_key(&mut op.tree(), keys, |_, atom| {
+            if let Value::Int(_, int) = atom {
+                most = most.min(((int.highest() / STRIDE).min(LARGEST as i128) + 1) as usize);
+            }
+        });
+    }
+    most
+}
+
+/// Visits each key with the number of keys of its type before it.
+fn each_key(tree: &mut Value, keys: &[usize], mut visit: impl FnMut(usize, &mut Value)) {
+    let (mut index, mut earlier) = (0, Vec::<Value>::new());
+    tree.for_each_atom(&mut |_, atom| {
+        if keys.contains(&index) {
+            visit(earlier.iter().filter(|other| other.same_type(atom)).count(), atom);
+            earlier.push(atom.clone());
+        }
+        index += 1;
+    });
+}
+
+/// The ops of the units with these numbers; `None` if one does not fit its type or is not valid.
+pub(crate) fn units(domain: &Domain, derived: &Derived, numbers: std::ops::Range<usize>) -> Option<Vec<Datum>> {
+    let parse = |(text, keys): &(String, Vec<usize>)| Some(((domain.generator.codec.parse)(text).ok()?, keys.clone()));
+    let templates: Vec<Template> = derived.unit.iter().map(parse).collect::<Option<_>>()?;
+    let (room, mut ops) = (room(&templates), Vec::new());
+    let mut trees: Vec<Value> = templates.iter().map(|(op, _)| op.tree()).collect();
+    for number in numbers {
+        for (tree, (_, keys)) in trees.iter_mut().zip(&templates) {
+            each_key(tree, keys, |rank, atom| *atom = fresh(atom, derived.place, number, rank, room));
+            let op = (domain.generator.codec.build)(tree)?;
+            ops.push(domain.generator.valid.as_ref().is_none_or(|valid| valid(&op)).then_some(op)?);
+        }
+    }
+    Some(ops)
+}
+
+/// Key `rank` of unit `number`. Saved cases depend on these exact values.
+fn fresh(like: &Value, place: Placement, number: usize, rank: usize, room: usize) -> Value {
+    // Reversed bits spread the first n numbers evenly, whatever n is.
+    let spread = (number as u32).reverse_bits();
+    if let Value::Int(_, int) = like {
+        let (low, high) = (int.lowest().max(i64::MIN.into()), int.highest().min(u64::MAX.into()));
+        let start = match place {
+            Placement::Below => number as i128 * STRIDE,
+            Placement::Above => high + 1 - (room as i128 - number as i128) * STRIDE,
+            Placement::Among => low + (((high - low + 1) * i128::from(spread)) >> 32) / STRIDE * STRIDE,
+        };
+        return Value::Int(start + rank as i128, *int);
+    }
+    let start: &[u8] = match (place, like) {
+        (Placement::Below, _) => b"\0",
+        (Placement::Above, Value::Text(_)) => "\u{10ffff}".as_bytes(),
+        (Placement::Above, _) => b"\xff\xff",
+        (Placement::Among, Value::Text(_)) => &[(spread >> 25) as u8],
+        (Placement::Among, _) => &[(spread >> 24) as u8],
+    };
+    like.with_bytes([start, format!("{number:07}{rank}").as_bytes()].concat())
+}

@@ -1,0 +1,126 @@
+//! Names the source lines behind a cost.
+//!
+//! A line that calls `Vec::contains` runs once, while the loop is in std. So a hot block is charged
+//! to the nearest line on its stack that is not a library's.
+
+use super::{Judge, Tally};
+use crate::case::Case;
+use crate::error::Result;
+use crate::failure::Blamed;
+use crate::probe::watch::{self, Frame, Hot};
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Component, Path, PathBuf};
+
+const OWN_LINES: usize = 5;
+const STD_LINES: usize = 2;
+/// Lines of one function that are this close are shown as one span.
+const GAP: u32 = 3;
+
+/// How often a line ran, and how many frames lay above it.
+#[derive(Clone, Copy)]
+struct Weight {
+    count: f64,
+    depth: usize,
+}
+
+impl Judge<'_> {
+    /// With two sizes, the lines of op `step` that grow from one to the other, with their counts for
+    /// each unit. Otherwise its hottest lines.
+    pub fn blame(&self, case: &Case, step: usize) -> Result<Vec<Blamed>> {
+        let watched = |size: Option<usize>| -> Result<BTreeMap<usize, Hot>> {
+            self.executor.watched_step.set(Some(step));
+            let ran = self.rung(case, size, false, &mut Tally::default());
+            self.executor.watched_step.set(None);
+            ran.map(|_| watch::take())
+        };
+        let sizes = case.bystanders.as_ref().map_or(&[][..], |bystanders| &bystanders.sizes);
+        let mut hot: Vec<(f64, Hot)> = match *sizes {
+            [lower, upper] => {
+                let (before, after) = (watched(Some(lower))?, watched(Some(upper))?);
+                let grown = after.into_iter().filter_map(|(block, hot)| {
+                    let was = before.get(&block).map_or(0, |hot| hot.count);
+                    (hot.count * 4 >= was * 7).then(|| ((hot.count - was) as f64, hot))
+                });
+                grown.collect()
+            }
+            _ => watched(sizes.first().copied())?.into_values().map(|hot| (hot.count as f64, hot)).collect(),
+        };
+        let least = hot.iter().map(|(count, _)| *count).fold(0.0, f64::max) / 8.0;
+        // An outer loop may grow far less than the one inside it, but a search of a tree grows by under 64.
+        hot.retain(|(count, _)| *count >= if sizes.len() == 2 { least.min(64.0) } else { least });
+        if let [lower, upper] = *sizes {
+            hot.iter_mut().for_each(|(count, _)| *count /= (upper - lower) as f64);
+        }
+        Ok(lines(&hot))
+    }
+}
+
+fn lines(hot: &[(f64, Hot)]) -> Vec<Blamed> {
+    let mut resolved = HashMap::<usize, Vec<Frame>>::new();
+    let (mut own, mut of_std) = (BTreeMap::<Frame, Weight>::new(), BTreeMap::<Frame, Weight>::new());
+    for (count, Hot { stack, .. }) in hot {
+        let mut frames = Vec::new();
+        for &address in stack {
+            frames.extend_from_slice(resolved.entry(address).or_insert_with(|| watch::frames(address)));
+        }
+        let callback = frames.iter().position(|frame| frame.function.contains("__sanitizer_cov"));
+        let frames = &frames[callback.map_or(0, |callback| callback + 1)..];
+        let charge = |lines: &mut BTreeMap<Frame, Weight>, index: usize| {
+            let depth = frames.len() - index;
+            let weight = lines.entry(frames[index].clone()).or_insert(Weight { count: 0.0, depth });
+            *weight = Weight { count: weight.count.max(*count), depth: weight.depth.min(depth) };
+        };
+        let is_own =
+            |frame: &Frame| !is_std(&frame.file) && !frame.function.trim_start_matches('<').starts_with("twincheck::");
+        if let Some(index) = frames.iter().position(|frame| frame.line > 0 && is_own(frame)) {
+            charge(&mut own, index);
+        }
+        if frames.first().is_some_and(|frame| frame.line > 0 && is_std(&frame.file)) {
+            charge(&mut of_std, 0);
+        }
+    }
+    spans(own).take(OWN_LINES).chain(spans(of_std).take(STD_LINES)).collect()
+}
+
+/// Outermost first: that is the loop, and the rest is what it calls.
+fn spans(lines: BTreeMap<Frame, Weight>) -> impl Iterator<Item = Blamed> {
+    let mut spans: Vec<(usize, Blamed)> = Vec::new();
+    for (Frame { file, line, function }, Weight { count, depth }) in lines {
+        let (file, function) = (short_path(&file), function.replace("::{{closure}}", ""));
+        match spans.last_mut() {
+            Some((least, span)) if (&span.file, &span.function) == (&file, &function) && line <= span.lines.1 + GAP => {
+                (*least, span.lines.1, span.count) = (depth.min(*least), line, count.max(span.count));
+            }
+            _ => spans.push((depth, Blamed { file, lines: (line, line), function, count })),
+        }
+    }
+    spans.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.count.total_cmp(&a.1.count)));
+    spans.into_iter().map(|(_, span)| span)
+}
+
+fn is_std(file: &Path) -> bool {
+    file.starts_with("/rustc")
+        || file.starts_with("/rust/deps")
+        || file.to_string_lossy().contains("/lib/rustlib/src/rust/")
+}
+
+/// From the current folder, from `library` for std, or from the crate's own folder in a registry.
+fn short_path(file: &Path) -> String {
+    let parts: Vec<Component<'_>> = file.components().collect();
+    let find = |name: &str| parts.iter().position(|part| part.as_os_str() == name);
+    let start = if is_std(file) {
+        find("library")
+    } else {
+        find("registry").filter(|&at| parts.len() > at + 4).map(|at| at + 3)
+    };
+    let short = match start {
+        Some(start) => parts[start..].iter().collect(),
+        None => {
+            let here = std::env::current_dir().unwrap_or_default();
+            // A test runs in its package's folder, and the command was given in the workspace's.
+            let root = here.ancestors().find(|folder| folder.join("Cargo.lock").exists()).unwrap_or(&here);
+            PathBuf::from(file.strip_prefix(root).unwrap_or(file))
+        }
+    };
+    short.display().to_string()
+}

@@ -1,0 +1,118 @@
+//! Counts executed basic blocks, in the crates that `cargo twincheck` has instrumented.
+
+mod runtime;
+pub(crate) mod watch;
+
+use super::Probe;
+use runtime::{Runtime, SLOTS};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+
+/// Slot 0 is for blocks that nobody has sorted, and slot 1 for those of no named crate.
+const FIRST_NAMED: usize = 2;
+
+static NAMED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// Counts `blocks`, the basic blocks executed on every thread. It needs no change to the code under
+/// test, but the program must be built by `cargo twincheck test` or `cargo twincheck run`.
+pub fn blocks() -> Blocks {
+    Blocks { crates: Vec::new(), slots: Vec::new() }
+}
+
+/// The probe that [`blocks`] makes.
+#[must_use]
+pub struct Blocks {
+    crates: Vec<String>,
+    slots: Vec<usize>,
+}
+
+impl Blocks {
+    /// Also counts `blocks.NAME`: the blocks of that crate's own functions, generic ones included.
+    pub fn of_crate(mut self, name: &str) -> Blocks {
+        self.crates.push(name.to_owned());
+        self
+    }
+}
+
+pub(crate) fn instrumented() -> bool {
+    Runtime::get().is_some()
+}
+
+impl Probe for Blocks {
+    fn name(&self) -> &str {
+        "blocks"
+    }
+
+    fn counters(&self) -> Vec<String> {
+        std::iter::once("blocks".to_owned()).chain(self.crates.iter().map(|name| format!("blocks.{name}"))).collect()
+    }
+
+    fn start(&mut self) -> Result<(), String> {
+        let runtime = Runtime::get().ok_or(
+            "this program is not instrumented. Run it with `cargo twincheck test` or `cargo twincheck run`, \
+             on Linux; `cargo install twincheck` installs that command",
+        )?;
+        for name in &self.crates {
+            let path = name.replace('-', "_");
+            // Its generic functions are compiled into its callers, so finding some of its code is not enough.
+            let listed = std::env::var("CARGO_TWINCHECK_COUNTED")
+                .map(|all| all.split(',').any(|other| other.replace('-', "_") == path));
+            let present = || {
+                (0..runtime.blocks())
+                    .step_by(16)
+                    .chain(0..runtime.blocks())
+                    .any(|block| is_of(runtime.address(block), &path))
+            };
+            if listed == Ok(false) || !present() {
+                return Err(format!(
+                    "the crate `{name}` is not instrumented. Add `--count {name}` to `cargo twincheck`"
+                ));
+            }
+            let mut named = NAMED.lock().unwrap_or_else(PoisonError::into_inner);
+            if !named.contains(&path) {
+                named.push(path.clone());
+            }
+            let slot = FIRST_NAMED + named.iter().position(|other| *other == path).expect("just added");
+            self.slots.push(Some(slot).filter(|&slot| slot < SLOTS).ok_or("it can tell at most 14 crates apart")?);
+        }
+        if !self.crates.is_empty() {
+            runtime.set_hook(hook);
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, totals: &mut [u64]) {
+        let Some(runtime) = Runtime::get() else { return };
+        totals[0] = runtime.totals.iter().map(|total| total.load(Relaxed)).sum();
+        totals[1..].iter_mut().zip(&self.slots).for_each(|(total, &slot)| *total = runtime.totals[slot].load(Relaxed));
+    }
+}
+
+/// Sorts a block into its crate the first time it runs, since looking up all of them takes seconds.
+extern "C" fn hook(guard: &AtomicU32) {
+    thread_local! {
+        // What the hook calls may be instrumented too.
+        static INSIDE: Cell<bool> = const { Cell::new(false) };
+    }
+    let Some(runtime) = Runtime::get().filter(|_| !INSIDE.replace(true)) else { return };
+    let block = runtime.index(guard);
+    if guard.load(Relaxed) == 0 {
+        let named = NAMED.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot =
+            named.iter().position(|path| is_of(runtime.address(block), path)).map_or(1, |index| FIRST_NAMED + index);
+        guard.store(slot as u32, Relaxed);
+    }
+    if runtime.watching.load(Relaxed) {
+        watch::hit(block);
+    }
+    INSIDE.set(false);
+}
+
+/// Whether the code at `address` is a function of this crate, or is inlined into one.
+fn is_of(address: usize, path: &str) -> bool {
+    watch::frames(address + 1).iter().any(|frame| {
+        let mut paths = frame.function.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
+        paths.any(|other| other.strip_prefix(path).is_some_and(|rest| rest.starts_with("::")))
+    })
+}

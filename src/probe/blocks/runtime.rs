@@ -1,0 +1,63 @@
+//! The library's side of the runtime that `cargo twincheck` links into instrumented programs.
+//!
+//! It is looked up by name, so that a program without it still links.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Ordering::Relaxed};
+
+pub(super) const SLOTS: usize = 16;
+
+/// Laid out as in src/bin/cargo-twincheck/runtime.rs. Its name changes if the layout does.
+#[repr(C)]
+pub(super) struct Runtime {
+    /// Each block adds to the total that its guard holds the index of.
+    pub totals: [AtomicU64; SLOTS],
+    guards: [AtomicPtr<AtomicU32>; 2],
+    /// An address and flags for each guard.
+    addresses: AtomicPtr<[usize; 2]>,
+    /// Called for a block whose guard is 0, or for every block while `watching`.
+    hook: AtomicPtr<()>,
+    pub watching: AtomicBool,
+}
+
+impl Runtime {
+    /// `None` if this program is not instrumented.
+    pub fn get() -> Option<&'static Runtime> {
+        static FOUND: OnceLock<Option<&'static Runtime>> = OnceLock::new();
+        *FOUND.get_or_init(|| find().filter(|runtime| !runtime.guards[0].load(Relaxed).is_null()))
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.index(self.guards[1].load(Relaxed))
+    }
+
+    pub fn index(&self, guard: *const AtomicU32) -> usize {
+        (guard.addr() - self.guards[0].load(Relaxed).addr()) / size_of::<u32>()
+    }
+
+    /// An address within the block with this index.
+    pub fn address(&self, index: usize) -> usize {
+        assert!(index < self.blocks());
+        // SAFETY: the compiler's table has an entry for each guard, and never changes.
+        unsafe { (*self.addresses.load(Relaxed).add(index))[0] }
+    }
+
+    pub fn set_hook(&self, hook: extern "C" fn(&AtomicU32)) {
+        self.hook.store(hook as *mut (), Relaxed);
+    }
+}
+
+#[cfg(all(target_os = "linux", not(miri)))]
+fn find() -> Option<&'static Runtime> {
+    unsafe extern "C" {
+        fn dlsym(library: *mut std::ffi::c_void, name: *const std::ffi::c_char) -> *mut std::ffi::c_void;
+    }
+    // SAFETY: a null library is the whole program. Only the runtime defines this name, as a static
+    // of this layout, all of whose fields are atomic.
+    unsafe { dlsym(std::ptr::null_mut(), c"twincheck_blocks_1".as_ptr()).cast::<Runtime>().as_ref() }
+}
+
+#[cfg(not(all(target_os = "linux", not(miri))))]
+fn find() -> Option<&'static Runtime> {
+    None
+}

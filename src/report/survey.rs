@@ -1,0 +1,136 @@
+//! The growth class of every op.
+
+use super::layout::{measured, printable, table};
+use super::text::blame_table;
+use crate::case::Case;
+use crate::contract::Class;
+use crate::failure::{Failure, Growth, Place, clip};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::path::PathBuf;
+
+/// The worst growth found for one label of op, axis and counter.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Row {
+    pub op: String,
+    pub class: Class,
+    /// The answer grows too.
+    pub explained: bool,
+    pub witness: Case<String>,
+    pub evidence: Failure,
+}
+
+impl Row {
+    pub fn axis(&self) -> &str {
+        self.witness.bystanders.as_ref().map_or("", |bystanders| &bystanders.axis)
+    }
+
+    pub fn growth(&self) -> &Growth {
+        self.evidence.growth().expect("an observation's evidence is a growth")
+    }
+
+    pub fn step(&self) -> usize {
+        if let Place::Op(step) = self.evidence.place { step } else { 0 }
+    }
+
+    /// Worse than logarithmic, with no answer to explain it.
+    pub fn stands_out(&self) -> bool {
+        self.class > Class::Log && !self.explained
+    }
+
+    pub fn class_name(&self) -> String {
+        let name = ["flat", "log", "root", "linear", "worse"][self.class as usize];
+        if self.explained && self.class > Class::Log { format!("{name}, as its answer") } else { name.to_owned() }
+    }
+}
+
+/// The growth of every kind of op of one candidate. `Display` gives the table that the command line prints.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Survey {
+    pub(crate) suite: String,
+    pub(crate) candidate: String,
+    pub(crate) seed: u64,
+    pub(crate) rows: Vec<Row>,
+    pub(crate) remarks: Vec<String>,
+    /// Where it was recorded.
+    pub(crate) record: Option<PathBuf>,
+}
+
+impl Survey {
+    /// Of the rows that stand out, the plainest one for each op and axis.
+    pub(crate) fn highlights(&self) -> Vec<usize> {
+        let plainness = |row: &Row| {
+            (
+                row.class,
+                row.growth().counter == "blocks",
+                !row.growth().counter.contains("bytes"),
+                row.growth().rise() as u64,
+            )
+        };
+        let mut chosen: Vec<usize> = Vec::new();
+        for (index, row) in self.rows.iter().enumerate().filter(|(_, row)| row.stands_out()) {
+            match chosen
+                .last_mut()
+                .filter(|last| (&self.rows[**last].op, self.rows[**last].axis()) == (&row.op, row.axis()))
+            {
+                Some(last) if plainness(row) > plainness(&self.rows[*last]) => *last = index,
+                Some(_) => {}
+                None => chosen.push(index),
+            }
+        }
+        chosen
+    }
+
+    pub(crate) fn cells(&self) -> Vec<Vec<String>> {
+        let cells = |row: &Row| {
+            let (growth, witness) = (row.growth(), clip(&row.witness.ops[row.step()], 60));
+            let slope = if row.class > Class::Log { measured(growth.slope()) } else { String::new() };
+            let cost = measured(growth.curves[0].1[0]);
+            vec![row.op.clone(), row.axis().to_owned(), growth.counter.clone(), row.class_name(), cost, slope, witness]
+        };
+        let head = ["op", "axis", "counter", "class", "base cost", "per unit", "witness"].map(String::from).to_vec();
+        std::iter::once(head).chain(self.rows.iter().map(cells)).collect()
+    }
+
+    pub(crate) fn headline(row: &Row) -> String {
+        let (class, growth) = (row.class.adjective(), row.growth());
+        format!(
+            "`{}` is {class} in `{}`: {} `{}` for each unit.",
+            row.op,
+            row.axis(),
+            measured(growth.slope()),
+            growth.counter
+        )
+    }
+}
+
+impl fmt::Display for Survey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let indented = |lines: Vec<String>| lines.iter().map(|line| format!("  {line}\n")).collect::<String>();
+        let mut text = format!("{} / {}: survey · seed {}\n\n", self.suite, self.candidate, self.seed);
+        text += &indented(table(&self.cells(), |column| matches!(column, 4 | 5)));
+        for row in self.highlights().into_iter().map(|index| &self.rows[index]) {
+            let derived = row
+                .witness
+                .bystanders
+                .iter()
+                .filter_map(|bystanders| Some(format!("bystanders: {}", bystanders.derived.as_ref()?)));
+            let witness = format!("witness: {}", clip(&row.witness.ops[row.step()], 110));
+            let lines =
+                derived.chain([witness]).chain(row.evidence.notes.iter().cloned()).chain(blame_table(&row.evidence));
+            text += &format!("\n{}\n{}", Survey::headline(row), indented(lines.collect()));
+        }
+        let recorded = self.record.iter().map(|file| format!("Recorded in {}.", file.display()));
+        let remarks: String = self.remarks.iter().cloned().chain(recorded).map(|remark| remark + "\n").collect();
+        if !remarks.is_empty() {
+            text += &format!("\n{remarks}");
+        }
+        f.write_str(&printable(&text))
+    }
+}
+
+impl fmt::Debug for Survey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
