@@ -9,7 +9,10 @@ const TABLES: &str = "
     CREATE TABLE IF NOT EXISTS metadata_sync_queue (
         id INTEGER PRIMARY KEY AUTOINCREMENT, page_id TEXT NOT NULL, field TEXT NOT NULL, synced_at INTEGER);
     CREATE TABLE IF NOT EXISTS deletion_sync_queue (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, page_id TEXT NOT NULL, synced_at INTEGER);";
+        id INTEGER PRIMARY KEY AUTOINCREMENT, page_id TEXT NOT NULL, synced_at INTEGER);
+    -- Without these, a purge walks the pending entries.
+    CREATE INDEX IF NOT EXISTS metadata_finished ON metadata_sync_queue (synced_at) WHERE synced_at IS NOT NULL;
+    CREATE INDEX IF NOT EXISTS deletions_finished ON deletion_sync_queue (synced_at) WHERE synced_at IS NOT NULL;";
 
 const KEY_INDEXES: &str = "
     CREATE INDEX IF NOT EXISTS metadata_by_key ON metadata_sync_queue (page_id, field) WHERE synced_at IS NULL;

@@ -24,6 +24,8 @@ pub(crate) struct Domain {
     pub generator: Generator,
     /// In order of declaration.
     pub kinds: Vec<Kind>,
+    /// Running totals of how often each kind came up.
+    pub running_shares: Vec<usize>,
     slots: FnvHashMap<Slot, Seen>,
     /// How often the first atom was less than, equal to and greater than the second.
     orders: FnvHashMap<(Slot, Slot), [usize; 3]>,
@@ -33,6 +35,8 @@ pub(crate) struct Domain {
 pub(crate) struct Kind {
     pub name: &'static str,
     pub examples: Vec<Datum>,
+    /// It has no fields, so one example is all there is.
+    pub is_bare: bool,
 }
 
 /// The values sighted in one slot.
@@ -57,13 +61,19 @@ impl Domain {
     pub fn learn(generator: Generator, what: &str) -> Result<Domain> {
         let mut draws = generator.generate.start(Rng::with_seed(0), Feed::Plain);
         let valid = |datum: &Datum| generator.valid.as_ref().is_none_or(|valid| valid(datum));
-        let sample: Vec<Datum> = (0..16 * SAMPLE).filter_map(|_| draws()).filter(valid).take(SAMPLE).collect();
+        let sample: Vec<Datum> = (0..16 * SAMPLE).filter_map(|_| draws(None)).filter(valid).take(SAMPLE).collect();
         drop(draws);
         if sample.is_empty() {
             bail!("the generator made no valid {what} in {} tries", 16 * SAMPLE);
         }
-        let mut domain =
-            Domain { generator, kinds: Vec::new(), slots: <_>::default(), orders: <_>::default(), has_floats: false };
+        let mut domain = Domain {
+            generator,
+            kinds: Vec::new(),
+            running_shares: Vec::new(),
+            slots: <_>::default(),
+            orders: <_>::default(),
+            has_floats: false,
+        };
         for datum in sample {
             domain.note(datum);
         }
@@ -77,6 +87,14 @@ impl Domain {
                 bail!("the {what} `{text}` cannot be read back from RON: {}", error.code);
             }
         }
+        domain.running_shares = domain
+            .kinds
+            .iter()
+            .scan(0, |total, kind| {
+                *total += kind.examples.len();
+                Some(*total)
+            })
+            .collect();
         domain.slots.values_mut().for_each(Seen::settle);
         Ok(domain)
     }
@@ -93,7 +111,11 @@ impl Domain {
         }
         match self.kinds.iter_mut().find(|kind| kind.name == datum.kind) {
             Some(kind) => kind.examples.push(datum),
-            None => self.kinds.push(Kind { name: datum.kind, examples: vec![datum] }),
+            None => self.kinds.push(Kind {
+                name: datum.kind,
+                is_bare: tree.children() == [Value::Unit] && tree.variant().is_some(),
+                examples: vec![datum],
+            }),
         }
     }
 
@@ -111,8 +133,8 @@ impl Domain {
     }
 
     /// Whether the search may put another value in `slot`.
-    pub fn may_change(&self, slot: Slot) -> bool {
-        self.generator.valid.is_some() || self.seen(slot).is_some_and(|seen| seen.free)
+    pub fn may_change(&self, slot: &Seen) -> bool {
+        self.generator.valid.is_some() || slot.free
     }
 
     /// A freshly drawn value, made fit for a case file; `None` if the suite calls it invalid.
@@ -235,6 +257,13 @@ impl Seen {
             Value::Text(text) => in_range() && text.chars().all(|c| !c.is_ascii() || self.letters.contains(&c)),
             _ => in_range(),
         }
+    }
+
+    /// Slots of one type and about one range probably hold the same thing, such as keys.
+    pub fn width(&self) -> u32 {
+        self.range
+            .filter(|_| !self.free)
+            .map_or(0, |(_, high)| (high.unsigned_abs() + high.unsigned_abs() / 8).saturating_add(1).ilog2() + 1)
     }
 
     /// The values sighted, if they are few.

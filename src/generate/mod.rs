@@ -41,6 +41,10 @@ pub(crate) fn case(suite: &Parts, seed: u64, index: u64) -> Case {
     let setup = Drawer::new(&suite.setups, rng.fork()).generated();
     let length = length(suite, seed, index);
     let mut drawer = Drawer::new(&suite.ops, rng.fork());
-    let ops = if rng.u8(..3) == 0 { drawer.plain(length) } else { drawer.swarm(length) };
+    let ops = match rng.u8(..8) {
+        0..2 => drawer.plain(length),
+        2..5 if length >= 32 => drawer.flood(length),
+        _ => drawer.swarm(length),
+    };
     Case { setup, bystanders: None, ops }
 }

@@ -1,14 +1,14 @@
 //! Value reuse: ops take their keys from earlier ops, so that wide generators still collide.
 
-use super::Domain;
+use super::{Domain, Seen};
 use crate::datum::Datum;
 use crate::value::Value;
 use fastrand::Rng;
 
 pub(crate) struct Reuse<'a> {
     domain: &'a Domain,
-    /// The atoms of earlier ops, one pool for each type.
-    pools: Vec<Vec<Value>>,
+    /// The atoms of earlier ops, one pool for each type and width of slot.
+    pools: Vec<(u32, Vec<Value>)>,
     /// The chance, in 256ths, that an atom is taken from a pool.
     rate: u8,
     /// The chance, in 256ths, that a taken atom is moved to a neighbour.
@@ -38,17 +38,21 @@ impl<'a> Reuse<'a> {
 
     /// Offers the atoms of `op` to later ops.
     pub fn remember(&mut self, op: &Datum) {
-        op.tree().for_each_atom(&mut |_, atom| self.pool(atom).push(atom.clone()));
+        op.tree().for_each_atom(&mut |slot, atom| self.keep(atom, self.domain.seen(slot).map_or(0, Seen::width)));
     }
 
     /// `op` with some of its atoms replaced, or as it is if the result may not run.
     pub fn apply(&mut self, op: Datum, rng: &mut Rng) -> Datum {
+        if self.domain.kinds.iter().any(|kind| kind.is_bare && kind.name == op.kind) {
+            return op;
+        }
         let (mut tree, mut changed) = (op.tree(), false);
         let (domain, mut previous) = (self.domain, None::<Value>);
         let narrow = !self.learns && rng.bool();
         tree.for_each_atom(&mut |slot, atom| {
-            let seen = domain.seen(slot).filter(|_| domain.may_change(slot));
-            let (other, known) = if seen.is_some() { self.replacement(atom, rng) } else { (None, false) };
+            let seen = domain.seen(slot);
+            let (width, seen) = (seen.map_or(0, Seen::width), seen.filter(|seen| domain.may_change(seen)));
+            let (other, known) = if seen.is_some() { self.replacement(atom, width, rng) } else { (None, false) };
             // A narrow range among the bystanders has a small answer, which leaves a scan no excuse.
             let beside = previous.as_ref().filter(|previous| narrow && previous.same_type(atom));
             let taken = beside
@@ -62,17 +66,22 @@ impl<'a> Reuse<'a> {
             }
             previous = narrow.then(|| atom.clone());
             if !known && self.learns {
-                self.pool(atom).push(atom.clone());
+                self.keep(atom, width);
             }
         });
         if changed { domain.build(&mut tree).unwrap_or(op) } else { op }
     }
 
     /// Another value for `atom`, and whether its pool holds that value already.
-    fn replacement(&mut self, atom: &Value, rng: &mut Rng) -> (Option<Value>, bool) {
+    fn replacement(&self, atom: &Value, width: u32, rng: &mut Rng) -> (Option<Value>, bool) {
         let Reuse { rate, drift, ceiling, learns, .. } = *self;
-        let pool = self.pool(atom);
-        if !pool.is_empty() && rng.u8(..) < rate {
+        // Now and then from any slot of its type, since a length may have to meet an index.
+        let strays = rng.u8(..8) == 0;
+        let mut pools =
+            self.pools.iter().filter(|(other, pool)| (strays || *other == width) && pool[0].same_type(atom));
+        if let Some((_, pool)) = if strays && rng.bool() { pools.next_back() } else { pools.next() }
+            && rng.u8(..) < rate
+        {
             // Half the time one of the latest: the other end of a range, the key just written.
             let reach = if learns && rng.bool() { pool.len().min(4) } else { pool.len() };
             let earlier = &pool[pool.len() - 1 - rng.usize(..reach)];
@@ -88,14 +97,15 @@ impl<'a> Reuse<'a> {
         (fresh, false)
     }
 
-    fn pool(&mut self, like: &Value) -> &mut Vec<Value> {
-        let found = self.pools.iter().position(|pool| pool.first().is_some_and(|first| first.same_type(like)));
-        let found = found.or_else(|| self.pools.iter().position(Vec::is_empty));
-        let index = found.unwrap_or_else(|| {
-            self.pools.push(Vec::new());
-            self.pools.len() - 1
-        });
-        &mut self.pools[index]
+    fn keep(&mut self, atom: &Value, width: u32) {
+        match self.pools.iter_mut().find(|(other, pool)| *other == width && pool[0].same_type(atom)) {
+            Some((_, pool)) => pool.push(atom.clone()),
+            None => {
+                let mut pool = Vec::with_capacity(16);
+                pool.push(atom.clone());
+                self.pools.push((width, pool));
+            }
+        }
     }
 }
 

@@ -6,13 +6,15 @@ use crate::datum::Datum;
 use crate::ops::{Draws, Feed};
 use fastrand::Rng;
 
-/// Draws spent on one op before settling for a kind that was not wanted.
+/// Draws spent on one op before settling for an example from the sample.
 const TRIES: usize = 64;
 
 pub(crate) struct Drawer<'a> {
     domain: &'a Domain,
     pub rng: Rng,
     draws: Draws<'a>,
+    /// For each kind, ops that were drawn when another was wanted.
+    spare: Vec<Vec<Datum>>,
     reuse: Option<Reuse<'a>>,
     /// Holds the keys of bystanders.
     aim: Option<Reuse<'a>>,
@@ -22,7 +24,7 @@ impl<'a> Drawer<'a> {
     pub fn new(domain: &'a Domain, mut rng: Rng) -> Self {
         let draws = domain.generator.generate.start(rng.fork(), Feed::Varied);
         let reuse = (domain.changeable() && rng.u8(..8) != 0).then(|| Reuse::new(domain, &mut rng));
-        Drawer { domain, rng, draws, reuse, aim: None }
+        Drawer { domain, rng, draws, spare: Vec::new(), reuse, aim: None }
     }
 
     /// Makes a third of the later ops take their keys from these.
@@ -35,61 +37,116 @@ impl<'a> Drawer<'a> {
 
     /// A value as the generator makes it.
     pub fn generated(&mut self) -> Datum {
-        let drawn = (0..TRIES).find_map(|_| self.domain.admit((self.draws)()?));
+        let drawn = (0..TRIES).find_map(|_| self.domain.admit((self.draws)(None)?));
         drawn.unwrap_or_else(|| self.example(0))
     }
 
     /// An op of the kind with this index.
     pub fn of_kind(&mut self, kind: usize) -> Datum {
-        let name = self.domain.kinds[kind].name;
-        let drawn = (0..TRIES).find_map(|_| self.domain.admit((self.draws)().filter(|op| op.kind == name)?));
-        let op = drawn.unwrap_or_else(|| self.example(kind));
+        let op = self.generated_of_kind(kind);
         self.reused(op)
+    }
+
+    fn generated_of_kind(&mut self, kind: usize) -> Datum {
+        let domain = self.domain;
+        if domain.kinds[kind].is_bare {
+            return domain.kinds[kind].examples[0].clone();
+        }
+        self.spare.resize(domain.kinds.len(), Vec::new());
+        let name = domain.kinds[kind].name;
+        let spare = self.spare[kind].pop();
+        let mut draw = || {
+            let op = domain.admit((self.draws)(Some(name))?)?;
+            if op.kind == name {
+                return Some(op);
+            }
+            self.spare[domain.kind_index(op.kind)?].push(op);
+            None
+        };
+        spare.or_else(|| (0..TRIES).find_map(|_| draw())).unwrap_or_else(|| self.example(kind))
     }
 
     /// A stream in the generator's own mix of kinds.
     pub fn plain(&mut self, length: usize) -> Vec<Datum> {
-        self.stream(length, |drawer| {
-            let op = drawer.generated();
-            drawer.reused(op)
-        })
+        let mut ops = Vec::with_capacity(length);
+        self.extend(&mut ops, length, None);
+        ops
     }
 
-    /// A stream with some kinds switched off and the rest reweighted. Bugs that need a long run
-    /// without some op, such as one that clears or flushes, show only here.
+    /// A stream in a few phases, each with some kinds switched off and the rest reweighted. Bugs that
+    /// need a long run without some op, such as one that clears or flushes, show only here. So do
+    /// those that need a state built by some kinds and then read by others.
     pub fn swarm(&mut self, length: usize) -> Vec<Datum> {
-        let rng = &mut self.rng;
-        let off = [64, 128][rng.usize(..2)];
-        let mut keep: Vec<u8> = self
-            .domain
-            .kinds
-            .iter()
-            .map(|_| if rng.u8(..) < off { 0 } else { [32, 96, 255, 255][rng.usize(..4)] })
-            .collect();
-        let always = rng.usize(..keep.len());
-        keep[always] = 255;
-        // Thinning the generator's own mix keeps ops that it made rare, perhaps for their price, rare.
-        self.stream(length, |drawer| {
-            let mut op = drawer.generated();
-            for _ in 0..TRIES {
-                if drawer.domain.kind_index(op.kind).is_none_or(|kind| drawer.rng.u8(..255) < keep[kind]) {
-                    break;
-                }
-                op = drawer.generated();
-            }
-            drawer.reused(op)
-        })
-    }
-
-    fn stream(&mut self, length: usize, mut next: impl FnMut(&mut Self) -> Datum) -> Vec<Datum> {
-        // Repeating an op is the one way to hit its key again that suits every generator.
-        let repeat = [0, 16, 64][self.rng.usize(..3)];
-        let mut ops: Vec<Datum> = Vec::with_capacity(length);
+        let mut ops = Vec::with_capacity(length);
+        // Without this, a third of the streams would never write what the rest of their ops read.
+        if self.rng.u8(..4) != 0 {
+            let opening = self.rng.usize(..=length / 4).min(12);
+            self.extend(&mut ops, opening, None);
+        }
+        let longest = [length, length, length.div_ceil(3)][self.rng.usize(..3)];
         while ops.len() < length {
-            let again = !ops.is_empty() && self.rng.u8(..) < repeat;
-            ops.push(if again { ops[self.rng.usize(..ops.len())].clone() } else { next(self) });
+            let (weights, end) = (self.weights(), ops.len() + self.rng.usize(longest.div_ceil(2)..=longest));
+            self.extend(&mut ops, end.min(length), Some(&weights));
         }
         ops
+    }
+
+    /// Long runs of one kind with fresh values, each followed by a look round. A buffer that must
+    /// fill, or a count that must wrap, needs more of one op than any mix gives.
+    pub fn flood(&mut self, length: usize) -> Vec<Datum> {
+        let (mut ops, kinds) = (Vec::with_capacity(length), &self.domain.kinds);
+        while ops.len() < length {
+            // An op with no fields seldom adds anything, so it gets fewer runs.
+            let picks = [(); 2].map(|()| Drawer::pick(&self.domain.running_shares, &mut self.rng));
+            let kind = picks[usize::from(kinds[picks[0]].is_bare)];
+            let run = self.rng.usize(16..=(length * 3 / 4).max(16)).min(length - ops.len());
+            ops.extend((0..run).map(|_| self.generated_of_kind(kind)));
+            if let Some(reuse) = &mut self.reuse {
+                ops[ops.len() - run..].iter().step_by(run.div_ceil(12)).for_each(|op| reuse.remember(op));
+            }
+            let (weights, end) = (self.rng.bool().then(|| self.weights()), ops.len() + 3 * kinds.len());
+            self.extend(&mut ops, end.min(length), weights.as_deref());
+        }
+        ops
+    }
+
+    /// Running totals of a weight for each kind. The generator's own mix is a factor, which keeps
+    /// ops that it made rare, perhaps for their price, rare.
+    fn weights(&mut self) -> Vec<usize> {
+        let (kinds, rng) = (&self.domain.kinds, &mut self.rng);
+        let (off, mut total) = ([64, 112, 160][rng.usize(..3)], 0);
+        let favourite = Drawer::pick(&self.domain.running_shares, rng);
+        let favour = [4, 4, 16, 48][rng.usize(..4)];
+        let weight = |(index, kind): (usize, &super::domain::Kind)| {
+            let factor = if rng.u8(..) < off { 0 } else { [1, 2, 4, 4][rng.usize(..4)] };
+            total += kind.examples.len() * if index == favourite { favour } else { factor };
+            total
+        };
+        kinds.iter().enumerate().map(weight).collect()
+    }
+
+    fn pick(running_totals: &[usize], rng: &mut Rng) -> usize {
+        let lot = rng.usize(..running_totals[running_totals.len() - 1]);
+        running_totals.partition_point(|&total| total <= lot)
+    }
+
+    /// Draws ops until there are `end`, in the generator's own mix unless there are weights.
+    fn extend(&mut self, ops: &mut Vec<Datum>, end: usize, weights: Option<&[usize]>) {
+        // Repeating an op is the one way to hit its key again that suits every generator.
+        let (repeat, start) = ([0, 16, 64][self.rng.usize(..3)], ops.len());
+        while ops.len() < end {
+            ops.push(match weights {
+                _ if ops.len() > start && self.rng.u8(..) < repeat => ops[self.rng.usize(start..ops.len())].clone(),
+                Some(weights) => {
+                    let kind = Drawer::pick(weights, &mut self.rng);
+                    self.of_kind(kind)
+                }
+                None => {
+                    let op = self.generated();
+                    self.reused(op)
+                }
+            });
+        }
     }
 
     fn reused(&mut self, op: Datum) -> Datum {

@@ -31,6 +31,7 @@ pub(crate) struct StepCost {
     pub counts: Vec<u64>,
     /// A hash of the answer.
     pub answer: u64,
+    pub size: u64,
 }
 
 /// Narrows an observation to one label, and the class expected on each of some counters.
@@ -90,6 +91,7 @@ impl Judge<'_> {
             label: measured.label.to_string(),
             counts: measured.counts,
             answer: measured.fingerprint,
+            size: measured.size,
         };
         Ok(self.rung(case, Some(size), false, tally)?.map(|stage| stage.steps.into_iter().map(cost).collect()))
     }

@@ -7,8 +7,9 @@ use crate::datum::{Codec, Data, Datum};
 use fastrand::Rng;
 use std::marker::PhantomData;
 
-/// Draws one value after another for one case. `None` is a draw that the generator rejected.
-pub(crate) type Draws<'a> = Box<dyn FnMut() -> Option<Datum> + 'a>;
+/// Draws one value after another for one case, of the kind asked for if that is easily done.
+/// `None` is a draw that the generator rejected.
+pub(crate) type Draws<'a> = Box<dyn FnMut(Option<&str>) -> Option<Datum> + 'a>;
 type Validity = Box<dyn Fn(&Datum) -> bool>;
 
 /// How a generator's randomness is fed.
@@ -68,7 +69,7 @@ pub fn just<T: Data>(value: T) -> Source<T> {
     let value = Datum::new(value);
     Source::new(move |_: Rng, _: Feed| -> Draws<'static> {
         let value = value.clone();
-        Box::new(move || Some(value.clone()))
+        Box::new(move |_| Some(value.clone()))
     })
 }
 
@@ -76,9 +77,17 @@ pub fn just<T: Data>(value: T) -> Source<T> {
 #[cfg(feature = "arbitrary-1")]
 pub fn arbitrary<T: Data + for<'a> arbitrary::Arbitrary<'a>>() -> Source<T> {
     let (least, most) = T::size_hint(0);
+    let openings = std::rc::Rc::new(std::cell::RefCell::new(noise::Openings::default()));
     let mut source = Source::new(move |rng: Rng, feed: Feed| -> Draws<'static> {
-        let mut noise = noise::Noise::new(rng, feed, least, most);
-        Box::new(move || T::arbitrary(&mut arbitrary::Unstructured::new(noise.refill())).ok().map(Datum::new))
+        let (mut noise, openings) = (noise::Noise::new(rng, feed, least, most), openings.clone());
+        Box::new(move |kind| {
+            let bytes = noise.refill(openings.borrow().of(kind));
+            let datum = Datum::new(T::arbitrary(&mut arbitrary::Unstructured::new(bytes)).ok()?);
+            if feed == Feed::Plain && least > 0 {
+                openings.borrow_mut().note(datum.kind, bytes);
+            }
+            Some(datum)
+        })
     });
     // The derive macro gives a size hint, which people rarely write. The sample is checked as well.
     source.generator.derived = least > 0;
@@ -100,7 +109,7 @@ where
         let noise = TestRng::from_seed(RngAlgorithm::XorShift, &rng.u128(1..).to_le_bytes());
         let mut runner = TestRunner::new_with_rng(config.clone(), noise);
         let strategy = strategy.clone();
-        Box::new(move || strategy.new_tree(&mut runner).ok().map(|tree| Datum::new(tree.current())))
+        Box::new(move |_| strategy.new_tree(&mut runner).ok().map(|tree| Datum::new(tree.current())))
     })
 }
 
@@ -111,6 +120,6 @@ pub fn quickcheck<T: Data + quickcheck::Arbitrary>() -> Source<T> {
         // 100 is quickcheck's own size. Small sizes make short strings, which collide.
         let size = if feed == Feed::Plain { 100 } else { [2, 4, 16, 100][rng.usize(..4)] };
         let mut noise = quickcheck::Gen::from_size_and_seed(size, rng.u64(..));
-        Box::new(move || Some(Datum::new(T::arbitrary(&mut noise))))
+        Box::new(move |_| Some(Datum::new(T::arbitrary(&mut noise))))
     })
 }

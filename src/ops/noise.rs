@@ -20,6 +20,26 @@ enum Texture {
     Long(usize),
 }
 
+/// For each kind, first bytes that led to it in the sample. They spare drawing until a kind comes up.
+#[derive(Default)]
+pub(super) struct Openings(Vec<(&'static str, Vec<[u8; VARIANT_BYTES]>)>);
+
+impl Openings {
+    pub fn note(&mut self, kind: &'static str, bytes: &[u8]) {
+        let index = self.0.iter().position(|(known, _)| *known == kind).unwrap_or_else(|| {
+            self.0.push((kind, Vec::new()));
+            self.0.len() - 1
+        });
+        self.0[index].1.extend(bytes.first_chunk());
+    }
+
+    pub fn of(&self, kind: Option<&str>) -> &[[u8; VARIANT_BYTES]] {
+        // With one kind, the first bytes are not a choice of variant but a value.
+        let known = self.0.iter().filter(|_| self.0.len() > 1).find(|(known, _)| Some(*known) == kind);
+        known.map_or(&[], |(_, openings)| openings)
+    }
+}
+
 pub(super) struct Noise {
     rng: Rng,
     texture: Texture,
@@ -41,7 +61,8 @@ impl Noise {
         Noise { rng, texture, most: most.filter(|&most| most <= 4096), least, bytes: Vec::new() }
     }
 
-    pub fn refill(&mut self) -> &[u8] {
+    /// Fresh bytes, which start with one of `openings` if there are any.
+    pub fn refill(&mut self, openings: &[[u8; VARIANT_BYTES]]) -> &[u8] {
         let rng = &mut self.rng;
         let texture = if rng.u8(..4) == 0 { Texture::Uniform } else { self.texture };
         let room = if let Texture::Long(items) = texture { 4 * items } else { 0 };
@@ -49,7 +70,10 @@ impl Noise {
         let length = self.most.map_or(self.least + 192 + room, |most| most + 16);
         self.bytes.resize(length, 0);
         rng.fill(&mut self.bytes);
-        let body = &mut self.bytes[VARIANT_BYTES..];
+        let (opening, body) = self.bytes.split_at_mut(VARIANT_BYTES);
+        if let Some(chosen) = rng.choice(openings) {
+            opening.copy_from_slice(chosen);
+        }
         match texture {
             Texture::Uniform => {}
             Texture::Sparse => body.iter_mut().for_each(|byte| *byte = if *byte < 192 { 0 } else { *byte % 4 }),

@@ -1,4 +1,4 @@
-//! The order of a search: rounds, each of a default budget of cases and then of trials on every axis.
+//! The order of a search: batches of cases, with trials on every axis spread among them.
 
 use crate::case::Along;
 use crate::generate;
@@ -8,7 +8,7 @@ use crate::worker::Task;
 use std::collections::VecDeque;
 use std::time::Instant;
 
-/// A round is split into about this many batches: enough to share out, few enough to cost nothing.
+/// A default budget is split into about this many batches: enough to share out, few enough to cost nothing.
 const BATCHES: u64 = 24;
 
 /// Trial `number` along each axis, and the loaded case of that number.
@@ -22,10 +22,10 @@ pub(super) struct Plan<'a> {
     settings: &'a Settings,
     budget: Budget,
     started: Instant,
-    /// Cases, ops and rounds handed out so far.
+    /// Cases, ops and trial numbers handed out so far.
     cases: u64,
     ops: u64,
-    rounds: u64,
+    numbers: u64,
     trials: VecDeque<Task>,
 }
 
@@ -35,7 +35,7 @@ impl<'a> Plan<'a> {
             Budget::Time(time) => Budget::Time(time / sharers as u32),
             ops => ops,
         };
-        Plan { suite, settings, budget, started: Instant::now(), cases: 0, ops: 0, rounds: 0, trials: VecDeque::new() }
+        Plan { suite, settings, budget, started: Instant::now(), cases: 0, ops: 0, numbers: 0, trials: VecDeque::new() }
     }
 
     /// The share of the budget that is spent once so many ops have run.
@@ -47,13 +47,18 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn queue_trials(&mut self) {
-        let (seed, each) = (self.settings.seed, self.suite.defaults.trials);
-        let first = self.settings.shard.nth(self.rounds) * each;
-        for number in first..first + each {
-            self.trials.extend(trials(seed, self.suite.declared_axes(), number));
+    /// Queues the next trial of each axis if the search has come far enough, or is over.
+    fn queue_trials(&mut self, limit: u64) {
+        let (seed, each, round) = (self.settings.seed, self.suite.defaults.trials, self.suite.defaults.ops.max(1));
+        if each == 0 || self.ops == 0 {
+            return;
         }
-        self.rounds += 1;
+        let due_at = (2 * u128::from(self.numbers) + 1) * u128::from(round) / u128::from(2 * each);
+        if u128::from(self.ops) >= due_at || (self.numbers < each && self.ops >= limit) {
+            let number = self.settings.shard.nth(self.numbers / each) * each + self.numbers % each;
+            self.trials.extend(trials(seed, self.suite.declared_axes(), number));
+            self.numbers += 1;
+        }
     }
 }
 
@@ -65,14 +70,12 @@ impl Iterator for Plan<'_> {
             Budget::Ops(ops) => ops,
             Budget::Time(time) if self.started.elapsed() < time || self.cases == 0 => u64::MAX,
             // However short the time, the first trials run, or growth would go unchecked.
-            Budget::Time(_) if self.rounds <= 1 => self.ops,
+            Budget::Time(_) if self.numbers <= self.suite.defaults.trials => self.ops,
             Budget::Time(_) => return None,
         };
         let round = self.suite.defaults.ops.max(1);
-        let round_is_over =
-            self.ops >= (self.rounds + 1).saturating_mul(round) || (self.rounds == 0 && self.ops >= limit);
-        if self.trials.is_empty() && round_is_over && self.ops > 0 {
-            self.queue_trials();
+        if self.trials.is_empty() {
+            self.queue_trials(limit);
         }
         if let Some(trial) = self.trials.pop_front() {
             return Some(trial);

@@ -22,6 +22,8 @@ const MOST_HANGS: u64 = 40;
 struct Settling<'r, 'a> {
     runner: &'r mut Runner<'a>,
     original: Failure,
+    /// The kind of op at fault in the best case so far.
+    op_kind: Option<String>,
     /// Set while growth is judged by the quick test.
     screen: Option<Screen>,
     saver: Saver,
@@ -43,9 +45,17 @@ impl Runner<'_> {
             *bystanders = bystanders.from(growth.sizes[0]);
         }
         let saver = Saver::new(self.folder());
-        let mut settling =
-            Settling { runner: self, original: failure, screen: None, saver, attempts: 0, ops: 0, hangs: 0 };
-        settling.improved(&case);
+        let mut settling = Settling {
+            runner: self,
+            op_kind: failure.op_kind.clone(),
+            original: failure,
+            screen: None,
+            saver,
+            attempts: 0,
+            ops: 0,
+            hangs: 0,
+        };
+        settling.keep(&case);
 
         // Growth has repeated already, and a hang is dear to repeat; reading back checks both.
         let mut repeats = true;
@@ -115,13 +125,14 @@ impl Settling<'_, '_> {
         let kept = case.ops.iter().enumerate().filter(|(index, _)| !warming.contains(index)).map(|(_, op)| op.clone());
         let limit = growth.dearest[SCREEN - 1] as f64 * 1.1 + 16.0;
         [cold.with_ops(kept.collect()), cold].into_iter().find_map(|attempt| {
-            let failure = self.fails(&attempt)?;
+            let failure = self.fails(&attempt, failure)?;
             (failure.growth()?.dearest[SCREEN - 1] as f64 <= limit).then_some((attempt, failure))
         })
     }
 
     /// The original case as it is: it did not shrink to anything reliable, or does not always fail.
     fn unshrunk(&mut self, case: &Case) -> Result<Finding> {
+        self.op_kind.clone_from(&self.original.op_kind);
         let tries = if self.original.cause.kind() == Kind::Hang { 2 } else { REPEATS };
         let (mut recurred, mut output) = (0, String::new());
         for _ in 0..tries {
@@ -155,9 +166,17 @@ impl Settling<'_, '_> {
         let reply = self.runner.judge(case, None)?;
         // Which of several counters or kinds that all grow is named may differ from case to case.
         let alike = |failure: &Failure| {
-            self.original.same_as(failure) || self.original.growth().and(failure.growth()).is_some()
+            Failure { op_kind: self.op_kind.clone(), ..self.original.clone() }.same_as(failure)
+                || self.original.growth().and(failure.growth()).is_some()
         };
         Ok(reply.failure.as_ref().is_some_and(alike).then_some(reply))
+    }
+
+    /// An interrupt then leaves the best case so far. A failure to save is reported at the end.
+    fn keep(&mut self, case: &Case) {
+        if self.runner.settings.save {
+            drop(self.save(case, self.original.cause.kind()));
+        }
     }
 
     /// The text of the case file, and where it is or why it is not saved.
@@ -165,7 +184,7 @@ impl Settling<'_, '_> {
         let runner = &self.runner;
         let candidate = Some(runner.suite.candidates[runner.candidate].name.clone());
         let text = CaseFile { candidate, kind: Some(kind), case: case.clone() }.render(&runner.suite.name);
-        let stem = self.original.op_kind.as_ref().map_or(kind.to_string(), |op| format!("{kind}-{op}"));
+        let stem = self.op_kind.as_ref().map_or(kind.to_string(), |op| format!("{kind}-{op}"));
         let saved = if runner.settings.save {
             self.saver
                 .save(&stem, &text)
@@ -178,7 +197,7 @@ impl Settling<'_, '_> {
 }
 
 impl Oracle for Settling<'_, '_> {
-    fn fails(&mut self, case: &Case) -> Option<Failure> {
+    fn fails(&mut self, case: &Case, like: &Failure) -> Option<Failure> {
         self.attempts += 1;
         (self.runner.progress)("shrinking", self.attempts as f64 / MOST_ATTEMPTS as f64);
         // A shrunk op may be one that the contract cannot handle: such an attempt just does not count.
@@ -186,14 +205,12 @@ impl Oracle for Settling<'_, '_> {
         self.ops += reply.tally.ops + reply.tally.growth_ops;
         let failure = reply.failure?;
         self.hangs += u64::from(failure.cause.kind() == Kind::Hang);
-        self.original.same_as(&failure).then_some(failure)
+        like.same_as(&failure).then_some(failure)
     }
 
-    fn improved(&mut self, case: &Case) {
-        // An interrupt then leaves the best case so far. A failure to save is reported at the end.
-        if self.runner.settings.save {
-            drop(self.save(case, self.original.cause.kind()));
-        }
+    fn improved(&mut self, case: &Case, failure: &Failure) {
+        self.op_kind.clone_from(&failure.op_kind);
+        self.keep(case);
     }
 
     fn exhausted(&self) -> bool {

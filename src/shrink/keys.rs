@@ -2,29 +2,36 @@
 
 use super::streams::SHORT;
 use super::{Shrinker, Spot};
+use crate::generate::Seen;
 use crate::value::{Slot, Value};
 
 /// Atoms of one type, in order of appearance.
 type Family = Vec<(Spot, Slot, Value)>;
 
 impl Shrinker<'_> {
-    /// The ops' atoms by type, and then by their place among an op's atoms, which tends to tell keys
-    /// from payloads.
+    /// The ops' atoms by type; then also by the range of their slot, and by their place among an op's
+    /// atoms, both of which tend to tell keys from payloads; then by their very slot.
     fn families(&self) -> Vec<Family> {
         let mut atoms = self.spots(Value::is_atom, |value| !value.is_atom() && !value.is_pick());
         atoms.retain(|((op, _), ..)| op.is_some());
-        let mut families: Vec<(Option<usize>, Family)> = Vec::new();
-        for by_rank in [false, true] {
+        let mut families: Vec<(_, Family)> = Vec::new();
+        for level in 0..4 {
             for (index, atom) in atoms.iter().enumerate() {
                 let earlier = atoms[..index].iter().rev().take_while(|other| other.0.0 == atom.0.0);
-                let rank = by_rank.then(|| earlier.filter(|other| other.2.same_type(&atom.2)).count().min(2));
-                match families.iter_mut().find(|(known, family)| *known == rank && family[0].2.same_type(&atom.2)) {
+                let mark = match level {
+                    0 => 0,
+                    1 => self.suite.ops.seen(atom.1).map_or(0, Seen::width) as usize,
+                    _ => earlier.filter(|other| other.2.same_type(&atom.2)).count().min(2),
+                };
+                let key = (level, mark, (level == 3).then_some(atom.1));
+                match families.iter_mut().find(|(known, family)| *known == key && family[0].2.same_type(&atom.2)) {
                     Some((_, family)) => family.push(atom.clone()),
-                    None => families.push((rank, vec![atom.clone()])),
+                    None => families.push((key, vec![atom.clone()])),
                 }
             }
         }
-        families.into_iter().map(|(_, family)| family).collect()
+        let mut distinct = fnv::FnvHashSet::default();
+        families.into_iter().map(|(_, family)| family).filter(|family| distinct.insert(family.clone())).collect()
     }
 
     /// Runs `pass` on each family as it stands after the ones before.

@@ -4,6 +4,7 @@
 //! end it sooner.
 
 mod keys;
+mod kinds;
 mod streams;
 mod values;
 
@@ -16,9 +17,9 @@ use crate::value::{Path, Value};
 use fnv::FnvHashSet;
 
 pub(crate) trait Oracle {
-    /// How `case` fails, if it does so in the same way.
-    fn fails(&mut self, case: &Case) -> Option<Failure>;
-    fn improved(&mut self, case: &Case);
+    /// How `case` fails, if it does so in the same way as `like`.
+    fn fails(&mut self, case: &Case, like: &Failure) -> Option<Failure>;
+    fn improved(&mut self, case: &Case, failure: &Failure);
     fn exhausted(&self) -> bool;
 }
 
@@ -94,7 +95,14 @@ impl<'a> Shrinker<'a> {
         let passes: [&[fn(&mut Self)]; 3] = [
             &[Self::fewer_bystanders, Self::rename_keys, Self::simplify_values, Self::delete_runs],
             &[Self::sort_ops],
-            &[Self::delete_pairs, Self::merge_keys, Self::shift_numbers, Self::simpler_kinds],
+            &[
+                Self::shorter_runs,
+                Self::delete_pairs,
+                Self::merge_keys,
+                Self::shift_numbers,
+                Self::simpler_kinds,
+                Self::simpler_reader,
+            ],
         ];
         let mut tier = 0;
         while tier < passes.len() && !self.oracle.exhausted() {
@@ -105,12 +113,19 @@ impl<'a> Shrinker<'a> {
     }
 
     fn attempt(&mut self, attempt: Attempt) -> bool {
+        let Some((case, failure)) = self.test(&attempt, None) else { return false };
+        self.adopt(attempt, case, failure);
+        true
+    }
+
+    /// Runs `attempt` if it is simpler and new. It must fail as the best case does, though in an op of `kind` if given.
+    fn test(&mut self, attempt: &Attempt, kind: Option<&str>) -> Option<(Case, Failure)> {
         if self.oracle.exhausted() || attempt.order() >= self.best.order() {
-            return false;
+            return None;
         }
         let fingerprints = attempt.ops.iter().chain([&attempt.setup]).map(|item| item.fingerprint).collect();
         if !self.tried.insert((attempt.size, fingerprints)) {
-            return false;
+            return None;
         }
         let mut case = self.case.with_ops(attempt.ops.iter().map(|op| op.datum.clone()).collect());
         case.setup = attempt.setup.datum.clone();
@@ -119,12 +134,15 @@ impl<'a> Shrinker<'a> {
             (None, Some(_)) => case.bystanders = None,
             (None, None) => {}
         }
-        let Some(failure) = self.oracle.fails(&case) else { return false };
+        let in_other_op = kind.map(|kind| Failure { op_kind: Some(kind.to_owned()), ..self.failure.clone() });
+        self.oracle.fails(&case, in_other_op.as_ref().unwrap_or(&self.failure)).map(|failure| (case, failure))
+    }
+
+    fn adopt(&mut self, attempt: Attempt, case: Case, failure: Failure) {
         (self.best, self.case, self.failure) = (attempt, case, failure);
         self.improvements += 1;
         self.cut_tail();
-        self.oracle.improved(&self.case);
-        true
+        self.oracle.improved(&self.case, &self.failure);
     }
 
     /// Ops after the failing one never ran, so they go without a test. Growth is about them all.

@@ -5,10 +5,10 @@ use crate::failure::Place;
 use crate::value::Value;
 
 /// Passes that try every pair of ops are for streams up to this long.
-pub(super) const SHORT: usize = 16;
+pub(super) const SHORT: usize = 24;
 
 impl Shrinker<'_> {
-    fn keeping(&self, keep: impl Fn(usize, &Item) -> bool) -> Attempt {
+    pub(super) fn keeping(&self, keep: impl Fn(usize, &Item) -> bool) -> Attempt {
         let ops = self.best.ops.iter().enumerate().filter(|(index, op)| keep(*index, op)).map(|(_, op)| op.clone());
         Attempt { ops: ops.collect(), ..self.best.clone() }
     }
@@ -17,7 +17,7 @@ impl Shrinker<'_> {
         self.attempt(self.keeping(keep))
     }
 
-    fn failing_op(&self) -> Option<usize> {
+    pub(super) fn failing_op(&self) -> Option<usize> {
         if let Place::Op(index) = self.failure.place { Some(index) } else { None }
     }
 
@@ -28,9 +28,9 @@ impl Shrinker<'_> {
         if self.try_keeping(|index, _| index == failing) {
             return;
         }
-        let keys = atoms(&self.best.ops[failing].tree);
+        let keys = self.best.ops[failing].tree.atoms();
         self.try_keeping(|_, op| {
-            let own = atoms(&op.tree);
+            let own = op.tree.atoms();
             own.is_empty() || keys.is_empty() || own.contains(&keys[0])
         });
         for other in self.suite.ops.kinds.iter().map(|kind| kind.name).filter(|&other| other != kind) {
@@ -99,9 +99,9 @@ impl Shrinker<'_> {
         for to in 0..self.best.ops.len() {
             let reach = if self.best.ops.len() <= SHORT { SHORT } else { to + 2 };
             for from in to + 1..reach {
-                if from < self.best.ops.len() {
+                for rotate in [<[_]>::rotate_right, <[_]>::rotate_left] {
                     let mut moved = self.best.clone();
-                    moved.ops[to..=from].rotate_right(1);
+                    moved.ops.get_mut(to..=from).into_iter().for_each(|ops| rotate(ops, 1));
                     self.attempt(moved);
                 }
             }
@@ -117,10 +117,4 @@ impl Shrinker<'_> {
             });
         }
     }
-}
-
-fn atoms(tree: &Value) -> Vec<Value> {
-    let mut atoms = Vec::new();
-    tree.clone().for_each_atom(&mut |_, atom| atoms.push(atom.clone()));
-    atoms
 }

@@ -172,26 +172,4 @@ impl<'a> Shrinker<'a> {
             }
         }
     }
-
-    /// Replaces an op by one of an earlier kind, with the same keys.
-    pub(super) fn simpler_kinds(&mut self) {
-        let kinds = self.suite.ops.seen(Slot::default()).map_or(&[][..], |seen| &seen.simplest);
-        for op in
-            (0..self.best.ops.len().saturating_sub(1)).filter(|_| self.best.ops.len() <= SHORT).collect::<Vec<_>>()
-        {
-            for kind in kinds {
-                let Some(item) = self.best.ops.get(op) else { return };
-                let (mut keys, mut other) = (Vec::new(), kind.clone());
-                item.tree.clone().for_each_atom(&mut |_, atom| keys.push(atom.clone()));
-                other.for_each_atom(&mut |_, atom| {
-                    if let Some(index) = keys.iter().position(|key| key.same_type(atom)) {
-                        *atom = keys.remove(index);
-                    }
-                });
-                if self.try_value(&[(Some(op), Vec::new())], &other) {
-                    break;
-                }
-            }
-        }
-    }
 }

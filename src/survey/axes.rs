@@ -116,7 +116,7 @@ impl Runner<'_> {
         let loaded =
             |reply: &Reply| !reply.failure.as_ref().is_some_and(|failure| matches!(failure.place, Place::Load(_)));
         let padded = |reply: &Reply| {
-            let blank = StepCost { label: String::new(), counts: Vec::new(), answer: 0 };
+            let blank = StepCost { label: String::new(), counts: Vec::new(), answer: 0, size: 0 };
             reply.steps.iter().cloned().chain(std::iter::repeat(blank)).take(FEW + 4).collect::<Vec<_>>()
         };
         Ok(replies.iter().all(loaded).then(|| {

@@ -21,6 +21,8 @@ use std::io::Write;
 
 /// An op that costs this many times what the others do is pointed out.
 const HUGE: u64 = 200;
+/// In words. A bulk op has a right to be dear.
+const SMALL_ANSWER: u64 = 32;
 
 impl Suite {
     /// The growth class of every kind of op, for each candidate of these settings. It needs no
@@ -170,6 +172,7 @@ impl Runner<'_> {
             replies
                 .iter()
                 .flat_map(|reply| &reply.steps)
+                .filter(|step| step.size <= SMALL_ANSWER)
                 .for_each(|step| costs.entry(&step.label).or_default().push(step.counts[index]));
             // High enough to catch a sweep that only some setups have, and not the one freak.
             let high = |(label, mut costs): (_, Vec<u64>)| {

@@ -141,6 +141,15 @@ impl Value {
         descend(self, Slot::default(), visit);
     }
 
+    pub fn atoms(&self) -> Vec<Value> {
+        let mut atoms = Vec::new();
+        self.walk(&mut |_, _, value| {
+            atoms.extend(value.is_atom().then(|| value.clone()));
+            !value.is_atom() && !value.is_pick()
+        });
+        atoms
+    }
+
     pub fn is_atom(&self) -> bool {
         match self {
             Value::Int(..) | Value::Text(_) | Value::Bytes(_) => true,

@@ -61,3 +61,47 @@ fn a_crash_is_found_on_one_test_thread_too() {
     let output = test_command("faults::an_abort_is_a_crash").arg("--test-threads=1").output().unwrap();
     assert_says(String::from_utf8_lossy(&output.stdout), "1 passed; 0 failed");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn memory_past_the_cap_is_a_crash() {
+    let hoard = || {
+        let hoard = std::hint::black_box(vec![1u8; 160 << 20]);
+        std::thread::sleep(Duration::MAX);
+        drop(hoard);
+    };
+    assert_says(
+        caught(on_hit(hoard).memory_cap(128 << 20), Kind::Crash),
+        "ran past the memory cap of 128 MiB in `Get`",
+    );
+}
+
+#[test]
+fn a_failure_that_does_not_repeat_is_flaky_and_keeps_its_stream() {
+    // Each fails on so many of its hits in a process: once ever, or now and then.
+    for period in [u64::MAX, 97] {
+        let hits = std::cell::Cell::new(0);
+        let suite = with_fault(move |map, op| {
+            if is_hit(map, op) && hits.replace(hits.get() + 1) % period == 60 {
+                map.clear();
+            }
+        });
+        let corpus = tempfile::tempdir().unwrap();
+        let finding = the_finding(&suite.ops(50_000).build().run(&settings(corpus.path()).in_process(true)).unwrap());
+        assert!(finding.kind() == Kind::Flaky && finding.ops().len() > 2, "{finding}");
+        assert_says(&finding, if period == u64::MAX { "came back in 0 of 10 reruns" } else { " of 10 reruns" });
+        assert_says(std::fs::read_to_string(finding.file().unwrap()).unwrap(), r#"kind: "flaky""#);
+    }
+}
+
+#[test]
+fn only_the_final_case_s_output_is_shown() {
+    let chatty = with_fault(|map, op| {
+        eprintln!("saw {op:?}");
+        if is_hit(map, op) {
+            map.clear();
+        }
+    });
+    let text = finds(chatty.build()).to_string();
+    assert_eq!(text.lines().filter_map(|line| line.strip_prefix("  output: saw ")).collect::<Vec<_>>(), SHORTEST_HIT);
+}

@@ -10,6 +10,7 @@ mod budgets;
 mod corpus;
 mod faults;
 mod growth;
+mod interrupts;
 mod mistakes;
 mod readme;
 mod record;

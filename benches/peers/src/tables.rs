@@ -69,7 +69,10 @@ fn answers(tools: &[&str]) {
             let outcomes = hunt(tool, bug, SEEDS);
             assert!(found(&outcomes).all(|ops| ops.len() >= bug.minimum), "{} has a shorter case: {:?}", bug.name, found(&outcomes).map(Vec::len).min());
             let (minimal, distinct) = (found(&outcomes).filter(|ops| ops.len() == bug.minimum).count(), HashSet::<&_>::from_iter(found(&outcomes)).len());
-            let cell = format!("{}, {:.0}, {minimal}, {distinct}", found(&outcomes).count(), geometric_mean(&outcomes));
+            if std::env::var_os("SHOW_CASES").is_some() {
+HashSet::<&Vec<String>>::from_iter(found(&outcomes)).into_iter().for_each(|ops| eprintln!("    {}", ops.join(" ")));
+}
+let cell = format!("{}, {:.0}, {minimal}, {distinct}", found(&outcomes).count(), geometric_mean(&outcomes));
             all.push((bug, outcomes));
             cell
         });
