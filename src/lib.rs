@@ -43,6 +43,7 @@ mod datum;
 mod error;
 mod execute;
 mod failure;
+mod fuzz;
 mod generate;
 mod judge;
 mod pick;
@@ -62,6 +63,10 @@ pub use arrow::arrow_59;
 pub use arrow::arrow_60;
 #[cfg(feature = "cli")]
 pub use cli::cli;
+#[doc(hidden)]
+pub mod __fuzz {
+    pub use crate::fuzz::{Fuzzer, Marks, check_parser};
+}
 pub use contract::{Cost, Step};
 pub use datum::Data;
 pub use error::Error;

@@ -54,6 +54,23 @@ pub(super) enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Fuzz on every core, then shrink and merge the findings; it needs cargo-fuzz
+    Fuzz {
+        /// The suites to fuzz, each with a fuzz target of its name [default: all]
+        #[arg(value_name = "SUITE")]
+        suites: Vec<String>,
+        /// Fuzz for this long in all, such as 15m or 8h
+        #[arg(long, value_parser = settings::duration)]
+        time: Duration,
+        /// The cargo-fuzz project
+        #[arg(long, value_name = "DIR", default_value = "fuzz")]
+        fuzz_dir: PathBuf,
+        /// The seed of the fuzzers' seeds [default: a fresh one; fixed when CI is set]
+        #[arg(long, value_name = "N")]
+        seed: Option<u64>,
+        #[command(flatten)]
+        common: Common,
+    },
     /// Print the growth class of every op; this needs no contract and no axis
     Survey {
         /// The suites to survey [default: all]

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod list;
+mod night;
 
 use crate::corpus::{self, Loaded};
 use crate::error::{Error, Result, bail, listed};
@@ -17,7 +18,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-/// Gives `suites` the commands `list`, `run`, `replay`, `shrink` and `survey`.
+/// Gives `suites` the commands `list`, `run`, `replay`, `shrink`, `survey` and `fuzz`.
 ///
 /// ```no_run
 /// # fn my_suite() -> twincheck::Suite { unimplemented!() }
@@ -77,6 +78,21 @@ fn obey(suites: &[Suite]) -> Result<bool> {
         Command::Shrink { file, common } => {
             let report = drive(suite_of(suites, &file)?, &common.settings()?, |runner| runner.shrink(&file));
             publish(std::iter::once(report), &common.output)
+        }
+        Command::Fuzz { suites: names, time, fuzz_dir, seed, common } => {
+            let settings = seed.into_iter().fold(common.settings()?, Settings::seed);
+            let chosen = choose(suites, &names, &settings)?;
+            // A build that fails should do so in the evening.
+            let targets =
+                chosen.iter().map(|suite| night::Target::build(&fuzz_dir, suite.name())).collect::<Result<Vec<_>>>()?;
+            let share = time / chosen.len() as u32;
+            publish(
+                chosen
+                    .iter()
+                    .zip(targets)
+                    .map(|(suite, target)| drive(suite, &settings, |runner| target.night(runner, share))),
+                &common.output,
+            )
         }
         Command::Survey { suites: names, accept, seed, common } => {
             let settings = common.settings()?;

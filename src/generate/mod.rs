@@ -2,12 +2,14 @@
 
 pub(crate) mod derived;
 mod domain;
+mod mutate;
 mod reuse;
 mod stream;
 mod trial;
 
 pub(crate) use domain::{Domain, Seen};
-pub(crate) use trial::{loaded_case, trial};
+pub(crate) use mutate::{cross, mutate};
+pub(crate) use trial::{WARM_UP, ladder, loaded_case, trial};
 
 use crate::case::Case;
 use crate::suite::Parts;

@@ -35,6 +35,21 @@ impl<'a> Drawer<'a> {
         }
     }
 
+    /// Lets later ops take their keys from these.
+    pub fn remember<'d>(&mut self, ops: impl Iterator<Item = &'d Datum>) {
+        if let Some(reuse) = &mut self.reuse {
+            ops.for_each(|op| reuse.remember(op));
+        }
+    }
+
+    /// `op` with other values: changed where that is allowed, or else drawn again.
+    pub fn varied(&mut self, op: Datum) -> Datum {
+        match self.domain.kind_index(op.kind).filter(|_| self.reuse.is_none() || self.rng.bool()) {
+            Some(kind) => self.of_kind(kind),
+            None => self.reused(op),
+        }
+    }
+
     /// A value as the generator makes it.
     pub fn generated(&mut self) -> Datum {
         let drawn = (0..TRIES).find_map(|_| self.domain.admit((self.draws)(None)?));
@@ -101,9 +116,7 @@ impl<'a> Drawer<'a> {
             let kind = picks[usize::from(kinds[picks[0]].is_bare)];
             let run = self.rng.usize(16..=(length * 3 / 4).max(16)).min(length - ops.len());
             ops.extend((0..run).map(|_| self.generated_of_kind(kind)));
-            if let Some(reuse) = &mut self.reuse {
-                ops[ops.len() - run..].iter().step_by(run.div_ceil(12)).for_each(|op| reuse.remember(op));
-            }
+            self.remember(ops[ops.len() - run..].iter().step_by(run.div_ceil(12)));
             let (weights, end) = (self.rng.bool().then(|| self.weights()), ops.len() + 3 * kinds.len());
             self.extend(&mut ops, end.min(length), weights.as_deref());
         }

@@ -10,7 +10,7 @@ use fastrand::Rng;
 use std::hash::BuildHasher;
 
 /// Two, since the second commit of an engine often frees what the first one replaced.
-const WARM_UP: usize = 2;
+pub(crate) const WARM_UP: usize = 2;
 
 /// What trials and loaded cases start with: a setup, a ladder, and a drawer aimed at the bystanders.
 fn start<'a>(suite: &'a Parts, along: &Along, rng: &mut Rng) -> Result<(Datum, Vec<usize>, Drawer<'a>)> {
@@ -73,7 +73,7 @@ pub(crate) fn trial(suite: &Parts, seed: u64, along: &Along, number: u64) -> Res
 }
 
 /// Sizes that grow fourfold up to about `largest`. Round sizes would land on a resize every time.
-fn ladder(largest: usize, rng: &mut Rng) -> Vec<usize> {
+pub(crate) fn ladder(largest: usize, rng: &mut Rng) -> Vec<usize> {
     let lowest = (largest / 64).min(256);
     let scale = 0.9 + 0.1 * rng.f64();
     let rungs = (0..6).map(|rung| lowest << (2 * rung)).take_while(|&size| size <= largest);

@@ -66,7 +66,7 @@ impl Judge<'_> {
             let curve = Curve { sizes: &climb.sizes, costs: &costs };
             let class = if series.allowed > Class::Log && curve.read(Class::Log, false) != Reading::Within {
                 curve.class().clamp(Class::Root, series.allowed)
-            } else if (Curve { sizes: &climb.sizes[..SCREEN], costs: &costs[..SCREEN] }).climbs() {
+            } else if costs[SCREEN - 1] - costs[0] >= (0.08 * costs[0]).max(1.0) {
                 Class::Log
             } else {
                 Class::Flat
@@ -93,6 +93,6 @@ impl Judge<'_> {
             answer: measured.fingerprint,
             size: measured.size,
         };
-        Ok(self.rung(case, Some(size), false, tally)?.map(|stage| stage.steps.into_iter().map(cost).collect()))
+        Ok(self.rung(case, Some(size), self.contracts, tally)?.map(|stage| stage.steps.into_iter().map(cost).collect()))
     }
 }

@@ -46,7 +46,7 @@ impl Curve<'_> {
     }
 
     /// Whether every step up costs clearly more, as with a tree that gains levels.
-    pub fn climbs(&self) -> bool {
+    fn climbs(&self) -> bool {
         (1..self.costs.len()).all(|rung| self.increment(rung) >= (0.04 * self.costs[0]).max(1.0))
     }
 

@@ -60,10 +60,11 @@ pub trait Probe: 'static {
     }
 }
 
-/// The probes that need no set-up and can see in this program.
-pub(crate) fn available() -> impl Iterator<Item = Box<dyn Probe>> {
+/// The probes that need no set-up and can see in this program. Blocks were switched on for this
+/// run, but an allocator may be there for another suite, so it serves only one that has no probe.
+pub(crate) fn available(has_own: bool) -> impl Iterator<Item = Box<dyn Probe>> {
     let all: [Box<dyn Probe>; 2] = [Box::new(blocks()), Box::new(allocations())];
-    all.into_iter().filter_map(|mut probe| probe.start().is_ok().then_some(probe))
+    all.into_iter().take(if has_own { 1 } else { 2 }).filter_map(|mut probe| probe.start().is_ok().then_some(probe))
 }
 
 /// One running total that the user reads.

@@ -83,6 +83,10 @@ impl Finding {
         }
     }
 
+    pub(crate) fn of(self, case: &Case) -> Finding {
+        Finding { case: case.to_text(), op_kinds: case.ops.iter().map(|op| op.kind.to_owned()).collect(), ..self }
+    }
+
     pub(crate) fn saved(self, text: String, saved: Result<PathBuf, String>) -> Finding {
         match saved {
             Ok(path) => Finding { file: Some(path), ..self },

@@ -25,6 +25,7 @@ fn report(report: &Report) -> Value {
         "largest_sizes": tally.largest,
         "situations": report.situations().map(|(name, count)| (name.to_owned(), json!(count))).collect::<Map<_, _>>(),
         "remarks": report.remarks,
+    "unsettled": report.unsettled.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>(),
     "findings": report.findings.iter().map(finding).collect::<Vec<_>>(),
     })
 }

@@ -30,8 +30,10 @@ pub struct Report {
     pub(crate) findings: Vec<Finding>,
     /// Named by the suite, whether reached or not.
     pub(crate) situations: Vec<String>,
-    /// What the cost record had to say, short of a finding.
+    /// What the cost record or the fuzzer had to say, short of a finding.
     pub(crate) remarks: Vec<String>,
+    /// Artifacts of a fuzzer that do not fail when they are run again.
+    pub(crate) unsettled: Vec<std::path::PathBuf>,
 }
 
 impl Report {
@@ -45,6 +47,7 @@ impl Report {
             tally: Tally::default(),
             findings: Vec::new(),
             remarks: Vec::new(),
+            unsettled: Vec::new(),
             situations: suite.situations.iter().map(|(name, _)| name.clone()).collect(),
         }
     }
@@ -55,7 +58,7 @@ impl Report {
 
     /// Whether nothing was found.
     pub fn passed(&self) -> bool {
-        self.findings.is_empty()
+        self.findings.is_empty() && self.unsettled.is_empty()
     }
 
     /// Each corpus case that fails, or else the first failure of each candidate's search.

@@ -222,7 +222,7 @@ impl Report {
     /// What the run covered, a line for each aspect.
     pub(crate) fn coverage(&self) -> Vec<String> {
         if !self.searched {
-            return Vec::new();
+            return self.remarks.clone();
         }
         let tally = &self.tally;
         let list =
@@ -272,7 +272,15 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.passed() {
             let findings: Vec<String> = self.findings.iter().map(Finding::to_string).collect();
-            return f.write_str(&findings.join("\n"));
+            let unsettled = self.unsettled.iter().map(|file| {
+                format!(
+                    "{}: flaky, or fixed since. It failed in the fuzzer and passes now; remove it if that is right.\n",
+                    file.display()
+                )
+            });
+            let remarks = self.remarks.iter().map(|remark| format!("{}: {remark}\n", self.suite));
+            let rest = Some(printable(&unsettled.chain(remarks).collect::<String>())).filter(|rest| !rest.is_empty());
+            return f.write_str(&findings.into_iter().chain(rest).collect::<Vec<_>>().join("\n"));
         }
         let mut text = format!("{} / {}: pass. {}\n", self.suite, self.candidates.join(", "), self.summary());
         text.extend(self.coverage().iter().map(|line| format!("  {line}\n")));

@@ -1,5 +1,7 @@
 //! Drives a suite: replay the corpus, search, and settle what is found.
 
+#[cfg(feature = "cli")]
+mod artifacts;
 mod plan;
 mod settle;
 
@@ -281,11 +283,7 @@ impl<'a> Runner<'a> {
     }
 
     pub fn finding(&self, case: &Case, failure: Failure) -> Finding {
-        Finding {
-            case: case.to_text(),
-            op_kinds: case.ops.iter().map(|op| op.kind.to_owned()).collect(),
-            ..self.caseless(failure)
-        }
+        self.caseless(failure).of(case)
     }
 
     pub fn caseless(&self, failure: Failure) -> Finding {

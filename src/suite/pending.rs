@@ -54,8 +54,8 @@ impl Pending {
 
     pub fn finish(mut self, agree: Agree, describe: fn(&Answer) -> String) -> Result<Parts> {
         let own: Vec<String> = self.probes.iter().flat_map(|probe| probe.counters()).collect();
-        for probe in
-            crate::probe::available().filter(|probe| !probe.counters().iter().any(|counter| own.contains(counter)))
+        for probe in crate::probe::available(!own.is_empty())
+            .filter(|probe| !probe.counters().iter().any(|counter| own.contains(counter)))
         {
             self.may_stay_zero.push(probe.name().to_owned());
             self.probes.push(probe);

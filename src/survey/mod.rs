@@ -141,7 +141,7 @@ impl Runner<'_> {
         }
         let worst = |mut rows: Vec<Row>| {
             // Noise alone makes a few trials climb.
-            let climbing = rows.iter().filter(|row| row.class == Class::Log).count() * 4 >= rows.len();
+            let climbing = rows.iter().filter(|row| row.class == Class::Log).count() * 2 >= rows.len();
             rows.iter_mut().filter(|row| row.class == Class::Log && !climbing).for_each(|row| row.class = Class::Flat);
             // Growth that the answer explains is shown only if the op has no shape without it.
             rows.into_iter().max_by_key(|row| (row.stands_out(), !row.explained, row.class, row.growth().dearest[2]))

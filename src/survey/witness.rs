@@ -75,7 +75,10 @@ impl Runner<'_> {
                 for &index in group {
                     if let Some(seen) = shown(&rows[index]) {
                         let row = &mut rows[index];
-                        (row.class, row.explained) = (row.class.max(seen.class), seen.explained);
+                        // Between flat and logarithmic, the mean of many ops says more than one op does.
+                        if seen.class > Class::Log {
+                            (row.class, row.explained) = (seen.class, seen.explained);
+                        }
                         (row.witness, row.evidence) = (case.clone(), seen.evidence.clone());
                         open.retain(|&other| other != index);
                     }

@@ -6,7 +6,9 @@ use twincheck::{Report, Suite};
 
 /// `Get` costs what `cost` makes of the number of keys.
 fn suite(cost: fn(usize) -> u64) -> Suite {
-    costing(move |map, op| if let Op::Get(_) = op { cost(map.len()) } else { 1 }).build()
+    costing(move |map, op| if let Op::Get(_) = op { cost(map.len()) } else { 1 })
+        .probe(twincheck::probe::allocations())
+        .build()
 }
 
 fn flat(_: usize) -> u64 {

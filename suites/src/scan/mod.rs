@@ -72,6 +72,7 @@ pub fn from_outside() -> Builder<Op, Setup, Reference, Answer, ByRule> {
         .axis_up_to("row-groups", 64, |n| [Op::Append { first_id: FAR, rows: UNIT * n as u32, odd: 0 }])
         .axis_up_to("deletes", 64, |n| (0..n).flat_map(|number| [far_file(number), delete_half(number)]))
         .contract(contract::reads)
+        .size(|step| if let Answer::Count(rows) = step.answer() { *rows } else { 0 })
         .ops(2_000)
         .trials(2);
     let suite = SLOW

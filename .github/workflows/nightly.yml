@@ -1,0 +1,59 @@
+# Each job searches its own shard, fuzzes, and uploads the corpus with what it found.
+# To merge the findings, copy the artifacts' folders over corpus/.
+name: nightly
+on:
+  schedule:
+    - cron: "17 1 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  night:
+    runs-on: ubuntu-latest
+    timeout-minutes: 350
+    strategy:
+      fail-fast: false
+      matrix:
+        suite: [queue, store, scan]
+        shard: [1, 2]
+    env:
+      SUITE: ${{ matrix.suite }}
+      SHARD: ${{ matrix.shard }}
+      SHARDS: 2
+      # One seed for all shards, and a new one each night.
+      SEED: ${{ github.run_id }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: Swatinem/rust-cache@v2
+        with:
+          key: ${{ matrix.suite }}
+          workspaces: |
+            .
+            fuzz
+      - run: cargo fuzz --version || cargo install --locked cargo-fuzz
+      - run: cargo build --no-default-features --features "twincheck-suites/$SUITE"
+      - name: Search
+        run: target/debug/twincheck run "$SUITE" --time 2h --seed "$SEED" --shard "$SHARD/$SHARDS"
+      - uses: actions/cache/restore@v4
+        if: ${{ !cancelled() }}
+        with:
+          path: fuzz/corpus
+          key: fuzz-${{ matrix.suite }}-${{ matrix.shard }}-${{ github.run_id }}
+          restore-keys: fuzz-${{ matrix.suite }}-${{ matrix.shard }}-
+      - name: Fuzz
+        if: ${{ !cancelled() }}
+        run: target/debug/twincheck fuzz "$SUITE" --time 2h --seed "$((SEED + SHARD))"
+      - uses: actions/cache/save@v4
+        if: ${{ !cancelled() }}
+        with:
+          path: fuzz/corpus
+          key: fuzz-${{ matrix.suite }}-${{ matrix.shard }}-${{ github.run_id }}
+      - uses: actions/upload-artifact@v4
+        if: ${{ failure() }}
+        with:
+          name: findings-${{ matrix.suite }}-${{ matrix.shard }}
+          path: |
+            corpus
+            fuzz/artifacts

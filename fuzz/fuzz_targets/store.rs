@@ -1,0 +1,2 @@
+#![no_main]
+twincheck::fuzz_target!(twincheck_suites::store::suite().build());

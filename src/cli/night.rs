@@ -1,0 +1,175 @@
+//! The `fuzz` command: fuzzes suites on every core, and then settles what was found.
+//!
+//! All of its state is in files that the fuzzer writes as it goes, so it can be stopped at any time.
+
+use crate::error::{Error, Result, bail};
+use crate::fuzz::KEEP_GOING;
+use crate::report::Report;
+use crate::report::layout::{counted, grouped};
+use crate::run::Runner;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+/// A fuzzer runs no longer than this at a stretch, so none outlives a killed parent by more.
+const STRETCH: Duration = Duration::from_secs(900);
+/// Case files are wordy: libFuzzer's usual 4,096 bytes hold few ops.
+const LONGEST_INPUT: &str = "-max_len=8192";
+
+/// The cargo-fuzz target of one suite.
+pub(super) struct Target {
+    name: String,
+    dir: PathBuf,
+    features: String,
+}
+
+impl Target {
+    /// Finds the target named like the suite in the cargo-fuzz project in `dir`, and builds it.
+    pub fn build(dir: &Path, name: &str) -> Result<Target> {
+        let dir = std::path::absolute(dir).map_err(|error| Error::at(dir, error))?;
+        let output = cargo()
+            .args(["metadata", "--format-version=1", "--no-deps", "--manifest-path"])
+            .arg(dir.join("Cargo.toml"))
+            .output();
+        let metadata: serde_json::Value =
+            output.ok().and_then(|output| serde_json::from_slice(&output.stdout).ok()).unwrap_or_default();
+        let packages = metadata["packages"].as_array().into_iter().flatten();
+        let Some(target) = packages
+            .filter_map(|package| package["targets"].as_array())
+            .flatten()
+            .find(|target| target["name"] == name)
+        else {
+            bail!(
+                "{} has no fuzz target `{name}`; make one with `cargo fuzz init` and `twincheck::fuzz_target!`",
+                dir.display()
+            );
+        };
+        let features: Vec<&str> =
+            target["required-features"].as_array().into_iter().flatten().filter_map(|name| name.as_str()).collect();
+        let target = Target { name: name.to_owned(), dir, features: features.join(",") };
+        if !target.command("build").stdout(std::io::stderr()).status().is_ok_and(|status| status.success()) {
+            bail!(
+                "the fuzz target `{name}` did not build. If cargo has no `fuzz` command, run `cargo install cargo-fuzz`"
+            );
+        }
+        Ok(target)
+    }
+
+    fn command(&self, verb: &str) -> Command {
+        let mut command = cargo();
+        command
+            .args(["fuzz", verb, "--sanitizer=none", "--fuzz-dir"])
+            .arg(&self.dir)
+            .arg(&self.name)
+            .stdin(Stdio::null());
+        command.args((!self.features.is_empty()).then(|| format!("--features={}", self.features)));
+        command.envs(Some(("RUSTC_WRAPPER", self.dir.join("rustc-wrapper"))).filter(|(_, wrapper)| wrapper.exists()));
+        command
+    }
+
+    fn folder(&self, kind: &str) -> PathBuf {
+        self.dir.join(kind).join(&self.name)
+    }
+
+    fn start(&self, verb: &str, runner: &Runner<'_>, job: usize, options: &[String]) -> Result<(Child, PathBuf)> {
+        let log = self.folder("logs").join(format!("{verb}-{job}.log"));
+        let start = || {
+            std::fs::create_dir_all(self.folder("logs"))?;
+            let mut command = self.command(verb);
+            command
+                .arg("--")
+                .arg(LONGEST_INPUT)
+                .args(options)
+                .env(KEEP_GOING, "1")
+                .env("TWINCHECK_CORPUS", &runner.settings.corpus);
+            let file = std::fs::File::create(&log)?;
+            command
+                .env("TWINCHECK_CANDIDATE", &runner.suite.candidates[runner.candidate].name)
+                .stdout(file.try_clone()?)
+                .stderr(file)
+                .spawn()
+        };
+        start().map(|child| (child, log.clone())).map_err(|error| Error::at(&log, error))
+    }
+
+    /// Fuzzes for `time`, starting a job again when a crash ends it, and returns the executions.
+    fn fuzz(&self, runner: &Runner<'_>, time: Duration) -> Result<u64> {
+        let (started, mut rng, mut executions) =
+            (Instant::now(), crate::generate::rng_for(&[runner.settings.seed, runner.settings.shard.index]), 0);
+        let mut jobs: Vec<Option<(Child, PathBuf)>> = (0..runner.settings.jobs).map(|_| None).collect();
+        let limits = runner.workers.limits;
+        loop {
+            let left = time.saturating_sub(started.elapsed()).min(STRETCH).as_secs_f64().round() as u64;
+            for (index, job) in jobs.iter_mut().enumerate() {
+                if let Some((_, log)) = job.take_if(|(child, _)| !matches!(child.try_wait(), Ok(None))) {
+                    executions += executed(&log)?;
+                }
+                if job.is_none() && left > 0 {
+                    let options = [
+                        format!("-max_total_time={left}"),
+                        format!("-seed={}", rng.u32(1..)),
+                        // An input may be a whole growth trial, so it gets the limit of several ops.
+                        format!("-timeout={}", 10 * limits.hang.as_secs().max(1)),
+                        format!("-rss_limit_mb={}", limits.memory >> 20),
+                        "-report_slow_units=1000000".to_owned(),
+                        "-print_final_stats=1".to_owned(),
+                    ];
+                    *job = Some(self.start("run", runner, index, &options)?);
+                }
+            }
+            if jobs.iter().all(Option::is_none) {
+                return Ok(executions);
+            }
+            (runner.progress)("fuzzing", started.elapsed().div_duration_f64(time));
+            std::thread::sleep(Duration::from_millis(200));
+        }
+    }
+
+    /// Fuzzes each candidate, shrinks and merges the artifacts, and trims the fuzzing corpus.
+    pub fn night(&self, runner: &mut Runner<'_>, time: Duration) -> Result<Report> {
+        let (mut report, candidates) = (Report::new(runner.suite, runner.settings.seed), runner.candidates()?);
+        for &candidate in &candidates {
+            runner.candidate = candidate;
+            report.start_candidate(&runner.suite.candidates[candidate].name);
+            let (started, executions) = (Instant::now(), self.fuzz(runner, time / candidates.len() as u32)?);
+            if executions == 0 {
+                bail!("the fuzzer of suite `{}` executed nothing; see {}", self.name, self.folder("logs").display());
+            }
+            let rate = executions as f64 / started.elapsed().as_secs_f64();
+            report.remarks.push(format!(
+                "fuzzed: {}, {} a second",
+                counted(executions, "execution"),
+                grouped(rate as u64)
+            ));
+            runner.settle_artifacts(&self.folder("artifacts"), &mut report)?;
+        }
+        (runner.progress)("trimming", 1.0);
+        drop(self.start("cmin", runner, 0, &[])?.0.wait());
+        let kept = std::fs::read_dir(self.folder("corpus")).map_or(0, Iterator::count);
+        report.remarks.push(format!(
+            "fuzzing corpus: {} in {}",
+            counted(kept as u64, "input"),
+            self.folder("corpus").display()
+        ));
+        Ok(report)
+    }
+}
+
+fn cargo() -> Command {
+    Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
+/// The executions that a job's log ends on. A job that could not run at all is an error.
+fn executed(log: &Path) -> Result<u64> {
+    let text = String::from_utf8_lossy(&std::fs::read(log).map_err(|error| Error::at(log, error))?).into_owned();
+    let count = |line: &str| {
+        let rest = line.strip_prefix("stat::number_of_executed_units:").or(line.strip_prefix('#'))?;
+        rest.split_whitespace().next()?.parse::<u64>().ok()
+    };
+    match (text.lines().find(|line| line.starts_with("twincheck could not run")), text.lines().filter_map(count).max())
+    {
+        (Some(why), _) => Err(Error::at(log, why)),
+        (None, None) => Err(Error::at(log, "the fuzzer did not start")),
+        (None, Some(executions)) => Ok(executions),
+    }
+}

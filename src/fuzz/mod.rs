@@ -1,0 +1,291 @@
+//! What [`fuzz_target!`](crate::fuzz_target) expands to. Nothing here is for use by name.
+
+mod artifact;
+mod feedback;
+
+#[cfg(feature = "cli")]
+pub(crate) use artifact::KEEP_GOING;
+pub use feedback::Marks;
+
+use crate::case::Case;
+use crate::corpus::{self, CaseFile, Loaded};
+use crate::error::{Error, Result};
+use crate::execute::{Executor, Position, scratch_root};
+use crate::failure::{Failure, Side};
+use crate::generate;
+use crate::judge::{Judge, StepCost, Tally};
+use crate::report::{Again, Finding};
+use crate::settings::Settings;
+use crate::suite::{Parts, Suite};
+use fastrand::Rng;
+use std::collections::VecDeque;
+use std::path::Path;
+
+/// A growth check costs as much as a hundred inputs or so, and gets its turn that often.
+const INPUTS_PER_TRIAL: u64 = 100;
+
+/// Makes a suite a `cargo fuzz` target. The crate also needs `libfuzzer-sys` as a dependency.
+///
+/// ```ignore
+/// #![no_main]
+/// twincheck::fuzz_target!(my_crate::suite().build());
+/// ```
+///
+/// Inputs are case files, and cost is feedback. `TWINCHECK_CANDIDATE` names the candidate, and
+/// `TWINCHECK_CORPUS` the regression corpus that seeds the fuzzer.
+#[macro_export]
+macro_rules! fuzz_target {
+    ($suite:expr) => {
+        #[used]
+        #[cfg_attr(target_os = "linux", unsafe(link_section = "__libfuzzer_extra_counters"))]
+        static TWINCHECK_MARKS: $crate::__fuzz::Marks = $crate::__fuzz::Marks::new();
+
+        ::std::thread_local! {
+            static TWINCHECK_FUZZER: ::std::cell::RefCell<$crate::__fuzz::Fuzzer> =
+                $crate::__fuzz::Fuzzer::new($suite, &TWINCHECK_MARKS).into();
+        }
+
+        // cargo-fuzz ends by printing the input's `Debug` form, which is made to be the finding.
+        struct TwincheckInput(::std::vec::Vec<u8>);
+
+        impl<'a> ::libfuzzer_sys::arbitrary::Arbitrary<'a> for TwincheckInput {
+            fn arbitrary(
+                bytes: &mut ::libfuzzer_sys::arbitrary::Unstructured<'a>,
+            ) -> ::libfuzzer_sys::arbitrary::Result<Self> {
+                bytes.bytes(bytes.len()).map(|bytes| TwincheckInput(bytes.into()))
+            }
+        }
+
+        impl ::std::fmt::Debug for TwincheckInput {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                f.write_str(&TWINCHECK_FUZZER.with_borrow(|fuzzer| fuzzer.describe(&self.0)))
+            }
+        }
+
+        ::libfuzzer_sys::fuzz_target!(|input: TwincheckInput| -> ::libfuzzer_sys::Corpus {
+            if TWINCHECK_FUZZER.with_borrow_mut(|fuzzer| fuzzer.run(&input.0)) {
+                ::libfuzzer_sys::Corpus::Keep
+            } else {
+                ::libfuzzer_sys::Corpus::Reject
+            }
+        });
+
+        ::libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+            TWINCHECK_FUZZER.with_borrow_mut(|fuzzer| fuzzer.mutate(data, size, most, seed))
+        });
+
+        ::libfuzzer_sys::fuzz_crossover!(|first: &[u8], second: &[u8], out: &mut [u8], seed: u32| {
+            TWINCHECK_FUZZER.with_borrow(|fuzzer| fuzzer.cross(first, second, out, seed))
+        });
+    };
+}
+
+/// One candidate of a suite, in this process.
+pub struct Fuzzer {
+    judge: Judge<'static>,
+    marks: Option<&'static Marks>,
+    at_random: bool,
+    feedback: feedback::Feedback,
+    artifacts: artifact::Artifacts,
+    /// Cases to hand to libFuzzer before any mutation: the regression corpus.
+    seeds: Vec<Case>,
+    /// The latest record-breaking stream of each label, and an axis that it has yet to be tried along.
+    promising: VecDeque<(String, usize, Case)>,
+    inputs: u64,
+    next_trial: u64,
+}
+
+fn or_exit<T>(outcome: Result<T>) -> T {
+    outcome.unwrap_or_else(|error| {
+        eprintln!("twincheck could not run: {error}");
+        artifact::exit()
+    })
+}
+
+impl Fuzzer {
+    /// Ends the process if the suite or a setting is wrong.
+    pub fn new(suite: Suite, marks: &'static Marks) -> Fuzzer {
+        or_exit(Fuzzer::try_new(Box::leak(Box::new(suite)), marks))
+    }
+
+    fn try_new(suite: &'static Suite, marks: &'static Marks) -> Result<Fuzzer> {
+        let (suite, settings) = (suite.parts()?, Settings::from_env()?);
+        let candidate = *suite
+            .select(&settings.candidates)?
+            .first()
+            .ok_or_else(|| Error::new("name a candidate in TWINCHECK_CANDIDATE"))?;
+        let executor =
+            Box::leak(Box::new(Executor::new(suite, Position::private().map_err(Error::new)?, &scratch_root())));
+        let (folder, mut seeds) = (settings.corpus.join(&suite.name), Vec::new());
+        for path in if folder.is_dir() { corpus::case_files(&folder)? } else { Vec::new() } {
+            let case = Loaded::open(&path)?.read(suite)?.case;
+            seeds.extend(case.bystanders.is_some().then(|| Case { bystanders: None, ..case.clone() }));
+            seeds.push(case);
+        }
+        // The benchmark of cost feedback needs ways to go without it: `coverage`, or `random`.
+        let without = std::env::var("TWINCHECK__FEEDBACK").ok();
+        let (marks, at_random) = (without.is_none().then_some(marks), without.is_some_and(|mode| mode == "random"));
+        let (feedback, artifacts, promising) = Default::default();
+        Ok(Fuzzer {
+            judge: Judge { executor, candidate, contracts: true },
+            marks,
+            at_random,
+            feedback,
+            artifacts,
+            seeds,
+            promising,
+            inputs: 0,
+            next_trial: INPUTS_PER_TRIAL,
+        })
+    }
+
+    fn suite(&self) -> &'static Parts {
+        self.judge.executor.suite
+    }
+
+    fn render(&self, case: &Case, failure: Option<&Failure>) -> String {
+        let candidate = Some(self.suite().candidates[self.judge.candidate].name.clone());
+        CaseFile { candidate, kind: failure.map(|failure| failure.cause.kind()), case: case.clone() }
+            .render(&self.suite().name)
+    }
+
+    fn verdict(&self, case: &Case) -> std::result::Result<Vec<StepCost>, Box<Failure>> {
+        let verdict = match case.bystanders {
+            Some(_) => self
+                .judge
+                .case(case, None, &mut Tally::default())
+                .map(|failure| failure.map_or(Ok(Vec::new()), |failure| Err(failure.into()))),
+            None => self.judge.steps(case, &mut Tally::default()),
+        };
+        or_exit(verdict)
+    }
+
+    fn finding(&self, case: &Case, failure: Failure) -> Finding {
+        Finding::new(&self.suite().name, &self.suite().candidates[self.judge.candidate].name, failure, Again::Unknown)
+            .of(case)
+    }
+
+    /// Runs one input, and says whether libFuzzer may keep it.
+    pub fn run(&mut self, input: &[u8]) -> bool {
+        let Ok(case) = parse(self.suite(), input) else { return false };
+        self.inputs += 1;
+        match self.verdict(&case) {
+            Ok(steps) => {
+                for step in self.feedback.show(&steps, self.marks) {
+                    self.promise(&steps[step].label, &case, step);
+                }
+                // Bystanders would make every descendant slow.
+                return case.bystanders.is_none() && !self.at_random;
+            }
+            // The text does not say which ops were changed, and any of them may have been.
+            Err(failure) if failure.cause.side() == Side::Reference && self.suite().ops.changeable() => {}
+            Err(failure) => self.report(&case, *failure),
+        }
+        false
+    }
+
+    fn promise(&mut self, label: &str, case: &Case, step: usize) {
+        // Two copies first are the warm-up of its kind.
+        let ops = [&case.ops[step], &case.ops[step]].into_iter().chain(&case.ops[step.saturating_sub(16)..=step]);
+        let stream = case.with_ops(ops.cloned().collect());
+        for axis in 0..self.suite().axes.len() {
+            match self.promising.iter_mut().find(|(known, along, _)| (known.as_str(), *along) == (label, axis)) {
+                Some((.., older)) => *older = stream.clone(),
+                None => self.promising.push_back((label.to_owned(), axis, stream.clone())),
+            }
+        }
+    }
+
+    fn report(&mut self, case: &Case, failure: Failure) {
+        let text = self.render(case, Some(&failure));
+        let Some(saved) = self.artifacts.save(&failure, &text) else { return };
+        let finding = self.finding(case, failure);
+        let (file, finding) = match saved {
+            Ok(file) => (Some(file), finding),
+            Err(error) => (None, finding.saved(text, Err(format!("not saved: {error}")))),
+        };
+        eprintln!("\nfound by input {}\n{}", self.inputs, artifact::describe(&finding, file.as_deref()));
+        if std::env::var_os(artifact::KEEP_GOING).is_none() || file.is_none() {
+            artifact::exit();
+        }
+    }
+
+    /// The finding of an input, if it has one.
+    pub fn describe(&self, input: &[u8]) -> String {
+        let found =
+            parse(self.suite(), input).ok().and_then(|case| Some(self.finding(&case, *self.verdict(&case).err()?)));
+        let file = std::env::args_os()
+            .map(std::path::PathBuf::from)
+            .rfind(|path| std::fs::read(path).is_ok_and(|bytes| bytes == input));
+        found.map_or_else(
+            || String::from_utf8_lossy(input).into_owned(),
+            |finding| artifact::describe(&finding, file.as_deref()),
+        )
+    }
+
+    /// Replaces the input in `data[..size]` by one of at most `most` bytes, and returns its length.
+    pub fn mutate(&mut self, data: &mut [u8], size: usize, most: usize, seed: u32) -> usize {
+        let (suite, mut rng) = (self.suite(), Rng::with_seed(seed.into()));
+        // A trial goes through libFuzzer as an input, so that a crash in it leaves the right file.
+        let case = self.seeds.pop().or_else(|| self.trial(&mut rng)).unwrap_or_else(|| {
+            let Some(mut case) = parse(suite, &data[..size]).ok().filter(|_| !self.at_random && rng.u8(..32) != 0)
+            else {
+                return generate::case(suite, seed.into(), 0);
+            };
+            case.bystanders = None;
+            generate::mutate(suite, &mut case, &mut rng);
+            case
+        });
+        let room = most.min(data.len());
+        self.write(case, &mut data[..room])
+    }
+
+    fn trial(&mut self, rng: &mut Rng) -> Option<Case> {
+        if self.inputs < self.next_trial {
+            return None;
+        }
+        let (_, axis, case) = self.promising.pop_front()?;
+        self.next_trial = self.inputs + INPUTS_PER_TRIAL;
+        let along = self.suite().declared_axes().swap_remove(axis);
+        Some(Case { bystanders: Some(along.at(generate::ladder(along.largest, rng), generate::WARM_UP)), ..case })
+    }
+
+    /// Writes a mix of two inputs to `out`, and returns its length.
+    pub fn cross(&self, first: &[u8], second: &[u8], out: &mut [u8], seed: u32) -> usize {
+        let (Ok(mut case), Ok(other)) = (parse(self.suite(), first), parse(self.suite(), second)) else { return 0 };
+        case.bystanders = None;
+        generate::cross(&mut case, &other, &mut Rng::with_seed(seed.into()));
+        self.write(case, out)
+    }
+
+    /// Drops ops from the end until the case fits.
+    fn write(&self, mut case: Case, out: &mut [u8]) -> usize {
+        loop {
+            let text = self.render(&case, None);
+            if let Some(out) = out.get_mut(..text.len()) {
+                out.copy_from_slice(text.as_bytes());
+                return text.len();
+            }
+            if case.ops.is_empty() {
+                return 0;
+            }
+            case.ops.truncate((case.ops.len() * out.len() / text.len()).min(case.ops.len() - 1));
+        }
+    }
+}
+
+fn parse(suite: &Parts, input: &[u8]) -> Result<Case> {
+    Ok(Loaded::from_bytes(Path::new("the input"), input.to_vec())?.read(suite)?.case)
+}
+
+/// For fuzzing the parser: any bytes are an error or a case, and a case comes back from its own text.
+///
+/// # Panics
+/// If it does not.
+pub fn check_parser(suite: &Suite, input: &[u8]) {
+    let suite = or_exit(suite.parts());
+    if let Ok(case) = parse(suite, input) {
+        let text = CaseFile { candidate: None, kind: None, case: case.clone() }.render(&suite.name);
+        assert_eq!(parse(suite, text.as_bytes()).map(|again| again.to_text()).ok(), Some(case.to_text()), "{text}");
+    }
+}
