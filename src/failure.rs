@@ -64,6 +64,15 @@ pub(crate) enum Place {
 }
 
 impl Place {
+    /// The index of its op among all, of which the first `loaded` are bystanders.
+    pub fn index(self, loaded: usize) -> Option<usize> {
+        match self {
+            Place::Load(index) => Some(index),
+            Place::Op(index) => Some(loaded + index),
+            Place::Open | Place::Close => None,
+        }
+    }
+
     /// The place of op `index` among all ops, of which the first `loaded` are bystanders.
     pub fn of(index: usize, loaded: usize) -> Place {
         index.checked_sub(loaded).map_or(Place::Load(index), Place::Op)

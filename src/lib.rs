@@ -37,6 +37,8 @@ mod arrow;
 mod case;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod compare;
 mod contract;
 mod corpus;
 mod datum;
@@ -56,6 +58,7 @@ mod suite;
 mod survey;
 mod value;
 mod worker;
+mod workload;
 
 #[cfg(feature = "arrow-59")]
 pub use arrow::arrow_59;
@@ -78,3 +81,4 @@ pub use subject::{Env, Stream};
 #[cfg(feature = "tokio-1")]
 pub use suite::Async;
 pub use suite::{Builder, ByEquality, ByRule, Draft, Suite, suite};
+pub use workload::Workload;

@@ -27,11 +27,14 @@ impl Arguments {
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// List suites with their candidates, axes and counters
+    /// List suites with their candidates, axes, counters and workloads
     List {
-        #[command(flatten)]
-        output: Output,
+        /// The form of the list
+        #[arg(long, value_enum, default_value_t = Format::Text)]
+        format: Format,
     },
+    /// Time two candidates on one stream, once their answers agree
+    Compare(super::compare::Compare),
     /// Replay the corpus, then search
     Run {
         /// The suites to run [default: all]
@@ -131,17 +134,22 @@ pub(super) struct Output {
     /// The form of the results on standard output
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
+    /// Also write the results to this file, as one page with charts
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(super) enum Format {
     Text,
     Json,
+    Markdown,
 }
 
 impl Common {
     /// Flags come before variables. Unlike a test, the command line saves findings in CI too.
     pub fn settings(&self) -> Result<Settings> {
+        self.output.check()?;
         let mut settings = Settings::from_env()?.save(true);
         if !self.candidate.is_empty() {
             settings.candidates.clone_from(&self.candidate);

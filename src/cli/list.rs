@@ -2,6 +2,7 @@
 
 use super::arguments::Format;
 use crate::error::Result;
+use crate::report::page::{Block, Page};
 use crate::suite::Suite;
 use serde_json::json;
 
@@ -17,12 +18,13 @@ pub(super) fn list(suites: &[Suite], format: Format) -> Result<String> {
                 .map(|candidate| &*candidate.name)
                 .collect()
         };
-        let aspects: [(&str, Vec<&str>); 5] = [
+        let aspects: [(&str, Vec<&str>); 6] = [
             ("candidates", candidates(false)),
             ("by name only", candidates(true)),
             ("ops", suite.ops.kinds.iter().map(|kind| kind.name).collect()),
             ("axes", suite.axes.iter().map(|axis| &*axis.name).collect()),
             ("counters", suite.counters.iter().map(String::as_str).collect()),
+            ("workloads", suite.workloads.iter().map(|(name, _)| name.as_str()).collect()),
         ];
         text += &format!("{}\n", suite.name);
         let mut entry = json!({ "name": suite.name });
@@ -34,5 +36,9 @@ pub(super) fn list(suites: &[Suite], format: Format) -> Result<String> {
         }
         entries.push(entry);
     }
-    Ok(if format == Format::Json { format!("{:#}\n", json!({ "suites": entries })) } else { text })
+    Ok(match format {
+        Format::Text => text,
+        Format::Json => format!("{:#}\n", json!({ "suites": entries })),
+        Format::Markdown => Page(vec![Block::Verbatim(text.lines().map(String::from).collect())]).markdown(),
+    })
 }

@@ -1,11 +1,14 @@
 //! The command line, for any list of suites.
 
 mod arguments;
+mod compare;
 mod list;
 mod night;
+mod output;
 
 use crate::corpus::{self, Loaded};
 use crate::error::{Error, Result, bail, listed};
+use crate::report::page::Page;
 use crate::report::{Again, Report, json};
 use crate::run::Runner;
 use crate::settings::{Budget, Settings};
@@ -14,11 +17,11 @@ use crate::worker::{self, Ticket};
 use arguments::{Arguments, Command, Format, Output};
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
-use std::io::Write;
+use output::print;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-/// Gives `suites` the commands `list`, `run`, `replay`, `shrink`, `survey` and `fuzz`.
+/// Gives `suites` the commands `list`, `run`, `replay`, `shrink`, `survey`, `fuzz` and `compare`.
 ///
 /// ```no_run
 /// # fn my_suite() -> twincheck::Suite { unimplemented!() }
@@ -51,7 +54,8 @@ fn obey(suites: &[Suite]) -> Result<bool> {
         bail!("two suites are named `{}`; rename one", twin.name());
     }
     match Arguments::parse().command() {
-        Command::List { output } => print(&list::list(suites, output.format)?).map(|()| true),
+        Command::List { format } => print(&list::list(suites, format)?).map(|()| true),
+        Command::Compare(compare) => compare.run(named(suites, &compare.suite)?),
         Command::Run { suites: names, search } => {
             let mut settings = search.settings()?;
             let chosen = choose(suites, &names, &settings)?;
@@ -101,13 +105,10 @@ fn obey(suites: &[Suite]) -> Result<bool> {
             for suite in choose(suites, &names, &settings)? {
                 surveys.extend(drive(suite, &settings, |runner| runner.surveys(accept))?);
             }
-            let text = || surveys.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
-            print(&if common.output.format == Format::Json {
-                format!("{:#}\n", json::surveys(&surveys))
-            } else {
-                text()
-            })
-            .map(|()| true)
+            let mut page = Page::default();
+            surveys.iter().for_each(|survey| page.add_survey(survey));
+            let text = surveys.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
+            common.output.publish(&text, &json::surveys(&surveys), &page).map(|()| true)
         }
     }
 }
@@ -178,26 +179,17 @@ fn drive<T>(suite: &Suite, settings: &Settings, work: impl FnOnce(&mut Runner<'_
     outcome
 }
 
-/// Prints text as each suite ends, and JSON once all have.
+/// Prints text as each suite ends, and the other forms once all have.
 fn publish(reports: impl Iterator<Item = Result<Report>>, output: &Output) -> Result<bool> {
-    let mut all = Vec::new();
+    let (mut all, mut page) = (Vec::new(), Page::default());
     for report in reports {
         let report = report?;
         if output.format == Format::Text {
             print(&format!("{}{report}", if all.is_empty() { "" } else { "\n" }))?;
         }
+        page.add_report(&report);
         all.push(report);
     }
-    if output.format == Format::Json {
-        print(&format!("{:#}\n", json::reports(&all)))?;
-    }
+    output.publish("", &json::reports(&all), &page)?;
     Ok(all.iter().all(Report::passed))
-}
-
-/// A reader that has had enough, such as `head`, does not change the verdict.
-fn print(text: &str) -> Result<()> {
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => bail!("cannot write the results: {error}"),
-        _ => Ok(()),
-    }
 }

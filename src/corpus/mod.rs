@@ -57,6 +57,11 @@ impl Loaded {
         Ok(Loaded { path: path.to_owned(), text })
     }
 
+    #[cfg(feature = "cli")]
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// The suite that the case belongs to.
     #[cfg(feature = "cli")]
     pub fn suite(&self) -> Result<String> {

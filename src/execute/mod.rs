@@ -4,14 +4,20 @@
 //! they come. So either can own its loop without threads, and process-wide counters see only the
 //! candidate.
 
+mod clock;
 mod meter;
+#[cfg(feature = "cli")]
+mod pair;
 mod panic;
 mod position;
 mod scratch;
 mod session;
 mod view;
 
+use clock::Clock;
 pub(crate) use meter::Meter;
+#[cfg(feature = "cli")]
+pub(crate) use pair::Watch;
 pub(crate) use panic::{Panic, catch};
 pub(crate) use position::{Position, Whereabouts};
 pub(crate) use scratch::{Scratch, scratch_root};
@@ -81,8 +87,7 @@ impl<'a> Executor<'a> {
     /// Runs `ops`, of which the first `loaded` are bystanders. Without `compare` only cost is of
     /// interest, and the reference runs only if picks need it.
     pub fn run(&self, candidate: usize, setup: &Datum, mut ops: Vec<Datum>, loaded: usize, compare: bool) -> Trace {
-        let has_picks = || self.suite.resolve.is_some() && ops.iter().any(|op| op.tree().any(&|value| value.is_pick()));
-        let compare = compare || has_picks();
+        let compare = compare || self.has_picks(&ops);
         let (expected, reference_fault) =
             if compare { self.run_reference(setup, &mut ops, loaded) } else { (Vec::new(), None) };
 
@@ -94,24 +99,33 @@ impl<'a> Executor<'a> {
         session.expected = compare.then_some(&expected);
         session.meter = (!at_start.is_empty()).then_some(&mut meter);
         let subject = &self.suite.candidates[candidate].subject;
-        let stopped = self.guard(Side::Candidate, &mut session, |scratch, session| subject(setup, scratch, session));
+        let scratch = self.scratch();
+        let stopped = self.guard(Side::Candidate, &mut session, |session| subject(setup, &scratch, session));
         let log = session.log;
         let moved = meter.totals().iter().zip(at_start).map(|(end, start)| *end != start).collect();
 
-        let mismatch = log.mismatch.as_ref().map(|why| {
-            let (index, describe) = (log.answers.len() - 1, self.suite.describe);
-            let (expected, actual) = (describe(&expected[index]), describe(&log.answers[index]));
-            (Place::of(index, loaded), Cause::mismatch(&expected, &actual, why))
-        });
-        let fault = mismatch.or(stopped).or(reference_fault);
+        let fault = self.mismatch(&log, &expected, loaded).or(stopped).or(reference_fault);
         Trace { setup: setup.clone(), ops, loaded, log, moved, fault }
+    }
+
+    fn has_picks(&self, ops: &[Datum]) -> bool {
+        self.suite.resolve.is_some() && ops.iter().any(|op| op.tree().any(&|value| value.is_pick()))
+    }
+
+    fn mismatch(&self, log: &Log, expected: &[Answer], loaded: usize) -> Option<(Place, Cause)> {
+        let (why, index, describe) = (log.mismatch.as_ref()?, log.answers.len() - 1, self.suite.describe);
+        Some((
+            Place::of(index, loaded),
+            Cause::mismatch(&describe(&expected[index]), &describe(&log.answers[index]), why),
+        ))
     }
 
     /// Gives the reference's answers as far as it got, and resolves the picks in `ops`.
     fn run_reference(&self, setup: &Datum, ops: &mut [Datum], loaded: usize) -> (Vec<Answer>, Option<(Place, Cause)>) {
         let mut resolved = Vec::new();
         let mut session = Session::new(self.suite, &self.position, ops, loaded);
-        let fault = self.guard(Side::Reference, &mut session, |scratch, session| match &self.suite.reference {
+        let scratch = &self.scratch();
+        let fault = self.guard(Side::Reference, &mut session, |session| match &self.suite.reference {
             Reference::Looped(subject) => subject(setup, scratch, session),
             Reference::Stepped(open, apply) => {
                 let mut state = open(setup, scratch);
@@ -128,16 +142,15 @@ impl<'a> Executor<'a> {
         (answers, fault)
     }
 
-    /// Runs one subject in a scratch folder of its own, and says why it stopped short, if it did.
+    /// Runs one subject, and says why it stopped short, if it did.
     fn guard<'s>(
         &self,
         side: Side,
         session: &mut Session<'s>,
-        subject: impl FnOnce(&Scratch, &mut Session<'s>),
+        subject: impl FnOnce(&mut Session<'s>),
     ) -> Option<(Place, Cause)> {
-        let scratch = self.scratch();
         self.position.set_side(Some(side));
-        let panic = catch(|| subject(&scratch, session)).err();
+        let panic = catch(|| subject(session)).err();
         let place = self.position.read().place;
         self.position.set_side(None);
         let early_exit = || session.log.early_exit.take().map(|message| Panic { message, location: None });

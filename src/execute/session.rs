@@ -1,6 +1,6 @@
 //! One subject's way through the ops of a case: take the next op, give its answer.
 
-use super::{Answer, Meter, Position};
+use super::{Answer, Clock, Meter, Position};
 use crate::datum::Datum;
 use crate::failure::Place;
 use crate::probe::watch;
@@ -19,6 +19,8 @@ pub(crate) struct Log {
     pub mismatch: Option<String>,
     /// What a loop returned while ops were left.
     pub early_exit: Option<String>,
+    /// If there is one, it times the stream, and answers are not kept.
+    pub clock: Option<Clock>,
 }
 
 #[derive(PartialEq)]
@@ -66,6 +68,9 @@ impl<'a> Session<'a> {
         if self.watched == Some(index) {
             watch::set(true);
         }
+        if let Some(clock) = self.log.clock.as_mut().filter(|_| index >= self.loaded) {
+            clock.start_op();
+        }
         Some(op)
     }
 
@@ -74,6 +79,9 @@ impl<'a> Session<'a> {
     pub fn stop(&mut self) {
         assert!(self.state == State::Applying, "`stream.answer(…)` was called with no op waiting for an answer");
         self.state = State::Answered;
+        if let Some(clock) = &mut self.log.clock {
+            clock.stop_op(self.log.answers.len() + 1 == self.ops.len());
+        }
         if self.watched.is_some() {
             watch::set(false);
         }
@@ -90,7 +98,7 @@ impl<'a> Session<'a> {
         if let Some(expected) = self.expected {
             self.log.mismatch = (self.suite.agree)(&self.ops[index], &expected[index], &answer).err();
         }
-        self.log.answers.push(answer);
+        self.log.answers.push(if self.log.clock.is_some() { Answer::new(()) } else { answer });
     }
 
     pub fn returned(&mut self, exit: &dyn Debug) {

@@ -40,8 +40,6 @@ pub(super) fn describe(finding: &Finding, file: Option<&Path>) -> String {
 /// Ends the process with libFuzzer's status for a crash, but without the stack trace that it would
 /// print below the finding.
 pub(super) fn exit() -> ! {
-    unsafe extern "C" {
-        safe fn _exit(status: std::ffi::c_int) -> !;
-    }
-    _exit(77)
+    // SAFETY: it takes no pointer, and does not return.
+    unsafe { libc::_exit(77) }
 }

@@ -77,12 +77,7 @@ impl Judge<'_> {
 
         let mut failure = Failure::new(cause, place);
         failure.size = size;
-        let index = match place {
-            Place::Load(index) => Some(index),
-            Place::Op(index) => Some(loaded + index),
-            Place::Open | Place::Close => None,
-        };
-        failure.op_kind = index.map(|index| trace.ops[index].kind.to_owned());
+        failure.op_kind = place.index(loaded).map(|index| trace.ops[index].kind.to_owned());
         let answered = trace.log.answers.iter().take(trace.agreed()).skip(loaded);
         failure.answers = answered.map(|answer| clip(&(suite.describe)(answer), ANSWER_WIDTH)).collect();
         match place {

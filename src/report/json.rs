@@ -1,6 +1,7 @@
 //! The JSON output. It is written out here, field by field, because users' scripts depend on it.
 
 use super::{Finding, Report, Row, Survey};
+use crate::compare::{Comparison, Metric};
 use crate::failure::{Blamed, Cause, Failure};
 use serde_json::{Map, Value, json};
 
@@ -59,6 +60,34 @@ pub(crate) fn surveys(surveys: &[Survey]) -> Value {
         })
     };
     json!({ "suites": surveys.iter().map(survey).collect::<Vec<_>>() })
+}
+
+pub(crate) fn comparison(comparison: &Comparison) -> Value {
+    let metric = |metric: &Metric| {
+        json!({
+            "name": metric.name,
+            "baseline": metric.baseline,
+            "candidate": metric.candidate,
+            "change": metric.change(),
+            "range": metric.range(),
+        })
+    };
+    json!({
+        "version": crate::compare::VERSION,
+        "passed": comparison.passed(),
+        "verdict": comparison.verdict(),
+        "required": comparison.required,
+        "suite": comparison.suite,
+        "workload": comparison.workload,
+        "baseline": comparison.subjects[0],
+        "candidate": comparison.subjects[1],
+        "finding": comparison.finding.as_ref().map(finding),
+        "times": comparison.times.iter().map(metric).collect::<Vec<_>>(),
+        "counters": comparison.counters.iter().map(metric).collect::<Vec<_>>(),
+        "calls": comparison.calls,
+        "worse": comparison.worse,
+        "remarks": comparison.remarks,
+    })
 }
 
 fn blame(failure: &Failure) -> Vec<Value> {

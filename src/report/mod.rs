@@ -4,6 +4,8 @@ mod finding;
 #[cfg(feature = "cli")]
 pub(crate) mod json;
 pub(crate) mod layout;
+#[cfg(feature = "cli")]
+pub(crate) mod page;
 mod survey;
 mod text;
 

@@ -38,6 +38,17 @@ impl Row {
         self.class > Class::Log && !self.explained
     }
 
+    /// The bystanders, the witness and the probes' notes.
+    pub fn details(&self) -> Vec<String> {
+        let derived = self
+            .witness
+            .bystanders
+            .iter()
+            .filter_map(|bystanders| Some(format!("bystanders: {}", bystanders.derived.as_ref()?)));
+        let witness = format!("witness: {}", clip(&self.witness.ops[self.step()], 110));
+        derived.chain([witness]).chain(self.evidence.notes.iter().cloned()).collect()
+    }
+
     pub fn class_name(&self) -> String {
         let name = ["flat", "log", "root", "linear", "worse"][self.class as usize];
         if self.explained && self.class > Class::Log { format!("{name}, as its answer") } else { name.to_owned() }
@@ -92,6 +103,14 @@ impl Survey {
         std::iter::once(head).chain(self.rows.iter().map(cells)).collect()
     }
 
+    pub(crate) fn afterword(&self) -> Vec<String> {
+        self.remarks
+            .iter()
+            .cloned()
+            .chain(self.record.iter().map(|file| format!("Recorded in {}.", file.display())))
+            .collect()
+    }
+
     pub(crate) fn headline(row: &Row) -> String {
         let (class, growth) = (row.class.adjective(), row.growth());
         format!(
@@ -110,18 +129,13 @@ impl fmt::Display for Survey {
         let mut text = format!("{} / {}: survey · seed {}\n\n", self.suite, self.candidate, self.seed);
         text += &indented(table(&self.cells(), |column| matches!(column, 4 | 5)));
         for row in self.highlights().into_iter().map(|index| &self.rows[index]) {
-            let derived = row
-                .witness
-                .bystanders
-                .iter()
-                .filter_map(|bystanders| Some(format!("bystanders: {}", bystanders.derived.as_ref()?)));
-            let witness = format!("witness: {}", clip(&row.witness.ops[row.step()], 110));
-            let lines =
-                derived.chain([witness]).chain(row.evidence.notes.iter().cloned()).chain(blame_table(&row.evidence));
-            text += &format!("\n{}\n{}", Survey::headline(row), indented(lines.collect()));
+            text += &format!(
+                "\n{}\n{}",
+                Survey::headline(row),
+                indented([row.details(), blame_table(&row.evidence)].concat())
+            );
         }
-        let recorded = self.record.iter().map(|file| format!("Recorded in {}.", file.display()));
-        let remarks: String = self.remarks.iter().cloned().chain(recorded).map(|remark| remark + "\n").collect();
+        let remarks: String = self.afterword().into_iter().map(|remark| remark + "\n").collect();
         if !remarks.is_empty() {
             text += &format!("\n{remarks}");
         }

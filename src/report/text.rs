@@ -51,7 +51,7 @@ impl Finding {
         }
     }
 
-    fn stream(&self) -> Vec<String> {
+    pub(super) fn stream(&self) -> Vec<String> {
         let mut lines = Vec::new();
         if self.case.setup != "()" {
             lines.push(format!("setup: {}", clip(&self.case.setup, 4 * OP_WIDTH)));
@@ -89,7 +89,7 @@ impl Finding {
         lines
     }
 
-    fn evidence(&self) -> Vec<String> {
+    pub(super) fn evidence(&self) -> Vec<String> {
         match &self.failure.cause {
             Cause::Mismatch { expected, actual, why } if why.is_empty() => {
                 vec![format!("reference: {expected}"), format!("candidate: {actual}")]
@@ -106,7 +106,7 @@ impl Finding {
         }
     }
 
-    fn remarks(&self) -> Vec<String> {
+    pub(super) fn remarks(&self) -> Vec<String> {
         let mut lines = self.failure.notes.clone();
         let output: Vec<&str> = self.output.lines().filter(|line| !line.trim().is_empty()).collect();
         lines.extend(
@@ -133,7 +133,7 @@ impl Finding {
         }
     }
 
-    fn footer(&self) -> Vec<String> {
+    pub(super) fn footer(&self) -> Vec<String> {
         let saved = if self.search.is_some() || self.shrunk_from.is_some() { "saved as" } else { "replayed from" };
         let facts = [
             self.search.map(|(_, ops)| format!("found after {}", counted(ops, "op"))),
@@ -177,13 +177,17 @@ fn growth_table(growth: &Growth, axis: &str) -> Vec<String> {
 }
 
 pub(super) fn blame_table(failure: &Failure) -> Vec<String> {
+    table(&blame_cells(failure), |column| column == 0)
+}
+
+pub(super) fn blame_cells(failure: &Failure) -> Vec<Vec<String>> {
     let row = |Blamed { file, lines: (first, last), function, count }: &Blamed| {
         let place = if first == last { format!("{file}:{first}") } else { format!("{file}:{first}-{last}") };
         vec![measured(*count), place, clip(function, 70)]
     };
     let unit = if failure.growth().is_some() { "per unit" } else { "runs" };
     let head = (!failure.blame.is_empty()).then(|| [unit, "line to blame", "function"].map(String::from).to_vec());
-    table(&head.into_iter().chain(failure.blame.iter().map(row)).collect::<Vec<_>>(), |column| column == 0)
+    head.into_iter().chain(failure.blame.iter().map(row)).collect()
 }
 
 impl fmt::Display for Derived {
@@ -249,6 +253,17 @@ impl Report {
         lines.into_iter().flatten().chain(self.remarks.iter().cloned()).collect()
     }
 
+    /// What follows the findings of a run that failed.
+    pub(super) fn afterword(&self) -> Vec<String> {
+        let unsettled = self.unsettled.iter().map(|file| {
+            format!(
+                "{}: flaky, or fixed since. It failed in the fuzzer and passes now; remove it if that is right.",
+                file.display()
+            )
+        });
+        unsettled.chain(self.remarks.iter().map(|remark| format!("{}: {remark}", self.suite))).collect()
+    }
+
     pub(crate) fn summary(&self) -> String {
         let (tally, replayed) = (&self.tally, counted(self.replayed, "case"));
         if !self.searched {
@@ -272,14 +287,9 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.passed() {
             let findings: Vec<String> = self.findings.iter().map(Finding::to_string).collect();
-            let unsettled = self.unsettled.iter().map(|file| {
-                format!(
-                    "{}: flaky, or fixed since. It failed in the fuzzer and passes now; remove it if that is right.\n",
-                    file.display()
-                )
-            });
-            let remarks = self.remarks.iter().map(|remark| format!("{}: {remark}\n", self.suite));
-            let rest = Some(printable(&unsettled.chain(remarks).collect::<String>())).filter(|rest| !rest.is_empty());
+            let rest = Some(self.afterword())
+                .filter(|lines| !lines.is_empty())
+                .map(|lines| printable(&lines.join("\n")) + "\n");
             return f.write_str(&findings.into_iter().chain(rest).collect::<Vec<_>>().join("\n"));
         }
         let mut text = format!("{} / {}: pass. {}\n", self.suite, self.candidates.join(", "), self.summary());

@@ -11,6 +11,7 @@ use crate::execute::Answer;
 use crate::generate::derived::LARGEST;
 use crate::probe::{Probe, Total};
 use crate::subject::{Env, Stream};
+use crate::workload::Workload;
 use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::rc::Rc;
@@ -190,6 +191,12 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
     /// Names a situation that a run should reach. The report counts the ops that did, and says if none did.
     pub fn situation(mut self, name: &str, reached: impl Fn(&Step<Op, Setup, R, A>) -> bool + 'static) -> Self {
         self.pending.situations.push((name.to_owned(), Box::new(move |view| reached(&Step::new(view)))));
+        self
+    }
+
+    /// A named stream for `twincheck compare` to time.
+    pub fn workload(mut self, name: &str, make: impl Fn() -> Workload<Op, Setup> + 'static) -> Self {
+        self.pending.workloads.push((name.to_owned(), Box::new(move || make().erase())));
         self
     }
 

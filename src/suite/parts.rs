@@ -6,6 +6,7 @@ use crate::datum::Datum;
 use crate::error::{Error, Result, bail, listed};
 use crate::execute::{Answer, Meter, Scratch, Session, View};
 use crate::generate::{Domain, derived};
+use crate::workload::Script;
 use std::any::Any;
 use std::cell::RefCell;
 use std::time::Duration;
@@ -17,6 +18,7 @@ pub(crate) type Apply = Box<dyn Fn(&mut dyn Any, &Datum) -> Answer>;
 pub(crate) type Resolve = Box<dyn Fn(&dyn Any, &Datum) -> Datum>;
 /// `Err` holds how the answers differ, or nothing if the rule does not say.
 pub(crate) type Agree = Box<dyn Fn(&Datum, &Answer, &Answer) -> std::result::Result<(), String>>;
+pub(crate) type NamedWorkload = (String, Box<dyn Fn() -> Script>);
 pub(crate) type Shape = Box<dyn Fn(&Datum) -> &'static str>;
 pub(crate) type Observer<T> = Box<dyn Fn(&View<'_>) -> T>;
 /// A contract with fresh state, for one case.
@@ -41,6 +43,8 @@ pub(crate) struct Parts {
     pub size: Option<Observer<u64>>,
     pub situations: Vec<(String, Observer<bool>)>,
     pub defaults: Defaults,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command line compares"))]
+    pub workloads: Vec<NamedWorkload>,
 }
 
 pub(crate) enum Reference {

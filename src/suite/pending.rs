@@ -1,6 +1,8 @@
 //! What a builder has gathered, and the checks that turn it into a suite's parts.
 
-use super::parts::{Agree, Axis, Candidate, Contract, Defaults, Observer, Parts, Reference, Resolve, Shape};
+use super::parts::{
+    Agree, Axis, Candidate, Contract, Defaults, NamedWorkload, Observer, Parts, Reference, Resolve, Shape,
+};
 use crate::error::{Result, bail, listed};
 use crate::execute::{Answer, Meter};
 use crate::generate::Domain;
@@ -27,6 +29,7 @@ pub(super) struct Pending {
     pub shape: Option<Shape>,
     pub situations: Vec<(String, Observer<bool>)>,
     pub defaults: Defaults,
+    pub workloads: Vec<NamedWorkload>,
     pub mistakes: Vec<String>,
 }
 
@@ -48,6 +51,7 @@ impl Pending {
             shape: None,
             situations: Vec::new(),
             defaults: Defaults::default(),
+            workloads: Vec::new(),
             mistakes: Vec::new(),
         }
     }
@@ -81,6 +85,7 @@ impl Pending {
             size: self.size,
             situations: self.situations,
             defaults: self.defaults,
+            workloads: self.workloads,
         })
     }
 
@@ -98,6 +103,7 @@ impl Pending {
         distinct("candidates", self.candidates.iter().map(|candidate| &candidate.name))?;
         distinct("axes", self.axes.iter().map(|axis| &axis.name))?;
         distinct("situations", self.situations.iter().map(|(name, _)| name))?;
+        distinct("workloads", self.workloads.iter().map(|(name, _)| name))?;
         distinct("counters", counters)?;
         if self.contract.is_some() && counters.is_empty() {
             bail!(

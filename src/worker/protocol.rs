@@ -44,6 +44,11 @@ pub(crate) enum Task {
         case: Case<String>,
         step: usize,
     },
+    #[cfg(feature = "cli")]
+    Compare {
+        load: crate::compare::Load,
+        job: crate::compare::Job,
+    },
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -55,6 +60,8 @@ pub(crate) struct Reply {
     pub observations: Vec<Observation>,
     pub steps: Vec<StepCost>,
     pub blame: Vec<Blamed>,
+    #[cfg(feature = "cli")]
+    pub samples: Vec<crate::compare::Sample>,
     /// The end of what the code under test printed, if it failed.
     #[serde(skip)]
     pub output: String,
@@ -69,6 +76,8 @@ impl Task {
                 let draw = if *loaded { generate::loaded_case } else { generate::trial };
                 own_code("the generator or an axis", || draw(suite, *seed, along, *number))?
             }
+            #[cfg(feature = "cli")]
+            Task::Compare { load, .. } => load.script(suite).map(|script| script.case),
             Task::Judge { case, .. } | Task::Observe { case, .. } | Task::Steps { case } | Task::Blame { case, .. } => {
                 suite.parse(case)
             }
@@ -94,6 +103,12 @@ impl Request {
                     .map(|all| reply.observations = all)
                     .err()
                     .map(|failure| *failure),
+                #[cfg(feature = "cli")]
+                Task::Compare { load, job } => {
+                    let (samples, failure) = job.carry_out(executor, load, self.candidate)?;
+                    reply.samples = samples;
+                    failure
+                }
                 Task::Steps { .. } => {
                     judge.steps(&case, tally)?.map(|all| reply.steps = all).err().map(|failure| *failure)
                 }

@@ -27,10 +27,6 @@ fn stuck_while_shrinking() {
     reference().candidate("planted", open, apply).hang_limit(Duration::from_secs(3600)).check();
 }
 
-unsafe extern "C" {
-    fn signal(number: i32, action: usize) -> usize;
-}
-
 fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
     (0..6_000)
         .inspect(|_| std::thread::sleep(Duration::from_millis(20)))
@@ -54,7 +50,7 @@ fn ctrl_c_or_a_kill_leaves_the_best_case_so_far_and_nothing_else() {
         // SIGINT ignored, and this restores its default.
         unsafe {
             command.pre_exec(|| {
-                signal(2, 0);
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
                 Ok(())
             })
         };

@@ -49,12 +49,9 @@ impl Runtime {
 
 #[cfg(all(target_os = "linux", not(miri)))]
 fn find() -> Option<&'static Runtime> {
-    unsafe extern "C" {
-        fn dlsym(library: *mut std::ffi::c_void, name: *const std::ffi::c_char) -> *mut std::ffi::c_void;
-    }
-    // SAFETY: a null library is the whole program. Only the runtime defines this name, as a static
+    // SAFETY: only the runtime defines this name, as a static
     // of this layout, all of whose fields are atomic.
-    unsafe { dlsym(std::ptr::null_mut(), c"twincheck_blocks_1".as_ptr()).cast::<Runtime>().as_ref() }
+    unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"twincheck_blocks_1".as_ptr()).cast::<Runtime>().as_ref() }
 }
 
 #[cfg(not(all(target_os = "linux", not(miri))))]

@@ -7,7 +7,7 @@ mod subject;
 pub use ops::Op;
 pub use subject::{Answer, Subject};
 
-use twincheck::{Builder, Cost, Env, Pick, Step, probe};
+use twincheck::{Builder, Cost, Env, Pick, Step, Workload, probe};
 use twincheck_optimized::queue::{IndexedQueue, Options};
 use twincheck_reference::Fsync;
 use twincheck_reference::queue::{Key, Lane, NaiveQueue};
@@ -38,6 +38,7 @@ pub fn suite() -> Builder<Op, (), Reference, Answer> {
         .axis("fields", |n| {
             [Op::EnqueueMany { like: Key::Field(ops::BUSY_PAGE.into(), "other".into()), count: n as u32 }]
         })
+        .workload("sync-cycle", sync_cycle)
         .size(size)
         .contract(|step| if let Op::Purge(_) = step.op() { Cost::linear() } else { Cost::log() });
     situations::SITUATIONS.into_iter().fold(suite, |suite, (name, reached)| suite.situation(name, reached))
@@ -51,6 +52,13 @@ fn resolve(reference: &Reference, op: &mut Op) {
     };
     let last = reference.queue().last_id(lane).unwrap_or_else(|error| panic!("{error}"));
     picks.iter_mut().for_each(|pick| pick.resolve(1..=last));
+}
+
+/// Marks 10,000 pending entries, one by one.
+fn sync_cycle() -> Workload<Op> {
+    let like = Key::Field("page".into(), String::new());
+    let marks = (0..10_000).map(|number| Op::Mark(subject::numbered(&like, number)));
+    Workload::new((), [Op::EnqueueMany { like: like.clone(), count: 10_000 }], marks)
 }
 
 /// `n` entries of other pages in each lane.

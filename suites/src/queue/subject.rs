@@ -82,7 +82,7 @@ impl<Q: SyncQueue> Subject<Q> {
 }
 
 /// The page of a deletion is numbered, and the field of a change; or its page, if it has no field.
-fn numbered(like: &Key, number: u32) -> Key {
+pub(super) fn numbered(like: &Key, number: u32) -> Key {
     match like {
         Key::Field(page, field) if field.is_empty() => Key::Field(format!("{page}-{number}"), String::new()),
         Key::Field(page, field) => Key::Field(page.clone(), format!("{field}-{number}")),

@@ -6,6 +6,7 @@ mod setup;
 mod situations;
 mod sql;
 mod subject;
+mod workloads;
 
 pub use contract::reads;
 pub use ops::{Op, Test};
@@ -54,7 +55,7 @@ pub fn suite() -> Builder<Op, Setup, Reference, Answer, ByRule> {
 pub fn from_outside() -> Builder<Op, Setup, Reference, Answer, ByRule> {
     let open = |switch: Switch| {
         async move |env: &Env<'_, Setup>| {
-            let table = SqlTable::create(env.dir(), env.setup(), switch(Options::default()));
+            let table = SqlTable::open(env.dir(), env.setup(), switch(Options::default()));
             Subject::new(table.unwrap_or_else(|error| panic!("{error}")), env.setup())
         }
     };
@@ -73,6 +74,8 @@ pub fn from_outside() -> Builder<Op, Setup, Reference, Answer, ByRule> {
         .axis_up_to("deletes", 64, |n| (0..n).flat_map(|number| [far_file(number), delete_half(number)]))
         .contract(contract::reads)
         .size(|step| if let Answer::Count(rows) = step.answer() { *rows } else { 0 })
+        .workload("full-scan", || workloads::scan(false))
+        .workload("sparse-deletes", || workloads::scan(true))
         .ops(2_000)
         .trials(2);
     let suite = SLOW

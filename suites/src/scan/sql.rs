@@ -27,16 +27,20 @@ pub struct SqlTable {
 }
 
 impl SqlTable {
-    /// An empty table in `dir`. `options` give its optimizations, and `setup` the rest.
-    pub fn create(dir: &Path, setup: &Setup, options: Options) -> Result<SqlTable> {
+    /// The table in `dir`, or a new one if that is empty. `options` give its optimizations, and `setup` the rest.
+    pub fn open(dir: &Path, setup: &Setup, options: Options) -> Result<SqlTable> {
         let options = options
             .row_group_rows(setup.row_group.get() as usize)
             .inline_deletes(setup.inline_deletes.into())
             .fsync(Fsync::Off);
         let store =
             OBJECTS.wrap(Arc::new(LocalFileSystem::new_with_prefix(dir).map_err(|cause| Error::new(dir, cause))?));
-        let (schema, session) = (setup.schema(), SessionContext::new_with_config(setup.session()));
-        let table = RowIdTable::create(dir, store.clone(), &schema, options)?;
+        let table = if dir.read_dir().is_ok_and(|mut files| files.next().is_some()) {
+            RowIdTable::open(dir, store.clone(), options)?
+        } else {
+            RowIdTable::create(dir, store.clone(), &setup.schema(), options)?
+        };
+        let (schema, session) = (table.provider(0)?.schema(), SessionContext::new_with_config(setup.session()));
         Ok(SqlTable { table, session, schema, dir: dir.to_owned(), store, options })
     }
 
@@ -54,7 +58,7 @@ impl SqlTable {
     }
 
     fn parse(&self, filter: Option<&Filter>) -> Result<Option<Expr>> {
-        let schema = DFSchema::try_from(self.table.provider(0)?.schema());
+        let schema = DFSchema::try_from(self.schema.clone());
         let parse = |filter: &Filter| self.session.parse_sql_expr(&filter.sql(&self.schema), &schema?);
         filter.map(parse).transpose().map_err(|cause| Error::new(&self.dir, cause))
     }

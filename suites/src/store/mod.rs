@@ -5,6 +5,7 @@ mod ops;
 mod probe;
 mod situations;
 mod subject;
+mod workloads;
 
 pub use ops::{Cursor, Op, Setup, Which};
 pub use subject::{Answer, Subject};
@@ -47,6 +48,8 @@ pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
         .axis_up_to("molecules", 1024, |n| (0..n).flat_map(molecule))
         .axis_up_to("records", 4096, records)
         .shape(shape)
+        .workload("board-list", workloads::board_list)
+        .workload("show-card", workloads::show_card)
         .contract_with_state(contract::contract);
     let suite = SLOW
         .into_iter()

@@ -77,7 +77,6 @@ impl<S: Store> Subject<S> {
                 }
             }
             Op::PutMany { shelf, count, fields } => {
-                let name = |number: u32| Name(2 + number / 2, format!("n{number}").into());
                 let records: Vec<_> =
                     (0..*count).map(|number| (name(number), values(b"some-field-", *fields))).collect();
                 store.put(shelf, &records)?;
@@ -128,6 +127,11 @@ impl<S: Store> Subject<S> {
         }
         Ok(Answer::Done)
     }
+}
+
+/// The name that `PutMany` gives its record with this number.
+pub(super) fn name(number: u32) -> Name {
+    Name(2 + number / 2, format!("n{number}").into())
 }
 
 fn values(value: &[u8], count: u8) -> Fields {

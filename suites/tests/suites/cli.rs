@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 /// Exit status, standard output and standard error.
-fn twincheck(dir: &Path, arguments: &[&str]) -> (i32, String, String) {
+pub fn twincheck(dir: &Path, arguments: &[&str]) -> (i32, String, String) {
     let output = Command::new(env!("CARGO_BIN_EXE_twincheck"))
         .args(arguments)
         .current_dir(dir)

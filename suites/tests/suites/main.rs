@@ -5,6 +5,10 @@ mod cli;
 #[cfg(any(feature = "queue", feature = "store", feature = "scan"))]
 mod common;
 #[cfg(feature = "queue")]
+mod compare;
+#[cfg(feature = "queue")]
+mod pages;
+#[cfg(feature = "queue")]
 mod queue;
 #[cfg(feature = "scan")]
 mod scan;

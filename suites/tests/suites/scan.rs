@@ -109,7 +109,7 @@ impl Reopen for Buggy {
 
 fn planted(bug: Bug) -> Finding {
     let open = async move |env: &Env<'_, Setup>| {
-        let table = SqlTable::create(env.dir(), env.setup(), Options::default()).unwrap();
+        let table = SqlTable::open(env.dir(), env.setup(), Options::default()).unwrap();
         Subject::new(Buggy { table, bug, compacted: false }, env.setup())
     };
     let finding =

@@ -1,0 +1,51 @@
+//! The pages of runs and surveys.
+
+use super::{Block, Page};
+use crate::failure::Failure;
+use crate::report::text::blame_cells;
+use crate::report::{Finding, Report, Survey};
+
+impl Page {
+    pub fn add_report(&mut self, report: &Report) {
+        if report.passed() {
+            self.0
+                .push(Block::Heading(format!("{} / {}: pass", report.suite, report.candidates.join(", ")), Some(true)));
+            self.0.extend([report.summary()].into_iter().chain(report.coverage()).map(Block::Text));
+            return;
+        }
+        report.findings.iter().for_each(|finding| self.add_finding(finding));
+        self.0.extend(report.afterword().into_iter().map(Block::Text));
+    }
+
+    pub(super) fn add_finding(&mut self, finding: &Finding) {
+        self.0.push(Block::Heading(
+            format!("{} / {}: {}", finding.suite, finding.candidate, finding.kind()),
+            Some(false),
+        ));
+        self.0.push(Block::Text(finding.headline()));
+        self.verbatim(finding.stream());
+        self.verbatim(finding.evidence());
+        self.add_causes(&finding.failure, finding.axis().unwrap_or_default());
+        self.verbatim(finding.remarks());
+        self.verbatim(finding.footer());
+    }
+
+    fn add_causes(&mut self, failure: &Failure, axis: &str) {
+        self.0.extend(failure.growth().map(|growth| Block::Curve(growth.clone(), axis.to_owned())));
+        self.0.extend((!failure.blame.is_empty()).then(|| Block::Table(blame_cells(failure), 0..1)));
+    }
+
+    pub fn add_survey(&mut self, survey: &Survey) {
+        self.0.push(Block::Heading(
+            format!("{} / {}: survey · seed {}", survey.suite, survey.candidate, survey.seed),
+            None,
+        ));
+        for row in survey.highlights().into_iter().map(|index| &survey.rows[index]) {
+            self.0.push(Block::Text(Survey::headline(row)));
+            self.verbatim(row.details());
+            self.add_causes(&row.evidence, row.axis());
+        }
+        self.0.extend(survey.afterword().into_iter().map(Block::Text));
+        self.0.push(Block::Table(survey.cells(), 4..6));
+    }
+}
