@@ -4,15 +4,17 @@ use super::Outcome;
 use super::catalog::{Bounds, DataFile};
 use bytes::Bytes;
 use datafusion::arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch};
-use datafusion::arrow::datatypes::{Float64Type, Int64Type, SchemaRef};
+use datafusion::arrow::datatypes::{DataType, Float64Type, Int64Type, Schema, SchemaRef};
 use datafusion::functions_aggregate::min_max::{MaxAccumulator, MinAccumulator};
 use datafusion::logical_expr::Accumulator;
 use datafusion::parquet::arrow::ArrowWriter;
 use datafusion::parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReader};
 use datafusion::parquet::arrow::async_reader::AsyncFileReader;
+use datafusion::parquet::basic::Encoding;
 use datafusion::parquet::errors::{ParquetError, Result as ParquetResult};
 use datafusion::parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use datafusion::parquet::file::properties::WriterProperties;
+use datafusion::parquet::schema::types::ColumnPath;
 use datafusion::scalar::ScalarValue;
 use futures::future::BoxFuture;
 use futures::{FutureExt, Stream, TryFutureExt, TryStreamExt};
@@ -37,6 +39,18 @@ fn fresh_name(kind: &str) -> String {
     format!("{kind}-{:016x}.parquet", fastrand::u64(..))
 }
 
+/// Numbers here are mostly distinct and often rising, so a dictionary would only add work.
+fn properties(schema: &Schema, row_group_rows: usize) -> WriterProperties {
+    let start = WriterProperties::builder().set_max_row_group_row_count(Some(row_group_rows));
+    let numbers = schema.fields().iter().filter(|field| field.data_type().is_numeric());
+    let builder = numbers.fold(start, |builder, field| {
+        let column = ColumnPath::new(vec![field.name().clone()]);
+        let encoding = if field.data_type().is_integer() { Encoding::DELTA_BINARY_PACKED } else { Encoding::PLAIN };
+        builder.set_column_dictionary_enabled(column.clone(), false).set_column_encoding(column, encoding)
+    });
+    builder.build()
+}
+
 impl Folder {
     pub fn error(&self, name: &str, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
         Error::new(self.path.join(name), cause)
@@ -50,8 +64,7 @@ impl Folder {
         row_group_rows: usize,
     ) -> Outcome<Option<DataFile>> {
         let mut file = DataFile { name: fresh_name("data"), ..DataFile::default() };
-        let properties = WriterProperties::builder().set_max_row_group_row_count(Some(row_group_rows)).build();
-        let mut encoder = ArrowWriter::try_new(Vec::new(), schema.clone(), Some(properties))?;
+        let mut encoder = ArrowWriter::try_new(Vec::new(), schema.clone(), Some(properties(&schema, row_group_rows)))?;
         let mut upload = BufWriter::new(self.store.clone(), file.name.as_str().into());
         let mut columns =
             schema.fields().iter().map(|field| Observed::new(field.data_type())).collect::<Outcome<Vec<_>>>()?;
@@ -78,8 +91,8 @@ impl Folder {
     pub async fn write_deletes(&self, positions: &RoaringBitmap) -> Outcome<String> {
         let column: ArrayRef = Arc::new(Int64Array::from_iter_values(positions.iter().map(i64::from)));
         let (batch, name) = (RecordBatch::try_from_iter([("pos", column)])?, fresh_name("deletes"));
-        let properties = WriterProperties::builder().set_dictionary_enabled(false).build();
-        let mut encoder = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties))?;
+        let mut encoder =
+            ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties(batch.schema_ref(), 1 << 20)))?;
         encoder.write(&batch)?;
         self.store.put(&name.as_str().into(), encoder.into_inner()?.into()).await?;
         Ok(name)
@@ -119,7 +132,7 @@ struct Observed {
 }
 
 impl Observed {
-    fn new(of: &datafusion::arrow::datatypes::DataType) -> Outcome<Observed> {
+    fn new(of: &DataType) -> Outcome<Observed> {
         Ok(Observed { min: MinAccumulator::try_new(of)?, max: MaxAccumulator::try_new(of)?, nulls: 0, has_nan: false })
     }
 

@@ -6,7 +6,7 @@ use twincheck::Workload;
 use twincheck_reference::scan::Comparison;
 
 const ROWS: u32 = 5_000_000;
-const QUERIES: usize = 4;
+const QUERIES: usize = 8;
 
 /// `SELECT rowid, id` in 8 partitions, with no row deleted or with every hundredth.
 pub(super) fn scan(with_deletes: bool) -> Workload<Op, Setup> {
