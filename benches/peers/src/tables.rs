@@ -11,7 +11,8 @@ const SEEDS: u64 = 20;
 const SUBJECTS: [&str; 3] = ["lsm", "ring", "index"];
 
 type Table = fn(&[&str]);
-pub const ALL: [(&str, Table); 5] = [("answers", answers), ("cost", cost), ("challenges", challenges), ("speed", speed), ("scale", scale)];
+pub const ALL: [(&str, Table); 5] =
+    [("answers", answers), ("cost", cost), ("challenges", challenges), ("speed", speed), ("scale", scale)];
 
 /// CPU seconds and the largest resident size in KiB of all processes that have ended so far.
 fn children() -> (f64, i64) {
@@ -21,7 +22,10 @@ fn children() -> (f64, i64) {
         libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage);
         usage
     };
-    ([usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum(), usage.ru_maxrss)
+    (
+        [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum(),
+        usage.ru_maxrss,
+    )
 }
 
 fn run(job: &Job) -> Outcome {
@@ -35,7 +39,9 @@ fn job(tool: &str, subject: &str, seed: u64) -> Job {
 }
 
 fn hunt(tool: &str, bug: &Bug, seeds: u64) -> Vec<Outcome> {
-    (1..=seeds).map(|seed| run(&Job { bug: bug.name.into(), with_cost: bug.is_cost, ..job(tool, bug.subject, seed) })).collect()
+    (1..=seeds)
+        .map(|seed| run(&Job { bug: bug.name.into(), with_cost: bug.is_cost, ..job(tool, bug.subject, seed) }))
+        .collect()
 }
 
 fn found(outcomes: &[Outcome]) -> impl Iterator<Item = &Vec<String>> {
@@ -67,25 +73,48 @@ fn answers(tools: &[&str]) {
     for bug in BUGS.iter().filter(|bug| !bug.is_cost && bug.exact.is_none()) {
         row(&format!("{} ({})", bug.name, bug.minimum), tools.iter().zip(&mut all), |(tool, all)| {
             let outcomes = hunt(tool, bug, SEEDS);
-            assert!(found(&outcomes).all(|ops| ops.len() >= bug.minimum), "{} has a shorter case: {:?}", bug.name, found(&outcomes).map(Vec::len).min());
-            let (minimal, distinct) = (found(&outcomes).filter(|ops| ops.len() == bug.minimum).count(), HashSet::<&_>::from_iter(found(&outcomes)).len());
+            assert!(
+                found(&outcomes).all(|ops| ops.len() >= bug.minimum),
+                "{} has a shorter case: {:?}",
+                bug.name,
+                found(&outcomes).map(Vec::len).min()
+            );
+            let (minimal, distinct) = (
+                found(&outcomes).filter(|ops| ops.len() == bug.minimum).count(),
+                HashSet::<&_>::from_iter(found(&outcomes)).len(),
+            );
             if std::env::var_os("SHOW_CASES").is_some() {
-HashSet::<&Vec<String>>::from_iter(found(&outcomes)).into_iter().for_each(|ops| eprintln!("    {}", ops.join(" ")));
-}
-let cell = format!("{}, {:.0}, {minimal}, {distinct}", found(&outcomes).count(), geometric_mean(&outcomes));
+                HashSet::<&Vec<String>>::from_iter(found(&outcomes))
+                    .into_iter()
+                    .for_each(|ops| eprintln!("    {}", ops.join(" ")));
+            }
+            let cell = format!("{}, {:.0}, {minimal}, {distinct}", found(&outcomes).count(), geometric_mean(&outcomes));
             all.push((bug, outcomes));
             cell
         });
     }
-    let outcomes = |bugs: &[(&Bug, Vec<Outcome>)]| bugs.iter().flat_map(|(_, outcomes)| outcomes.clone()).collect::<Vec<_>>();
-    row("**Runs that found the bug**", &all, |bugs| format!("{}/{}", found(&outcomes(bugs)).count(), outcomes(bugs).len()));
+    let outcomes =
+        |bugs: &[(&Bug, Vec<Outcome>)]| bugs.iter().flat_map(|(_, outcomes)| outcomes.clone()).collect::<Vec<_>>();
+    row("**Runs that found the bug**", &all, |bugs| {
+        format!("{}/{}", found(&outcomes(bugs)).count(), outcomes(bugs).len())
+    });
     row("**Ops to first failure, geometric mean**", &all, |bugs| format!("{:.0}", geometric_mean(&outcomes(bugs))));
     row("**Failures shrunk to the minimum length**", &all, |bugs| {
-        let minimal: usize = bugs.iter().map(|(bug, outcomes)| found(outcomes).filter(|ops| ops.len() == bug.minimum).count()).sum();
+        let minimal: usize =
+            bugs.iter().map(|(bug, outcomes)| found(outcomes).filter(|ops| ops.len() == bug.minimum).count()).sum();
         format!("{:.1}%", 100.0 * minimal as f64 / found(&outcomes(bugs)).count() as f64)
     });
     row("**Executions spent shrinking, median**", &all, |bugs| {
-        format!("{}", median(outcomes(bugs).iter().filter(|outcome| outcome.shrunk.is_some()).map(|outcome| outcome.executions as f64).collect()))
+        format!(
+            "{}",
+            median(
+                outcomes(bugs)
+                    .iter()
+                    .filter(|outcome| outcome.shrunk.is_some())
+                    .map(|outcome| outcome.executions as f64)
+                    .collect()
+            )
+        )
     });
 }
 
@@ -99,7 +128,9 @@ fn cost(tools: &[&str]) {
         });
     }
     row("**False alarms with no bug**", tools, |tool| {
-        let outcomes: Vec<Outcome> = (0..3 * SEEDS).map(|seed| run(&Job { with_cost: true, ..job(tool, SUBJECTS[seed as usize % 3], seed) })).collect();
+        let outcomes: Vec<Outcome> = (0..3 * SEEDS)
+            .map(|seed| run(&Job { with_cost: true, ..job(tool, SUBJECTS[seed as usize % 3], seed) }))
+            .collect();
         format!("{}/{}", found(&outcomes).count(), outcomes.len())
     });
 }
@@ -110,7 +141,10 @@ fn challenges(tools: &[&str]) {
         row(bug.name, tools, |tool| {
             let outcomes = hunt(tool, bug, 100);
             let exact = found(&outcomes).filter(|ops| Some(ops.join(" ").as_str()) == bug.exact).count();
-            format!("{exact}, {}", outcomes.iter().map(|outcome| outcome.executions).sum::<u64>() / found(&outcomes).count().max(1) as u64)
+            format!(
+                "{exact}, {}",
+                outcomes.iter().map(|outcome| outcome.executions).sum::<u64>() / found(&outcomes).count().max(1) as u64
+            )
         });
     }
 }
@@ -127,7 +161,9 @@ fn speed(tools: &[&str]) {
     let jobs = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(4));
     for subject in SUBJECTS {
         row(subject, tools, |tool| {
-            let rates = (1..=9).map(|seed| timed(&Job { jobs, ..job(tool, subject, seed) })).map(|(ops, cpu, _)| ops / cpu / 1e3);
+            let rates = (1..=9)
+                .map(|seed| timed(&Job { jobs, ..job(tool, subject, seed) }))
+                .map(|(ops, cpu, _)| ops / cpu / 1e3);
             format!("{:.0}", median(rates.collect()))
         });
     }
@@ -139,7 +175,12 @@ fn scale(_: &[&str]) {
     for times in [1, 10, 100] {
         let with = |jobs| timed(&Job { jobs, budget: times * BUDGET, ..job("twincheck", "lsm", 1) });
         let pairs: Vec<_> = (0..5).map(|_| (with(1), with(2))).collect();
-        let (cpu, gain) = (median(pairs.iter().map(|(one, _)| one.1).collect()), median(pairs.iter().map(|(one, two)| one.2 / two.2).collect()));
-        row(&format!("{times}×"), [format!("{cpu:.3}"), children().1.to_string(), format!("{gain:.2}×")], |cell| cell);
+        let (cpu, gain) = (
+            median(pairs.iter().map(|(one, _)| one.1).collect()),
+            median(pairs.iter().map(|(one, two)| one.2 / two.2).collect()),
+        );
+        row(&format!("{times}×"), [format!("{cpu:.3}"), children().1.to_string(), format!("{gain:.2}×")], |cell| {
+            cell
+        });
     }
 }

@@ -53,7 +53,9 @@ async fn apply((pool, pushed, claimed): &mut (SqlitePool, u32, Vec<(u32, Job)>),
             numbers
         }
         Op::Finish(pick) => {
-            let Some((number, job)) = pick.among(0..claimed.len()).map(|index| claimed.remove(index)) else { return Vec::new() };
+            let Some((number, job)) = pick.among(0..claimed.len()).map(|index| claimed.remove(index)) else {
+                return Vec::new();
+            };
             finish(pool, &job).await;
             vec![number]
         }

@@ -45,7 +45,8 @@ fn model(rows: &mut BTreeMap<u64, u64>, op: &Op) -> Option<u64> {
 }
 
 fn database(env: &Env, stream: &mut Stream<Op, Option<u64>>) -> Result<(), Box<dyn std::error::Error>> {
-    let file = || std::fs::File::options().read(true).write(true).create(true).truncate(false).open(env.dir().join("db"));
+    let file =
+        || std::fs::File::options().read(true).write(true).create(true).truncate(false).open(env.dir().join("db"));
     let open = || Builder::new().create_with_backend(Counted(FileBackend::new(file()?)?));
     let mut db = open()?;
     while let Some(op) = stream.next_op() {

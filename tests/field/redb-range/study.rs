@@ -59,7 +59,11 @@ fn database(env: &Env, stream: &mut Stream<Op, Vec<u64>>) -> Result<(), Box<dyn 
         }
         let answer = apply(&mut table, op)?;
         drop(table);
-        if matches!(op, Op::Abort | Op::Reopen) { transaction.abort()? } else { transaction.commit()? }
+        if matches!(op, Op::Abort | Op::Reopen) {
+            transaction.abort()?
+        } else {
+            transaction.commit()?
+        }
         if matches!(op, Op::Reopen) {
             drop(db);
             db = Database::open(&path)?;

@@ -40,7 +40,9 @@ impl Subject for Lsm {
             Op::Put(key, value) => _ = map.insert(key, value),
             Op::Delete(key) => _ = map.remove(&key),
             Op::Get(key) => return Vec::from_iter(map.get(&key).copied()),
-            Op::Range(from, to) => return map.range(from..to.max(from)).flat_map(|(key, value)| [*key, *value]).collect(),
+            Op::Range(from, to) => {
+                return map.range(from..to.max(from)).flat_map(|(key, value)| [*key, *value]).collect();
+            }
             Op::Clear => map.clear(),
             Op::Flush | Op::Compact => {}
         }
@@ -68,8 +70,12 @@ impl Subject for Lsm {
                 return Vec::from_iter(found.copied().flatten());
             }
             Op::Range(from, to) => {
-                let flushed = self.runs.iter().flat_map(|run| run.range(from..(to + u32::from(bug("range-includes-end"))).max(from)));
-                let merged: Run = flushed.chain(self.memtable.range(from..to.max(from))).map(|(key, value)| (*key, *value)).collect();
+                let flushed = self
+                    .runs
+                    .iter()
+                    .flat_map(|run| run.range(from..(to + u32::from(bug("range-includes-end"))).max(from)));
+                let merged: Run =
+                    flushed.chain(self.memtable.range(from..to.max(from))).map(|(key, value)| (*key, *value)).collect();
                 if bug("range-walks-on") {
                     visit(self.runs.iter().chain([&self.memtable]).map(|run| run.range(from..).count()).sum());
                 }

@@ -45,7 +45,10 @@ impl Subject for Ring {
         visit(1);
         match *op {
             Op::Push(value) => {
-                if bug("triple-is-merged") && self.length >= 2 && [1, 2].map(|back| self.at(self.length - back)) == [Some(value); 2] {
+                if bug("triple-is-merged")
+                    && self.length >= 2
+                    && [1, 2].map(|back| self.at(self.length - back)) == [Some(value); 2]
+                {
                     return Vec::new();
                 }
                 if self.length == self.slots.len() {

@@ -27,7 +27,9 @@ impl Subject for Versioned {
             Op::Put(key, value) => _ = now.insert(key, value),
             Op::Get(key) => return Vec::from_iter(now.get(&key).copied()),
             Op::Snapshot => live.push(now.clone()),
-            Op::Read(key, snapshot) => return Vec::from_iter(among(live, snapshot).and_then(|index| live[index].get(&key).copied())),
+            Op::Read(key, snapshot) => {
+                return Vec::from_iter(among(live, snapshot).and_then(|index| live[index].get(&key).copied()));
+            }
             Op::Release(snapshot) => _ = among(live, snapshot).map(|index| live.remove(index)),
             Op::Compact => {}
         }
@@ -38,7 +40,9 @@ impl Subject for Versioned {
         let read = |key, at: u32| Some(self.keys.get(&key)?.iter().rfind(|(version, _)| *version <= at)?.1);
         match *op {
             Op::Get(key) => return Vec::from_iter(read(key, self.version)),
-            Op::Read(key, snapshot) => return Vec::from_iter(among(&self.live, snapshot).and_then(|index| read(key, self.live[index]))),
+            Op::Read(key, snapshot) => {
+                return Vec::from_iter(among(&self.live, snapshot).and_then(|index| read(key, self.live[index])));
+            }
             Op::Put(key, value) => {
                 self.version += 1;
                 self.keys.entry(key).or_default().push((self.version, value));
@@ -46,7 +50,8 @@ impl Subject for Versioned {
             Op::Snapshot => self.live.push(self.version),
             Op::Release(snapshot) => _ = among(&self.live, snapshot).map(|index| self.live.remove(index)),
             Op::Compact => {
-                let horizon = *if bug("snapshots") { self.live.last() } else { self.live.first() }.unwrap_or(&self.version);
+                let horizon =
+                    *if bug("snapshots") { self.live.last() } else { self.live.first() }.unwrap_or(&self.version);
                 for versions in self.keys.values_mut() {
                     versions.drain(..versions.iter().rposition(|(version, _)| *version <= horizon).unwrap_or(0));
                 }

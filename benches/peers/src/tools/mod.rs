@@ -84,7 +84,8 @@ impl<S: Subject> Pair<S> {
         let (before, answer) = (VISITS.get(), self.subject.apply(op));
         // The budget that a peer's user might write: a few seeks, and the rows returned.
         let budget = || 8 + 2 * u64::from((self.subject.size() + 1).ilog2()) + 2 * answer.len() as u64;
-        let right = answer == S::model(&mut self.model, op) && (!self.with_cost || S::may_scan(op) || VISITS.get() - before <= budget());
+        let right = answer == S::model(&mut self.model, op)
+            && (!self.with_cost || S::may_scan(op) || VISITS.get() - before <= budget());
         self.ops.push(op.clone());
         STATE.with_borrow_mut(|(_, outcome)| {
             outcome.ops += u64::from(outcome.shrunk.is_none());

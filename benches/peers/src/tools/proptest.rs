@@ -45,7 +45,8 @@ impl<S: Subject> StateMachineTest for Machine<S> {
 }
 
 pub fn run<S: Subject>(job: &Job) {
-    let config = Config { cases: 1_000_000, failure_persistence: None, rng_seed: RngSeed::Fixed(job.seed), ..Config::default() };
+    let config =
+        Config { cases: 1_000_000, failure_persistence: None, rng_seed: RngSeed::Fixed(job.seed), ..Config::default() };
     drop(TestRunner::new(config.clone()).run(&Machine::<S>::sequential_strategy(1..=LONGEST), |((), ops, seen)| {
         Machine::<S>::test_sequential(config.clone(), (), ops, seen);
         Ok(())

@@ -38,6 +38,7 @@ fn agrees<S: Subject>(ops: Vec<Drawn<S::Op>>) -> bool {
 }
 
 pub fn run<S: Subject>(job: &Job) {
-    let mut runner = QuickCheck::new().rng(Gen::from_size_and_seed(LONGEST, job.seed)).tests(1_000_000).max_tests(1_000_000);
+    let mut runner =
+        QuickCheck::new().rng(Gen::from_size_and_seed(LONGEST, job.seed)).tests(1_000_000).max_tests(1_000_000);
     drop(runner.quicktest(agrees::<S> as fn(_) -> _));
 }

@@ -3,7 +3,8 @@ use crate::subjects::{Op, Subject, VISITS};
 use twincheck::{Cost, Settings, ops};
 
 pub fn run<S: Subject>(job: &Job) {
-    let suite = twincheck::suite("bench", ops::arbitrary::<S::Op>().valid(Op::is_in_range)).reference(|_| S::Model::default(), S::model);
+    let suite = twincheck::suite("bench", ops::arbitrary::<S::Op>().valid(Op::is_in_range))
+        .reference(|_| S::Model::default(), S::model);
     let suite = if job.with_cost {
         suite
             .candidate("planted", |_| S::default(), S::apply)

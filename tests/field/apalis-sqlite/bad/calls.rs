@@ -10,7 +10,8 @@ use apalis_sqlite::{Config, SqliteConnectOptions, SqlitePool, SqliteStorage, Tas
 type Job = apalis_sqlite::SqliteTask<Vec<u8>>;
 
 async fn open(path: &std::path::Path) -> SqlitePool {
-    let pool = SqlitePool::connect_with(SqliteConnectOptions::new().filename(path).create_if_missing(true)).await.unwrap();
+    let pool =
+        SqlitePool::connect_with(SqliteConnectOptions::new().filename(path).create_if_missing(true)).await.unwrap();
     SqliteStorage::setup(&pool).await.unwrap();
     register_worker(pool.clone(), Config::new("jobs"), WorkerContext::new::<()>("worker"), "study").await.unwrap();
     pool

@@ -11,7 +11,8 @@ use apalis_sqlite::{Config, SqliteConnectOptions, SqlitePool, SqliteStorage};
 type Job = apalis_sqlite::SqliteTask;
 
 async fn open(path: &std::path::Path) -> SqlitePool {
-    let pool = SqlitePool::connect_with(SqliteConnectOptions::new().filename(path).create_if_missing(true)).await.unwrap();
+    let pool =
+        SqlitePool::connect_with(SqliteConnectOptions::new().filename(path).create_if_missing(true)).await.unwrap();
     SqliteStorage::setup(&pool).await.unwrap();
     register_worker(&pool, &Config::default().queue("jobs"), &WorkerContext::new("worker"), "study").await.unwrap();
     pool
