@@ -44,8 +44,8 @@ pub(crate) fn case(suite: &Parts, seed: u64, index: u64) -> Case {
     let length = length(suite, seed, index);
     let mut drawer = Drawer::new(&suite.ops, rng.fork());
     let ops = match rng.u8(..8) {
-        0..2 => drawer.plain(length),
-        2..5 if length >= 32 => drawer.flood(length),
+        0 => drawer.plain(length),
+        1..4 if length >= 48 => drawer.flood(length),
         _ => drawer.swarm(length),
     };
     Case { setup, bystanders: None, ops }

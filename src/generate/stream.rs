@@ -98,7 +98,7 @@ impl<'a> Drawer<'a> {
             let opening = self.rng.usize(..=length / 4).min(12);
             self.extend(&mut ops, opening, None);
         }
-        let longest = [length, length, length.div_ceil(3)][self.rng.usize(..3)];
+        let longest = [length, length.div_ceil(3), length.min(32), length.min(32)][self.rng.usize(..4)];
         while ops.len() < length {
             let (weights, end) = (self.weights(), ops.len() + self.rng.usize(longest.div_ceil(2)..=longest));
             self.extend(&mut ops, end.min(length), Some(&weights));
@@ -114,8 +114,15 @@ impl<'a> Drawer<'a> {
             // An op with no fields seldom adds anything, so it gets fewer runs.
             let picks = [(); 2].map(|()| Drawer::pick(&self.domain.running_shares, &mut self.rng));
             let kind = picks[usize::from(kinds[picks[0]].is_bare)];
-            let run = self.rng.usize(16..=(length * 3 / 4).max(16)).min(length - ops.len());
-            ops.extend((0..run).map(|_| self.generated_of_kind(kind)));
+            // Room is left for the look round, without which the run would show nothing.
+            let run = self.rng.usize(16..=128).min((length - ops.len()) * 3 / 4).max(1);
+            // Half of the runs have two other kinds sprinkled in, as a queue that is drained while it fills.
+            let others = [(); 2].map(|()| Drawer::pick(&self.domain.running_shares, &mut self.rng));
+            let share = [0, 0, 48, 96][self.rng.usize(..4)];
+            for _ in 0..run {
+                let kind = if self.rng.u8(..) < share { others[self.rng.usize(..2)] } else { kind };
+                ops.push(self.generated_of_kind(kind));
+            }
             self.remember(ops[ops.len() - run..].iter().step_by(run.div_ceil(12)));
             let (weights, end) = (self.rng.bool().then(|| self.weights()), ops.len() + 3 * kinds.len());
             self.extend(&mut ops, end.min(length), weights.as_deref());

@@ -50,8 +50,10 @@ pub(super) struct Noise {
 }
 
 impl Noise {
-    pub fn new(mut rng: Rng, feed: Feed, least: usize, most: Option<usize>) -> Noise {
+    pub fn new(mut rng: Rng, feed: Feed, least: usize, most: Option<usize>, has_lists: bool) -> Noise {
         let texture = match if feed == Feed::Plain { 0 } else { rng.u8(..16) } {
+            // Engines have thresholds at a page or so, which only long payloads cross.
+            lot if has_lists && (2..9).contains(&lot) => Texture::Long([512, 1024, 2048, 4096][rng.usize(..4)]),
             0..8 => Texture::Uniform,
             8..10 => Texture::Sparse,
             10..12 => Texture::Letters,

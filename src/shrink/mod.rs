@@ -93,7 +93,7 @@ impl<'a> Shrinker<'a> {
     pub fn finish(&mut self) {
         // The dearer passes run only when the cheaper ones have nothing left to do.
         let passes: [&[fn(&mut Self)]; 3] = [
-            &[Self::fewer_bystanders, Self::rename_keys, Self::simplify_values, Self::delete_runs],
+            &[Self::fewer_bystanders, Self::join_payloads, Self::rename_keys, Self::simplify_values, Self::delete_runs],
             &[Self::sort_ops],
             &[
                 Self::shorter_runs,

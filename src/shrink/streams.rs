@@ -77,6 +77,29 @@ impl Shrinker<'_> {
         }
     }
 
+    /// Two ops that together fill a buffer become one with both payloads, and a little for its header.
+    pub(super) fn join_payloads(&mut self) {
+        for second in (1..self.best.ops.len().min(64)).rev() {
+            let Some([earlier, later]) = self.best.ops.get(second - 1..=second) else { continue };
+            let mut joined = None;
+            earlier.tree.walk(&mut |path, _, value| {
+                let bytes = value.bytes().zip(later.tree.at(path).and_then(Value::bytes));
+                if let Some((ours, theirs)) =
+                    bytes.filter(|(ours, _)| ours.len() >= 32 && earlier.datum.kind == later.datum.kind)
+                {
+                    joined = Some((path.to_vec(), value.with_bytes([ours, theirs, vec![b'a'; 16]].concat())));
+                }
+                !value.is_atom()
+            });
+            let without = self.keeping(|index, _| index != second);
+            if let Some(attempt) =
+                joined.and_then(|(path, value)| self.edited(&without, [(&(Some(second - 1), path), value)]))
+            {
+                self.attempt(attempt);
+            }
+        }
+    }
+
     fn small_numbers_after(&self, op: usize) -> Vec<Spot> {
         let mut spots = Vec::new();
         for (index, item) in self.best.ops.iter().enumerate().skip(op + 1).filter(|_| self.best.ops.len() <= SHORT) {

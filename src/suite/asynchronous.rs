@@ -6,24 +6,30 @@ use crate::subject::{Env, Stream};
 use std::fmt::Debug;
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tokio::runtime::Handle;
+
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// An async subject's state, with the runtime that it lives on. It derefs to the state.
 pub struct Async<State> {
     /// `None` only while it is dropped.
     state: Option<State>,
     runtime: Runtime,
+    /// False once a task has shown that it never rests.
+    settles: bool,
 }
 
 impl<State> Async<State> {
     fn open(open: impl Future<Output = State>) -> Self {
         let runtime = Runtime::new();
-        Async { state: Some(runtime.block_on(open)), runtime }
+        Async { state: Some(runtime.block_on(open)), runtime, settles: true }
     }
 
     fn apply<Op, A>(&mut self, apply: &impl AsyncFn(&mut State, &Op) -> A, op: &Op) -> A {
-        self.runtime.block_on(apply(self.state.as_mut().expect("not dropped"), op))
+        let answer = self.runtime.block_on(apply(self.state.as_mut().expect("not dropped"), op));
+        self.settles = self.settles && self.runtime.settle();
+        answer
     }
 }
 
@@ -54,6 +60,20 @@ impl Runtime {
 
     fn get(&self) -> &tokio::runtime::Runtime {
         self.0.as_ref().expect("not dropped")
+    }
+
+    /// Waits until no task is running, and says whether that came about. A task that an op has
+    /// cancelled runs on to its next `await`, and its work must not be charged to the next op.
+    fn settle(&self) -> bool {
+        let (metrics, started) = (self.get().metrics(), Instant::now());
+        // The count is odd while a worker is parked.
+        while (0..metrics.num_workers()).any(|worker| metrics.worker_park_unpark_count(worker).is_multiple_of(2)) {
+            if started.elapsed() > PATIENCE {
+                return false;
+            }
+            std::thread::sleep(Duration::from_micros(20));
+        }
+        true
     }
 
     fn block_on<T>(&self, future: impl Future<Output = T>) -> T {

@@ -52,3 +52,24 @@ fn in_a_plain_test() {
 async fn in_a_tokio_test() {
     finds_the_wrong_one_only();
 }
+
+#[test]
+fn work_that_an_op_leaves_running_is_not_charged_to_the_next() {
+    use crate::toy;
+    let leaves_a_task = async |map: &mut toy::Map, op: &toy::Op| {
+        if let toy::Op::Keys = op {
+            let (started, has_started) = tokio::sync::oneshot::channel();
+            tokio::spawn(async {
+                started.send(()).unwrap();
+                std::thread::sleep(std::time::Duration::from_micros(300));
+                toy::visit(1);
+            });
+            has_started.await.unwrap();
+        }
+        toy::apply(map, op)
+    };
+    let suite = toy::reference()
+        .candidate_async("leaves", async |_| toy::Map::new(), leaves_a_task)
+        .counter("visits", toy::visits);
+    toy::passes(suite.contract(|step| twincheck::Cost::at_most(matches!(step.op(), toy::Op::Keys).into())).build());
+}

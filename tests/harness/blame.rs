@@ -63,6 +63,14 @@ fn one_command_names_the_line_and_no_build_is_stale() {
     let blamed = survey.lines().skip_while(|line| !line.contains("line to blame")).nth(1).unwrap();
     assert_says(blamed, &format!(" src/lib.rs:{line} "));
     assert_says(blamed, "Inbox::deliver");
+    // The tutorial shows this code, and blames this line.
+    let tutorial = include_str!("../../docs/tutorial.md");
+    for part in
+        [include_str!("../../examples/tutorial/src/lib.rs"), include_str!("../../examples/tutorial/tests/twin.rs")]
+    {
+        assert_says(tutorial, part);
+    }
+    assert_says(tutorial, &format!(" src/lib.rs:{line} "));
 
     // Off, with a crate added, and on again: each build sees exactly what it should.
     assert_says(
