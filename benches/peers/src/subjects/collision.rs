@@ -1,12 +1,12 @@
 //! The hash-collision challenge of nesevis/shrinking-challenge, written from its description.
 
 macro_rules! collision {
-    ($module:ident, $modulus:literal) => {
+    ($module:ident, $modulus:literal, $last_key:literal) => {
         pub mod $module {
             use crate::subjects::{Answer, Subject, ops};
             use std::collections::{BTreeMap, BTreeSet};
 
-            ops!(Op { Put(key <= 10 * $modulus - 1, value <= 9) });
+            ops!(Op { Put(key <= $last_key, value <= 9) });
 
             /// Keys that are equal modulo the modulus share a slot. A put answers with every key's value.
             #[derive(Default)]
@@ -31,5 +31,5 @@ macro_rules! collision {
     };
 }
 
-collision!(hundred, 100);
-collision!(thousand, 1000);
+collision!(hundred, 100, 999);
+collision!(thousand, 1000, 9999);
