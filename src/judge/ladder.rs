@@ -85,7 +85,7 @@ impl<'a> Judge<'a> {
     ) -> Result<Option<Failure>> {
         let (counters, allowed) = (&self.executor.suite.counters, self.by_contract(bystanders));
         let mut climb = Climb::new(counters, &allowed, bystanders.warm_up);
-        for (index, &size) in bystanders.sizes[..SCREEN].iter().enumerate() {
+        for (index, size) in bystanders.sizes[..SCREEN].iter().map(|size| size / screen.divisor).enumerate() {
             match self.rung(case, Some(size), false, tally)? {
                 Ok(stage) => climb.insert(index, size, stage),
                 Err(failure) => return Ok(Some(*failure)),

@@ -32,6 +32,8 @@ pub(crate) struct Screen {
     pub op_kind: String,
     pub counter: String,
     pub least_increment: f64,
+    /// The sizes are divided by this.
+    pub divisor: usize,
 }
 
 impl Judge<'_> {

@@ -2,42 +2,48 @@
 
 use super::Probe;
 use datafusion_physical_plan::ExecutionPlan;
-use datafusion_physical_plan::metrics::MetricValue;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use datafusion_physical_plan::metrics::{Metric, MetricValue};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Counts `plan.NAME` for each metric named, summed over all nodes and partitions of the plans
 /// that are [recorded](PlanMetrics::record).
 ///
 /// A pruning metric has two counts: name `row_groups_pruned_statistics.matched` or `….pruned`.
 #[derive(Clone, Debug)]
-pub struct PlanMetrics(Arc<[(String, AtomicU64)]>);
+pub struct PlanMetrics(Arc<Mutex<Totals>>);
+
+#[derive(Debug)]
+struct Totals {
+    named: Vec<(String, u64)>,
+    /// Read only when the op has ended: a partition that a limit cancelled may still be counting.
+    pending: Vec<Arc<Metric>>,
+}
 
 impl PlanMetrics {
     /// A probe of these metrics, by the names that `EXPLAIN ANALYZE` shows. Its clones count together.
     pub fn new<'a>(metrics: impl IntoIterator<Item = &'a str>) -> PlanMetrics {
-        PlanMetrics(metrics.into_iter().map(|name| (name.to_owned(), AtomicU64::new(0))).collect())
+        let named = metrics.into_iter().map(|name| (name.to_owned(), 0)).collect();
+        PlanMetrics(Arc::new(Mutex::new(Totals { named, pending: Vec::new() })))
     }
 
     /// Adds a plan's metrics. Call it once, after the plan has run and before the op answers.
     pub fn record(&self, plan: &dyn ExecutionPlan) {
-        for metric in plan.metrics().iter().flat_map(|metrics| metrics.iter()) {
-            let value = metric.value();
-            for (name, total) in self.0.iter() {
-                let count = match (name.strip_prefix(value.name()), value) {
-                    (Some(".matched"), MetricValue::PruningMetrics { pruning_metrics, .. }) => {
-                        pruning_metrics.matched()
-                    }
-                    (Some("" | ".pruned"), MetricValue::PruningMetrics { pruning_metrics, .. }) => {
-                        pruning_metrics.pruned()
-                    }
-                    (Some(""), _) => value.as_usize(),
-                    _ => 0,
-                };
-                total.fetch_add(count as u64, Relaxed);
-            }
-        }
+        self.totals().pending.extend(plan.metrics().iter().flat_map(|metrics| metrics.iter().cloned()));
         plan.children().into_iter().for_each(|child| self.record(&**child));
+    }
+
+    fn totals(&self) -> MutexGuard<'_, Totals> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// What `value` adds to the counter `name`.
+fn count(name: &str, value: &MetricValue) -> usize {
+    match (name.strip_prefix(value.name()), value) {
+        (Some(".matched"), MetricValue::PruningMetrics { pruning_metrics, .. }) => pruning_metrics.matched(),
+        (Some("" | ".pruned"), MetricValue::PruningMetrics { pruning_metrics, .. }) => pruning_metrics.pruned(),
+        (Some(""), _) => value.as_usize(),
+        _ => 0,
     }
 }
 
@@ -47,10 +53,15 @@ impl Probe for PlanMetrics {
     }
 
     fn counters(&self) -> Vec<String> {
-        self.0.iter().map(|(name, _)| format!("plan.{name}")).collect()
+        self.totals().named.iter().map(|(name, _)| format!("plan.{name}")).collect()
     }
 
     fn read(&mut self, totals: &mut [u64]) {
-        totals.iter_mut().zip(self.0.iter()).for_each(|(slot, (_, total))| *slot = total.load(Relaxed));
+        let Totals { named, pending } = &mut *self.totals();
+        for ((name, total), slot) in named.iter_mut().zip(totals) {
+            *total += pending.iter().map(|metric| count(name, metric.value()) as u64).sum::<u64>();
+            *slot = *total;
+        }
+        pending.clear();
     }
 }

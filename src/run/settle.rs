@@ -30,6 +30,8 @@ struct Settling<'r, 'a> {
     attempts: u64,
     ops: u64,
     hangs: u64,
+    /// How many more times an attempt must fail before it counts.
+    repeats: usize,
 }
 
 impl Runner<'_> {
@@ -54,6 +56,7 @@ impl Runner<'_> {
             attempts: 0,
             ops: 0,
             hangs: 0,
+            repeats: 0,
         };
         settling.keep(&case);
 
@@ -85,17 +88,48 @@ impl Settling<'_, '_> {
             op_kind: self.original.op_kind.clone().unwrap_or_default(),
             counter: growth.counter.clone(),
             least_increment: Curve { sizes: &growth.sizes, costs: &growth.curves[0].1 }.increment(SCREEN - 1) / 4.0,
+            divisor: 1,
         });
+        self.cheapen_screen(case);
         let (mut shrunk, mut changed) = self.reduce(case.clone());
         self.runner.workers.limits.hang = full_limit;
         let mut finding = self.read_back(&shrunk)?;
+        if finding.is_none()
+            && let Some(screen) = self.screen.as_mut().filter(|screen| screen.divisor > 1)
+        {
+            // Such as a limit that was shrunk to the small sizes.
+            (screen.least_increment, screen.divisor) = (screen.least_increment * screen.divisor as f64 / 2.0, 1);
+            (shrunk, changed) = self.reduce(case.clone());
+            finding = self.read_back(&shrunk)?;
+        }
         if finding.is_none() && self.screen.take().is_some() {
             // The quick test let the case drift to mere noise. Go again with the whole rule.
             self.ops = 0;
             (shrunk, changed) = self.reduce(case.clone());
             finding = self.read_back(&shrunk)?;
         }
+        if finding.is_none() && self.original.growth().is_none() && self.original.cause.kind() != Kind::Hang {
+            // It drifted to a case that fails only now and then. Go again, and ask each to repeat.
+            (self.ops, self.repeats) = (0, 4);
+            (shrunk, changed) = self.reduce(case.clone());
+            finding = self.read_back(&shrunk)?;
+        }
         Ok(finding.map(|finding| Finding { shrunk_from: Some(case.ops.len()), changed, ..finding }))
+    }
+
+    /// Most scans are as plain at a sixteenth of the sizes, where an attempt loads that much less.
+    fn cheapen_screen(&mut self, case: &Case) {
+        const DIVISOR: usize = 16;
+        let is_large = case.bystanders.as_ref().is_some_and(|bystanders| bystanders.sizes[0] >= 8 * DIVISOR);
+        let Some(full) = self.screen.clone().filter(|_| is_large) else { return };
+        self.screen = Some(Screen {
+            divisor: DIVISOR,
+            least_increment: (full.least_increment / DIVISOR as f64).max(32.0),
+            ..full.clone()
+        });
+        if self.fails(case, &self.original.clone()).is_none() {
+            self.screen = Some(full);
+        }
     }
 
     /// The smallest case found, and whether it needs an op that the search changed.
@@ -123,7 +157,9 @@ impl Settling<'_, '_> {
         let of_kind = (0..dearest).filter(|&index| case.ops[index].kind == case.ops[dearest].kind);
         let warming: Vec<usize> = of_kind.take(warm_up).collect();
         let kept = case.ops.iter().enumerate().filter(|(index, _)| !warming.contains(index)).map(|(_, op)| op.clone());
-        let limit = growth.dearest[SCREEN - 1] as f64 * 1.1 + 16.0;
+        // Measured again, so that both costs are at the sizes that attempts use.
+        let warm = self.fails(case, failure).and_then(|failure| Some(failure.growth()?.dearest[SCREEN - 1]));
+        let limit = warm.unwrap_or(growth.dearest[SCREEN - 1]) as f64 * 1.1 + 16.0;
         [cold.with_ops(kept.collect()), cold].into_iter().find_map(|attempt| {
             let failure = self.fails(&attempt, failure)?;
             (failure.growth()?.dearest[SCREEN - 1] as f64 <= limit).then_some((attempt, failure))
@@ -205,7 +241,8 @@ impl Oracle for Settling<'_, '_> {
         self.ops += reply.tally.ops + reply.tally.growth_ops;
         let failure = reply.failure?;
         self.hangs += u64::from(failure.cause.kind() == Kind::Hang);
-        like.same_as(&failure).then_some(failure)
+        let mut again = || self.runner.judge(case, None).ok()?.failure.filter(|again| like.same_as(again));
+        (like.same_as(&failure) && (0..self.repeats).all(|_| again().is_some())).then_some(failure)
     }
 
     fn improved(&mut self, case: &Case, failure: &Failure) {

@@ -73,6 +73,18 @@ impl Runner<'_> {
                 }
             }
         }
+        // What one op adds may show only once another has finished it.
+        for first in templates.iter().filter(|_| axes.dead.len() == templates.len()) {
+            for second in templates.iter().filter(|second| second.0.kind != first.0.kind) {
+                let pair = along(&[first.clone(), second.clone()], Placement::Below);
+                if self
+                    .effects(&pair, &templates, &[FEW, MANY])?
+                    .is_some_and(|at| answers_differ(&at[0], &at[1]) || dearer(&at[0], &at[1], 3))
+                {
+                    axes.grown.push(pair);
+                }
+            }
+        }
         // A pair of two ops that each grow the state shows nothing that they do not show alone.
         let dead = &axes.dead;
         axes.grown.retain(|along| along.axis.split_once('+').is_none_or(|(_, second)| dead.contains(&second)));

@@ -88,7 +88,7 @@ fn a_pair_of_ops_makes_the_history_that_one_cannot() {
         apply,
     );
     let table = survey(&suite.counter("visits", visits).build());
-    assert_says(&table, "Peek Add visits flat");
+    assert_says(&table, "Add Add+Finish visits flat");
     assert_says(&table, "`Peek` is linear in `Add+Finish`");
 }
 

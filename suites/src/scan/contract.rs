@@ -40,6 +40,10 @@ pub(super) fn masks(step: &ScanStep<'_>) -> Cost {
     let (files, batch) = (files(step), step.setup().batch.get() as usize);
     let masked: usize = files.iter().map(|file| file.rows.min(deleted(file) * batch)).sum();
     let with_deletes = files.iter().filter(|file| deleted(file) > 0).count() as u64;
-    let delete_files = Cost::at_most(step.count("plan.files_opened").min(with_deletes)).on("plan.delete_files_read");
+    // How many files several partitions open before a limit stops them is a race.
+    let races =
+        step.setup().partitions.get() > 1 && step.op().query(step.setup()).is_some_and(|query| query.limit.is_some());
+    let reached = if races { with_deletes } else { step.count("plan.files_opened").min(with_deletes) };
+    let delete_files = Cost::at_most(reached).on("plan.delete_files_read");
     Cost::at_most(masked as u64).on("plan.masked_rows").and(delete_files)
 }

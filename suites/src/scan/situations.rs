@@ -40,16 +40,7 @@ pub(super) const SITUATIONS: [(&str, Reached); 13] = [
         };
         returns_rows(step) && files(step).iter().any(|file| deleted(file) < file.rows && both(file))
     }),
-    ("a delete past pruned row groups", |step| {
-        let size = step.setup().row_group.get() as usize;
-        let Some(Test::Id(Comparison::Gt | Comparison::Ge, from)) = filter(step) else { return false };
-        let starts_at_zero = matches!(
-            step.history().find(|(op, _)| matches!(op, Op::Append { .. })),
-            Some((Op::Append { first_id: 0, .. }, _))
-        );
-        let late = |file: &FileLayout| file.deletes.iter().flatten().any(|&position| position as i64 > *from);
-        *from >= size as i64 && starts_at_zero && files(step).first().is_some_and(late)
-    }),
+    ("a delete past pruned row groups", past_pruned),
     ("deletes, a pushed filter and a limit", |step| {
         let limited = matches!(step.op(), Op::Scan { filter: Some(_), limit: Some(_), .. });
         limited && step.setup().pushdown && returns_rows(step) && files(step).iter().any(|file| deleted(file) > 0)
@@ -73,4 +64,27 @@ fn returns_rows(step: &ScanStep<'_>) -> bool {
 /// The filter of a scan that returns rows.
 fn filter<'a>(step: &ScanStep<'a>) -> Option<&'a Test> {
     if let Op::Scan { filter, .. } = step.op() { filter.as_ref().filter(|_| returns_rows(step)) } else { None }
+}
+
+/// A read starts past the first row group of a file, and a row is deleted in or after that group.
+fn past_pruned(step: &ScanStep<'_>) -> bool {
+    let size = step.setup().row_group.get() as usize;
+    // The first append gives the first file, until a compaction.
+    let mut writes =
+        step.history().map(|(op, _)| op).filter(|op| matches!(op, Op::Append { rows: 1.., .. } | Op::Compact));
+    let Some(Op::Append { first_id, .. }) = writes.next().filter(|_| !writes.any(|op| matches!(op, Op::Compact)))
+    else {
+        return false;
+    };
+    let from = match (step.op(), filter(step)) {
+        (Op::FindId(id, _), _) | (_, Some(Test::Id(Comparison::Eq | Comparison::Gt | Comparison::Ge, id))) => {
+            id.saturating_sub(*first_id)
+        }
+        (Op::FindRowId(pick, _), _) => pick.get().copied().unwrap_or(0),
+        _ => return false,
+    };
+    let group = usize::try_from(from).unwrap_or(0) / size;
+    let is_point = !matches!(step.op(), Op::Scan { .. });
+    let is_read = |position: &usize| position / size == group || (position / size > group && !is_point);
+    group > 0 && files(step).first().is_some_and(|file| file.deletes.iter().flatten().any(is_read))
 }
