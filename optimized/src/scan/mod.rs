@@ -1,6 +1,6 @@
 //! The row-ID table on DataFusion: Parquet files, positional deletes and a SQLite catalog.
 //!
-//! A scan reports the metrics `files_opened`, `delete_files_read` and `masked_rows`.
+//! A scan reports the metrics `masked_rows`, `delete_files_read` and `files_with_deletes_opened`.
 
 mod catalog;
 mod exec;

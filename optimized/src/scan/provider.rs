@@ -53,7 +53,7 @@ impl Provider {
                 PruningPredicateBuilder::new().with_file_schema(self.schema.clone()).build(predicate)
             }),
             pushed: pushable.filter_map(|filter| self.pushed(state, filter)).collect(),
-            files_opened: count("files_opened"),
+            files_with_deletes_opened: count("files_with_deletes_opened"),
             delete_files_read: count("delete_files_read"),
             masked_rows: count("masked_rows"),
         };

@@ -43,7 +43,7 @@ pub(super) struct Recipe {
     pub pruning: Option<Arc<PruningPredicate>>,
     /// Filters for the reader to apply, each with the columns that it is bound to, in rising order.
     pub pushed: Vec<(Vec<usize>, Arc<dyn PhysicalExpr>)>,
-    pub files_opened: Count,
+    pub files_with_deletes_opened: Count,
     pub delete_files_read: Count,
     pub masked_rows: Count,
 }
@@ -80,7 +80,7 @@ impl Source {
 }
 
 async fn open(recipe: &Recipe, file: &DataFile) -> Outcome<ArrowReaderMetadata> {
-    recipe.files_opened.add(1);
+    recipe.files_with_deletes_opened.add(file.delete_file.iter().count());
     let mut options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
     if !recipe.pushed.is_empty() {
         // Rows that the reader filters out cannot be counted, so it has to number the rest.

@@ -43,7 +43,7 @@ pub(super) fn masks(step: &ScanStep<'_>) -> Cost {
     // How many files several partitions open before a limit stops them is a race.
     let races =
         step.setup().partitions.get() > 1 && step.op().query(step.setup()).is_some_and(|query| query.limit.is_some());
-    let reached = if races { with_deletes } else { step.count("plan.files_opened").min(with_deletes) };
+    let reached = if races { with_deletes } else { step.count("plan.files_with_deletes_opened").min(with_deletes) };
     let delete_files = Cost::at_most(reached).on("plan.delete_files_read");
     Cost::at_most(masked as u64).on("plan.masked_rows").and(delete_files)
 }

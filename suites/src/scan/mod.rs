@@ -28,7 +28,7 @@ type Switch = fn(Options) -> Options;
 /// The suite's probe of object stores. Another candidate wraps its own store with it.
 pub static OBJECTS: LazyLock<Objects> = LazyLock::new(Objects::new);
 static PLANS: LazyLock<PlanMetrics> =
-    LazyLock::new(|| PlanMetrics::new(["masked_rows", "files_opened", "delete_files_read"]));
+    LazyLock::new(|| PlanMetrics::new(["masked_rows", "files_with_deletes_opened", "delete_files_read"]));
 
 const SLOW: [(&str, Switch); 3] = [
     ("always-mask", |options| options.masks_by_run(false)),

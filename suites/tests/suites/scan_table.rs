@@ -74,7 +74,8 @@ async fn the_fast_and_the_slow_path_differ_only_in_the_rows_masked() {
 
 #[tokio::test]
 async fn a_file_is_split_and_its_deletes_load_once() {
-    let (dir, mut metrics) = (tempfile::tempdir().unwrap(), PlanMetrics::new(["files_opened", "delete_files_read"]));
+    let (dir, mut metrics) =
+        (tempfile::tempdir().unwrap(), PlanMetrics::new(["files_with_deletes_opened", "delete_files_read"]));
     let scan =
         plan(&table(dir.path(), &Objects::new(), Options::default()).await, 5, "SELECT rowid FROM t").await.unwrap();
     let partitions = collect_partitioned(scan.clone(), Arc::default()).await.unwrap();
