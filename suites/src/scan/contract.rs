@@ -33,17 +33,17 @@ pub fn reads(step: &ScanStep<'_>) -> Cost {
 
 /// What only the plan's own metrics show.
 pub(super) fn masks(step: &ScanStep<'_>) -> Cost {
-    if !matches!(step.op(), Op::Count { .. }) && step.op().query(step.setup()).is_none() {
+    let is_judged = match step.op().query(step.setup()) {
+        // How far several partitions get before a limit stops them is a race.
+        Some(query) => query.limit.is_none() || step.setup().partitions.get() == 1,
+        None => matches!(step.op(), Op::Count { .. }),
+    };
+    if !is_judged {
         return Cost::any();
     }
     // Only a batch with a deleted row in its span needs a mask.
-    let (files, batch) = (files(step), step.setup().batch.get() as usize);
-    let masked: usize = files.iter().map(|file| file.rows.min(deleted(file) * batch)).sum();
-    let with_deletes = files.iter().filter(|file| deleted(file) > 0).count() as u64;
-    // How many files several partitions open before a limit stops them is a race.
-    let races =
-        step.setup().partitions.get() > 1 && step.op().query(step.setup()).is_some_and(|query| query.limit.is_some());
-    let reached = if races { with_deletes } else { step.count("plan.files_with_deletes_opened").min(with_deletes) };
-    let delete_files = Cost::at_most(reached).on("plan.delete_files_read");
+    let batch = step.setup().batch.get() as usize;
+    let masked: usize = files(step).iter().map(|file| file.rows.min(deleted(file) * batch)).sum();
+    let delete_files = Cost::at_most(step.count("plan.files_with_deletes_opened")).on("plan.delete_files_read");
     Cost::at_most(masked as u64).on("plan.masked_rows").and(delete_files)
 }
