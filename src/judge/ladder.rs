@@ -120,6 +120,13 @@ impl<'a> Judge<'a> {
             readings.retain(|(series, _)| {
                 accused.is_none_or(|accused| accused.contains_key(series)) && !convicted.contains_key(series)
             });
+            for (series, reading) in &mut readings {
+                let Some(first) = accused.and_then(|accused| accused[series].growth()) else { continue };
+                let again = Curve { sizes: &climb.sizes, costs: &climb.costs(&steps[series], series.counter) };
+                if again.echoes(Curve { sizes: &first.sizes, costs: &first.curves[0].1 }, series.allowed) {
+                    *reading = Reading::Beyond;
+                }
+            }
             let beyond = readings.iter().filter(|(_, reading)| *reading == Reading::Beyond);
             convicted.extend(beyond.map(|(series, _)| (*series, climb.failure(series, &steps[series]))));
             readings.iter().any(|(_, reading)| *reading == Reading::Suspect)

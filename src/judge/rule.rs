@@ -89,10 +89,23 @@ impl Curve<'_> {
             && self.costs[3] >= 4.0 * self.costs[1]
     }
 
+    /// Whether this screen, at slightly other sizes, repeats the start of a steady power law. Then no
+    /// resize made the `first` curve, and the dear sizes need not run again.
+    pub fn echoes(&self, first: Curve<'_>, allowed: Class) -> bool {
+        let ratio = boundary(allowed);
+        (self.costs.len(), first.costs.len()) == (SCREEN, SCREEN + 1)
+            && first.overwhelming(ratio)
+            && self.rises(2, ratio.max(3.0), 8.0)
+            && (1..SCREEN).all(|rung| self.increment(rung) >= first.increment(rung) / 2.0)
+    }
+
     /// The class of a curve that was read as beyond some class.
     pub fn class(&self) -> Class {
         let top = self.costs.len() - 1;
-        let ratio = self.increment(top) / self.increment(top - 1).max(f64::MIN_POSITIVE);
+        let ratio_at = |rung: usize| self.increment(rung) / self.increment(rung - 1).max(f64::MIN_POSITIVE);
+        // One step can be steep just because the one before it was shallow.
+        let is_lone = top >= SCREEN && ratio_at(top - 1) < boundary(Class::Linear);
+        let ratio = if is_lone { ratio_at(top).min(boundary(Class::Root)) } else { ratio_at(top) };
         [Class::Log, Class::Root, Class::Linear]
             .into_iter()
             .find(|&class| ratio < boundary(class))
@@ -147,11 +160,32 @@ mod tests {
     }
 
     #[test]
+    fn one_steep_step_is_not_a_worse_class() {
+        let class = |costs: &[f64]| Curve { sizes: &SIZES[..4], costs }.class();
+        assert_eq!(class(&[10.0, 110.0, 400.0, 4_000.0]), Class::Linear);
+        assert_eq!(class(&[10.0, 110.0, 1_500.0, 24_000.0]), Class::Worse);
+    }
+
+    #[test]
     fn steps_and_saturation_are_not_growth() {
         let pages = |n: f64| 4096.0 * [500.0, 2e3, 8e3, 9e3, 3e4, 3e4, 3e4].iter().filter(|&&at| n > at).count() as f64;
         assert_eq!(verdict(&SIZES, Class::Log, |n| 40_000.0 + pages(n)).0, None);
         assert_eq!(verdict(&SIZES, Class::Log, |n| n.min(5_000.0)).0, None);
         assert_eq!(verdict(&SIZES, Class::Linear, |n| n * n.log2()).0, None);
+    }
+
+    #[test]
+    fn a_retrial_ends_early_only_if_it_repeats_a_power_law() {
+        let echoes = |first: &[f64], again: [f64; 3]| {
+            let first = Curve { sizes: &SIZES[..first.len()], costs: first };
+            Curve { sizes: &[180, 740, 2_850], costs: &again }.echoes(first, Class::Log)
+        };
+        let linear = [243.0, 1_001.0, 3_850.0, 15_900.0];
+        assert!(echoes(&linear, [180.0, 740.0, 2_850.0]));
+        assert!(!echoes(&linear, [5.0, 5.0, 5.0]), "the first climb met a resize at every size");
+        assert!(!echoes(&linear, [18.0, 74.0, 285.0]), "most of the first cost is gone");
+        assert!(!echoes(&linear, [180.0, 740.0, 1_800.0]), "it bends");
+        assert!(!echoes(&linear.map(|cost| cost + 1e6), [180.0, 740.0, 2_850.0].map(|cost| cost + 1e6)));
     }
 
     #[test]
