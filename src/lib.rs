@@ -82,3 +82,7 @@ pub use subject::{Env, Stream};
 pub use suite::Async;
 pub use suite::{Builder, ByEquality, ByRule, Draft, Suite, suite};
 pub use workload::Workload;
+
+#[cfg(all(doctest, feature = "proptest-1"))]
+#[doc = include_str!("../docs/migrating.md")]
+mod migrating {}

@@ -47,7 +47,7 @@ impl FromStr for Shard {
     }
 }
 
-/// The settings of a run. [`Builder::check`](crate::Builder::check) uses [`Settings::from_env`].
+/// The settings of a run. [`Builder::check`](crate::Builder::check) takes them from the `TWINCHECK_*` variables.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Settings {
@@ -83,10 +83,7 @@ impl Default for Settings {
 impl Settings {
     /// The defaults, changed by the `TWINCHECK_*` variables. With `CI` set, the seed is fixed unless
     /// one is given, and findings are printed instead of saved.
-    ///
-    /// # Errors
-    /// A variable has a bad value, or a name that twincheck does not know.
-    pub fn from_env() -> Result<Settings> {
+    pub(crate) fn from_env() -> Result<Settings> {
         for (name, _) in std::env::vars_os() {
             let name = name.to_string_lossy();
             let known = |suffix: &str| VARIABLES.contains(&suffix) || suffix.starts_with('_');
@@ -159,21 +156,22 @@ impl Settings {
     }
 }
 
-/// The file or folder that a test should replay instead of its usual run.
-pub(crate) fn replay_only() -> Result<Option<PathBuf>> {
-    variable("REPLAY", PathBuf::from_str)
+/// What a test does with its suite.
+pub(crate) enum Mode {
+    Run,
+    Replay(PathBuf),
+    Survey,
+    Accept,
 }
 
-/// Set if a test should survey instead of its usual run: whether to accept the result.
-pub(crate) fn survey_only() -> Result<Option<bool>> {
-    let parse = |text: &str| {
-        if text == "accept" {
-            Ok(Some(true))
-        } else {
-            flag(text).map(|on| on.then_some(false)).map_err(|_| "expected 1, 0 or accept")
-        }
-    };
-    Ok(variable("SURVEY", parse)?.flatten())
+impl Mode {
+    pub fn from_env() -> Result<Option<Mode>> {
+        let survey = variable("SURVEY", |text| match text {
+            "accept" => Ok(Some(Mode::Accept)),
+            _ => flag(text).map(|on| on.then_some(Mode::Survey)).map_err(|_| "expected 1, 0 or accept"),
+        })?;
+        Ok(survey.flatten().or(variable("REPLAY", PathBuf::from_str)?.map(Mode::Replay)))
+    }
 }
 
 /// The value of `TWINCHECK_<suffix>`. CI systems set an empty value where they mean none.

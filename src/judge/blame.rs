@@ -1,18 +1,19 @@
 //! Names the source lines behind a cost.
 //!
 //! A line that calls `Vec::contains` runs once, while the loop is in std. So a hot block is charged
-//! to the nearest line on its stack that is not a library's.
+//! to the nearest line on its stack that is in a counted crate.
 
 use super::{Judge, Tally};
 use crate::case::Case;
 use crate::error::Result;
 use crate::failure::Blamed;
+use crate::probe::CratePath;
 use crate::probe::watch::{self, Frame, Hot};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Component, Path, PathBuf};
 
 const OWN_LINES: usize = 5;
-const STD_LINES: usize = 2;
+const LIBRARY_LINES: usize = 2;
 /// Lines of one function that are this close are shown as one span.
 const GAP: u32 = 3;
 
@@ -23,15 +24,23 @@ struct Weight {
     depth: usize,
 }
 
+#[derive(Clone, Copy)]
+enum Order {
+    /// Of lines that all grow, that is the loop, and the rest is what it calls.
+    Outermost,
+    Hottest,
+}
+
 impl Judge<'_> {
     /// With two sizes, the lines of op `step` that grow from one to the other, with their counts for
-    /// each unit. Otherwise its hottest lines.
-    pub fn blame(&self, case: &Case, step: usize) -> Result<Vec<Blamed>> {
+    /// each unit. Otherwise its hottest lines. A `counter` of one crate's blocks keeps to that crate.
+    pub fn blame(&self, case: &Case, step: usize, counter: &str) -> Result<Vec<Blamed>> {
+        let within = CratePath::of_counter(counter);
         let watched = |size: Option<usize>| -> Result<BTreeMap<usize, Hot>> {
             self.executor.watched_step.set(Some(step));
             let ran = self.rung(case, size, false, &mut Tally::default());
             self.executor.watched_step.set(None);
-            ran.map(|_| watch::take())
+            ran.map(|_| watch::take(within.as_ref()))
         };
         let sizes = case.bystanders.as_ref().map_or(&[][..], |bystanders| &bystanders.sizes);
         let mut hot: Vec<(f64, Hot)> = match *sizes {
@@ -51,13 +60,21 @@ impl Judge<'_> {
         if let [lower, upper] = *sizes {
             hot.iter_mut().for_each(|(count, _)| *count /= (upper - lower) as f64);
         }
-        Ok(lines(&hot))
+        Ok(lines(&hot, within.as_ref(), if sizes.len() == 2 { Order::Outermost } else { Order::Hottest }))
     }
 }
 
-fn lines(hot: &[(f64, Hot)]) -> Vec<Blamed> {
+fn lines(hot: &[(f64, Hot)], within: Option<&CratePath>, order: Order) -> Vec<Blamed> {
     let mut resolved = HashMap::<usize, Vec<Frame>>::new();
-    let (mut own, mut of_std) = (BTreeMap::<Frame, Weight>::new(), BTreeMap::<Frame, Weight>::new());
+    let (mut own, mut of_libraries) = (BTreeMap::<Frame, Weight>::new(), BTreeMap::<Frame, Weight>::new());
+    let counted = CratePath::counted();
+    // A dependency's generic code is compiled into its caller, and so counted without being asked for.
+    let is_own = |frame: &Frame| match (within, &counted) {
+        _ if is_std(&frame.file) || is_harness(frame) => false,
+        (Some(path), _) => path.owns(frame),
+        (None, Some(counted)) if is_downloaded(&frame.file) => counted.iter().any(|path| path.owns(frame)),
+        (None, _) => true,
+    };
     for (count, Hot { stack, .. }) in hot {
         let mut frames = Vec::new();
         for &address in stack {
@@ -70,20 +87,17 @@ fn lines(hot: &[(f64, Hot)]) -> Vec<Blamed> {
             let weight = lines.entry(frames[index].clone()).or_insert(Weight { count: 0.0, depth });
             *weight = Weight { count: weight.count.max(*count), depth: weight.depth.min(depth) };
         };
-        let is_own =
-            |frame: &Frame| !is_std(&frame.file) && !frame.function.trim_start_matches('<').starts_with("twincheck::");
         if let Some(index) = frames.iter().position(|frame| frame.line > 0 && is_own(frame)) {
             charge(&mut own, index);
         }
-        if frames.first().is_some_and(|frame| frame.line > 0 && is_std(&frame.file)) {
-            charge(&mut of_std, 0);
+        if frames.first().is_some_and(|frame| frame.line > 0 && !is_own(frame) && !is_harness(frame)) {
+            charge(&mut of_libraries, 0);
         }
     }
-    spans(own).take(OWN_LINES).chain(spans(of_std).take(STD_LINES)).collect()
+    spans(own, order).take(OWN_LINES).chain(spans(of_libraries, order).take(LIBRARY_LINES)).collect()
 }
 
-/// Outermost first: that is the loop, and the rest is what it calls.
-fn spans(lines: BTreeMap<Frame, Weight>) -> impl Iterator<Item = Blamed> {
+fn spans(lines: BTreeMap<Frame, Weight>, order: Order) -> impl Iterator<Item = Blamed> {
     let mut spans: Vec<(usize, Blamed)> = Vec::new();
     for (Frame { file, line, function }, Weight { count, depth }) in lines {
         let (file, function) = (short_path(&file), function.replace("::{{closure}}", ""));
@@ -94,8 +108,22 @@ fn spans(lines: BTreeMap<Frame, Weight>) -> impl Iterator<Item = Blamed> {
             _ => spans.push((depth, Blamed { file, lines: (line, line), function, count })),
         }
     }
-    spans.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.count.total_cmp(&a.1.count)));
+    spans.sort_by(|(our_depth, ours), (their_depth, theirs)| {
+        let (depth, count) = (our_depth.cmp(their_depth), theirs.count.total_cmp(&ours.count));
+        match order {
+            Order::Outermost => depth.then(count),
+            Order::Hottest => count.then(depth),
+        }
+    });
     spans.into_iter().map(|(_, span)| span)
+}
+
+fn is_harness(frame: &Frame) -> bool {
+    frame.function.trim_start_matches('<').starts_with("twincheck::")
+}
+
+fn is_downloaded(file: &Path) -> bool {
+    ["/registry/src/", "/git/checkouts/"].iter().any(|folder| file.to_string_lossy().contains(folder))
 }
 
 fn is_std(file: &Path) -> bool {

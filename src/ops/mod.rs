@@ -76,22 +76,16 @@ pub fn just<T: Data>(value: T) -> Source<T> {
 /// Values from an [`arbitrary::Arbitrary`] implementation, derived or hand-written.
 #[cfg(feature = "arbitrary-1")]
 pub fn arbitrary<T: Data + for<'a> arbitrary::Arbitrary<'a>>() -> Source<T> {
-    use crate::value::Value;
-
     let (least, most) = T::size_hint(0);
-    let openings = std::rc::Rc::new(std::cell::RefCell::new(noise::Openings::default()));
-    let has_lists = std::rc::Rc::new(std::cell::Cell::new(false));
+    let learned = std::rc::Rc::new(std::cell::RefCell::new(noise::Learned::default()));
     let mut source = Source::new(move |rng: Rng, feed: Feed| -> Draws<'static> {
-        let (mut noise, openings, has_lists) =
-            (noise::Noise::new(rng, feed, least, most, has_lists.get()), openings.clone(), has_lists.clone());
+        let learned = learned.clone();
+        let mut noise = noise::Noise::new(rng, feed, least, most, learned.borrow().has_lists);
         Box::new(move |kind| {
-            let bytes = noise.refill(openings.borrow().of(kind));
+            let bytes = noise.refill(learned.borrow().openings(kind));
             let datum = Datum::new(T::arbitrary(&mut arbitrary::Unstructured::new(bytes)).ok()?);
             if feed == Feed::Plain && least > 0 {
-                openings.borrow_mut().note(datum.kind, bytes);
-                has_lists.set(
-                    has_lists.get() || (most.is_none() && datum.tree().any(&|value| matches!(value, Value::List(_)))),
-                );
+                learned.borrow_mut().note(&datum, bytes, most.is_none());
             }
             Some(datum)
         })

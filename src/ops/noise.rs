@@ -4,6 +4,8 @@
 //! bytes reach the other values, and the result is still something that the generator made.
 
 use super::Feed;
+use crate::datum::Datum;
+use crate::value::Value;
 use fastrand::Rng;
 
 /// A derived enum reads its variant from the first bytes, which stay uniform to keep the mix fair.
@@ -20,22 +22,27 @@ enum Texture {
     Long(usize),
 }
 
-/// For each kind, first bytes that led to it in the sample. They spare drawing until a kind comes up.
+/// What the sample showed of a type.
 #[derive(Default)]
-pub(super) struct Openings(Vec<(&'static str, Vec<[u8; VARIANT_BYTES]>)>);
+pub(super) struct Learned {
+    /// For each kind, first bytes that led to it. They spare drawing until a kind comes up.
+    openings: Vec<(&'static str, Vec<[u8; VARIANT_BYTES]>)>,
+    pub has_lists: bool,
+}
 
-impl Openings {
-    pub fn note(&mut self, kind: &'static str, bytes: &[u8]) {
-        let index = self.0.iter().position(|(known, _)| *known == kind).unwrap_or_else(|| {
-            self.0.push((kind, Vec::new()));
-            self.0.len() - 1
+impl Learned {
+    pub fn note(&mut self, made: &Datum, bytes: &[u8], unbounded: bool) {
+        let index = self.openings.iter().position(|(known, _)| *known == made.kind).unwrap_or_else(|| {
+            self.openings.push((made.kind, Vec::new()));
+            self.openings.len() - 1
         });
-        self.0[index].1.extend(bytes.first_chunk());
+        self.openings[index].1.extend(bytes.first_chunk());
+        self.has_lists = self.has_lists || (unbounded && made.tree().any(&|value| matches!(value, Value::List(_))));
     }
 
-    pub fn of(&self, kind: Option<&str>) -> &[[u8; VARIANT_BYTES]] {
+    pub fn openings(&self, kind: Option<&str>) -> &[[u8; VARIANT_BYTES]] {
         // With one kind, the first bytes are not a choice of variant but a value.
-        let known = self.0.iter().filter(|_| self.0.len() > 1).find(|(known, _)| Some(*known) == kind);
+        let known = self.openings.iter().filter(|_| self.openings.len() > 1).find(|(known, _)| Some(*known) == kind);
         known.map_or(&[], |(_, openings)| openings)
     }
 }

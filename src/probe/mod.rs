@@ -24,7 +24,7 @@ pub mod datafusion_55 {
 
 pub use allocations::{CountingAllocator, allocations};
 pub use blocks::{Blocks, blocks};
-pub(crate) use blocks::{instrumented, watch};
+pub(crate) use blocks::{CratePath, instrumented, watch};
 pub use keys::{CountedKey, keys};
 #[cfg(feature = "sqlite")]
 pub use sqlite::sqlite;

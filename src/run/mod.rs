@@ -2,70 +2,26 @@
 
 #[cfg(feature = "cli")]
 mod artifacts;
+mod blame;
+mod entry;
 mod plan;
+mod search;
 mod settle;
 
 use crate::case::Case;
 use crate::corpus::{self, CaseFile, Loaded};
 use crate::error::{Result, bail};
-use crate::failure::{Cause, Failure, Kind, Place};
+use crate::failure::{Failure, Kind};
 use crate::judge::{Screen, Tally};
 use crate::report::{Again, Finding, Report};
 use crate::settings::Settings;
 use crate::suite::{Parts, Suite};
-use crate::worker::{self, Limits, Reply, Request, Task, Workers};
+use crate::worker::{Limits, Reply, Request, Task, Workers};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// How often a case is run to see whether, and how often, it fails.
 const REPEATS: usize = 10;
-
-impl Suite {
-    /// Replays the suite's corpus, then searches.
-    ///
-    /// # Errors
-    /// The run could not be made. Findings are not errors: see [`Report::findings`].
-    pub fn run(&self, settings: &Settings) -> Result<Report> {
-        self.enter(|| Runner::new(self, settings, Again::here())?.run())
-    }
-
-    /// Replays a case file, or a folder of them, and does not search.
-    ///
-    /// # Errors
-    /// There is no case, or one cannot be read.
-    pub fn replay(&self, path: impl AsRef<Path>, settings: &Settings) -> Result<Report> {
-        self.enter(|| Runner::new(self, settings, Again::here())?.replay(&corpus::case_files(path.as_ref())?))
-    }
-
-    /// Runs with [`Settings::from_env`] and prints the report.
-    ///
-    /// # Panics
-    /// On a finding, or if the run cannot be made.
-    #[track_caller]
-    pub fn check(&self) {
-        if crate::settings::survey_only().is_ok_and(|accept| accept.is_some()) {
-            return self.print_survey();
-        }
-        let outcome = crate::settings::survey_only().and_then(|_| Settings::from_env()).and_then(|settings| {
-            match crate::settings::replay_only()? {
-                Some(path) => self.replay(path, &settings),
-                None => self.run(&settings),
-            }
-        });
-        match outcome {
-            Ok(report) if report.passed() => print!("{report}"),
-            Ok(report) => panic!("\n{report}"),
-            Err(error) => panic!("twincheck could not run: {error}"),
-        }
-    }
-
-    pub(crate) fn enter<T: serde::Serialize + serde::de::DeserializeOwned>(
-        &self,
-        run: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
-        worker::entry(|ticket| worker::serve(self, ticket), run)
-    }
-}
 
 /// Is told what a run is doing, and how far along that is from 0 to 1.
 pub(crate) type Progress<'a> = &'a dyn Fn(&str, f64);
@@ -113,7 +69,7 @@ impl<'a> Runner<'a> {
 
     /// Shrinks the case in a file, on the candidate named there unless the settings name one.
     #[cfg(feature = "cli")]
-    pub fn shrink(&mut self, path: &Path) -> Result<Report> {
+    pub fn shrink(&mut self, path: &std::path::Path) -> Result<Report> {
         let file = Loaded::open(path)?.read(self.suite)?;
         let named: Vec<String> = file.candidate.into_iter().filter(|_| self.settings.candidates.is_empty()).collect();
         let mut report = Report::new(self.suite, self.settings.seed);
@@ -195,56 +151,6 @@ impl<'a> Runner<'a> {
         Ok(findings)
     }
 
-    /// Searches until the budget is spent or something is found. A time budget is shared among `sharers`.
-    fn search(&mut self, sharers: usize, tally: &mut Tally) -> Result<Option<Finding>> {
-        let plan = plan::Plan::new(self.suite, self.settings, sharers);
-        let share = plan.share();
-        let mut found = self.first_failure(plan, &share, tally)?;
-        // With no axis, a growth class could never fail.
-        if found.is_none() && tally.asked_growth && self.suite.axes.is_empty() {
-            let axes = self.derive_axes(false)?.grown;
-            if axes.is_empty() && self.suite.defaults.trials > 0 {
-                bail!(
-                    "suite `{}` has a growth contract, but no axis could be derived from its ops; add an `.axis(…)`",
-                    self.suite.name
-                );
-            }
-            let trials = (0..self.suite.defaults.trials.div_ceil(2))
-                .flat_map(|number| plan::trials(self.settings.seed, axes.clone(), number));
-            found = self.first_failure(trials, &share, tally)?;
-        }
-        if let Some((task, index, failure)) = found {
-            let case = task.case(self.suite, index)?;
-            let finding = self.settle(case, failure)?;
-            return Ok(Some(Finding { search: Some((self.settings.seed, tally.ops + tally.growth_ops)), ..finding }));
-        }
-        if tally.ops == 0 {
-            bail!("the run of suite `{}` executed no op, so it shows nothing; raise its budget", self.suite.name);
-        }
-        let blind = self.suite.meter.borrow().blind(&tally.moved).map(str::to_owned);
-        Ok(blind.map(|probe| {
-            let why = format!("it counted nothing in the whole run. If that is right, add `.may_stay_zero({probe:?})`");
-            self.caseless(Failure::new(Cause::Blind { probe, why }, Place::Open))
-        }))
-    }
-
-    fn first_failure(
-        &mut self,
-        tasks: impl Iterator<Item = Task>,
-        share: &dyn Fn(u64) -> f64,
-        tally: &mut Tally,
-    ) -> Result<Option<(Task, u64, Failure)>> {
-        let candidate = self.candidate;
-        self.workers.each(tasks.map(|task| Request { candidate, task }), |request, reply| {
-            tally.merge(reply.tally);
-            (self.progress)("searching", share(tally.ops));
-            match reply.failure {
-                Some(failure) => ControlFlow::Break((request.task, reply.index, failure)),
-                None => ControlFlow::Continue(()),
-            }
-        })
-    }
-
     /// The replies to all of `tasks`, in order.
     pub fn replies(&mut self, doing: &str, tasks: Vec<Task>) -> Result<Vec<Reply>> {
         let (candidate, count, mut replies) = (self.candidate, tasks.len(), Vec::new());
@@ -254,28 +160,6 @@ impl<'a> Runner<'a> {
             ControlFlow::Continue(())
         })?;
         Ok(replies)
-    }
-
-    /// Adds the lines to blame to a cost failure, if block counts are on.
-    pub fn blame(&mut self, case: &Case<String>, failure: &mut Failure) -> Result<()> {
-        let (Place::Op(step), Some(_), true) = (failure.place, failure.cause.counter(), crate::probe::instrumented())
-        else {
-            return Ok(());
-        };
-        let mut case = case.clone();
-        case.ops.truncate(step + 1);
-        if let Some(bystanders) = &mut case.bystanders {
-            // Watching is slow, so it takes the smallest sizes at which the growth shows.
-            let shown = failure.growth().map(|growth| {
-                let upper =
-                    (1..growth.sizes.len()).find(|&rung| growth.dearest[rung] >= 2 * growth.dearest[rung - 1].max(1));
-                growth.sizes[..=upper.unwrap_or(0).max(2)].rchunks(2).next().unwrap_or_default().to_vec()
-            });
-            bystanders.sizes = shown.unwrap_or_else(|| Vec::from_iter(failure.size));
-        }
-        failure.blame =
-            self.workers.one(Request { candidate: self.candidate, task: Task::Blame { case, step } })?.blame;
-        Ok(())
     }
 
     fn judge(&mut self, case: &Case, screen: Option<Screen>) -> Result<Reply> {

@@ -91,30 +91,34 @@ impl Settling<'_, '_> {
             divisor: 1,
         });
         self.cheapen_screen(case);
-        let (mut shrunk, mut changed) = self.reduce(case.clone());
-        self.runner.workers.limits.hang = full_limit;
-        let mut finding = self.read_back(&shrunk)?;
-        if finding.is_none()
-            && let Some(screen) = self.screen.as_mut().filter(|screen| screen.divisor > 1)
-        {
+        loop {
+            let (shrunk, changed) = self.reduce(case.clone());
+            self.runner.workers.limits.hang = full_limit;
+            if let Some(finding) = self.read_back(&shrunk)? {
+                return Ok(Some(Finding { shrunk_from: Some(case.ops.len()), changed, ..finding }));
+            }
+            if !self.tighten() {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Makes the test of an attempt stricter, after one drifted to a case that does not hold.
+    /// False if it is as strict as it gets.
+    fn tighten(&mut self) -> bool {
+        let may_race = !matches!(self.original.cause.kind(), Kind::Growth | Kind::Hang);
+        match &mut self.screen {
             // Such as a limit that was shrunk to the small sizes.
-            (screen.least_increment, screen.divisor) = (screen.least_increment * screen.divisor as f64 / 2.0, 1);
-            (shrunk, changed) = self.reduce(case.clone());
-            finding = self.read_back(&shrunk)?;
+            Some(screen) if screen.divisor > 1 => {
+                (screen.least_increment, screen.divisor) = (screen.least_increment * screen.divisor as f64 / 2.0, 1);
+            }
+            // Mere noise passed the quick test.
+            Some(_) => self.screen = None,
+            None if may_race && self.repeats == 0 => self.repeats = 4,
+            None => return false,
         }
-        if finding.is_none() && self.screen.take().is_some() {
-            // The quick test let the case drift to mere noise. Go again with the whole rule.
-            self.ops = 0;
-            (shrunk, changed) = self.reduce(case.clone());
-            finding = self.read_back(&shrunk)?;
-        }
-        if finding.is_none() && self.original.growth().is_none() && self.original.cause.kind() != Kind::Hang {
-            // It drifted to a case that fails only now and then. Go again, and ask each to repeat.
-            (self.ops, self.repeats) = (0, 4);
-            (shrunk, changed) = self.reduce(case.clone());
-            finding = self.read_back(&shrunk)?;
-        }
-        Ok(finding.map(|finding| Finding { shrunk_from: Some(case.ops.len()), changed, ..finding }))
+        self.ops = 0;
+        true
     }
 
     /// Most scans are as plain at a sixteenth of the sizes, where an attempt loads that much less.
@@ -141,9 +145,13 @@ impl Settling<'_, '_> {
         if let Some(colder) = self.without_warm_up(&case, &failure) {
             (case, failure) = colder;
         }
+        if let Some(shorter) = self.along_another_axis(&case, &failure) {
+            (case, failure) = shorter;
+        }
         let mut shrinker = Shrinker::new(suite, self, case, failure);
         shrinker.delete_ops();
-        let changed = shrinker.case.has_changed_op();
+        // An op that the suite's own check allows needs no warning.
+        let changed = shrinker.case.has_changed_op() && suite.ops.generator.valid.is_none();
         shrinker.finish();
         (shrinker.case, changed)
     }
@@ -163,6 +171,23 @@ impl Settling<'_, '_> {
         [cold.with_ops(kept.collect()), cold].into_iter().find_map(|attempt| {
             let failure = self.fails(&attempt, failure)?;
             (failure.growth()?.dearest[SCREEN - 1] as f64 <= limit).then_some((attempt, failure))
+        })
+    }
+
+    /// The other kinds of op may only turn these bystanders into those of another axis, as marking
+    /// turns pending entries into finished ones. That axis is then the one to name.
+    fn along_another_axis(&mut self, case: &Case, failure: &Failure) -> Option<(Case, Failure)> {
+        let bystanders = case.bystanders.as_ref().filter(|_| failure.growth().is_some())?;
+        let mut alone = case.clone();
+        alone.ops.retain(|op| Some(op.kind) == failure.op_kind.as_deref());
+        let mut others = self.runner.suite.declared_axes();
+        others.retain(|other| other.axis != bystanders.axis && alone.ops.len() < case.ops.len());
+        others.into_iter().find_map(|other| {
+            let sizes: Vec<usize> = bystanders.sizes.iter().copied().filter(|&size| size <= other.largest).collect();
+            alone.bystanders = Some((sizes.len() > SCREEN).then(|| other.at(sizes, bystanders.warm_up))?);
+            let failure = self.fails(&alone, failure)?;
+            self.improved(&alone, &failure);
+            Some((alone.clone(), failure))
         })
     }
 

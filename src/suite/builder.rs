@@ -10,6 +10,7 @@ use crate::datum::{Data, Datum};
 use crate::execute::Answer;
 use crate::generate::derived::LARGEST;
 use crate::probe::{Probe, Total};
+use crate::settings::Mode;
 use crate::subject::{Env, Stream};
 use crate::workload::Workload;
 use std::fmt::Debug;
@@ -144,7 +145,7 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         self
     }
 
-    /// Says what each op may cost.
+    /// Says what each op may cost. It replaces any earlier contract; [`Cost::and`] joins bounds.
     pub fn contract(self, contract: impl Fn(&Step<Op, Setup, R, A>) -> Cost + 'static) -> Self {
         self.add_contract(false, move |(): &mut (), step| contract(step))
     }
@@ -260,6 +261,6 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
     where
         C: Comparison<A>,
     {
-        self.build().print_survey();
+        self.build().as_test(Mode::Survey);
     }
 }

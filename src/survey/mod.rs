@@ -11,53 +11,15 @@ use crate::failure::Kind;
 use crate::generate;
 use crate::judge::own_code;
 use crate::report::layout::grouped;
-use crate::report::{Again, Row, Survey};
+use crate::report::{Row, Survey};
 use crate::run::Runner;
-use crate::settings::Settings;
-use crate::suite::Suite;
 use crate::worker::Task;
 use std::collections::BTreeMap;
-use std::io::Write;
 
 /// An op that costs this many times what the others do is pointed out.
 const HUGE: u64 = 200;
 /// In words. A bulk op has a right to be dear.
 const SMALL_ANSWER: u64 = 32;
-
-impl Suite {
-    /// The growth class of every kind of op, for each candidate of these settings. It needs no
-    /// contract, and derives axes from the generator if the suite has none.
-    ///
-    /// # Errors
-    /// Nothing counts, or the survey could not be made.
-    pub fn survey(&self, settings: &Settings) -> Result<Vec<Survey>> {
-        self.enter(|| Runner::new(self, settings, Again::here())?.surveys(false))
-    }
-
-    /// Surveys, and writes the result to the cost record, which later runs are held to.
-    ///
-    /// # Errors
-    /// As for [`survey`](Suite::survey), or the record cannot be written.
-    pub fn accept(&self, settings: &Settings) -> Result<Vec<Survey>> {
-        self.enter(|| Runner::new(self, settings, Again::here())?.surveys(true))
-    }
-
-    #[track_caller]
-    pub(crate) fn print_survey(&self) {
-        let surveys = Settings::from_env().and_then(|settings| match crate::settings::survey_only()? {
-            Some(true) => self.accept(&settings),
-            _ => self.survey(&settings),
-        });
-        match surveys {
-            // Not `print!`, which a passing test would swallow.
-            Ok(surveys) if !crate::worker::is_worker() => {
-                surveys.iter().for_each(|survey| drop(write!(std::io::stdout(), "\n{survey}")))
-            }
-            Ok(_) => {}
-            Err(error) => panic!("twincheck could not run: {error}"),
-        }
-    }
-}
 
 impl Runner<'_> {
     pub(crate) fn surveys(&mut self, accept: bool) -> Result<Vec<Survey>> {

@@ -43,6 +43,7 @@ pub(crate) enum Task {
     Blame {
         case: Case<String>,
         step: usize,
+        counter: String,
     },
     #[cfg(feature = "cli")]
     Compare {
@@ -87,43 +88,50 @@ impl Task {
 
 impl Request {
     pub fn carry_out(&self, executor: &Executor<'_>) -> Result<Reply> {
-        let contracts = matches!(self.task, Task::Search { .. } | Task::Trial { .. } | Task::Judge { .. });
-        let judge = Judge { executor, candidate: self.candidate, contracts };
-        let indexes = if let Task::Search { indexes, .. } = &self.task { &indexes[..] } else { &[0] };
         let mut reply = Reply::default();
+        let indexes = if let Task::Search { indexes, .. } = &self.task { &indexes[..] } else { &[0] };
         for &index in indexes {
             executor.position.set_case(index);
-            let case = self.task.case(executor.suite, index)?;
-            let tally = &mut reply.tally;
-            let failure = match &self.task {
-                Task::Search { .. } | Task::Trial { .. } => judge.case(&case, None, tally)?,
-                Task::Judge { screen, .. } => judge.case(&case, screen.as_ref(), tally)?,
-                Task::Observe { expected, .. } => judge
-                    .observe(&case, expected.as_ref(), tally)?
-                    .map(|all| reply.observations = all)
-                    .err()
-                    .map(|failure| *failure),
-                #[cfg(feature = "cli")]
-                Task::Compare { load, job } => {
-                    let (samples, failure) = job.carry_out(executor, load, self.candidate)?;
-                    reply.samples = samples;
-                    failure
-                }
-                Task::Steps { .. } => {
-                    judge.steps(&case, tally)?.map(|all| reply.steps = all).err().map(|failure| *failure)
-                }
-                Task::Blame { step, .. } => {
-                    judge.blame(&case, *step).map(|lines| reply.blame = lines).map(|()| None)?
-                }
-            };
-            reply.failure = failure.filter(|failure| !excused(&case, failure));
             reply.index = index;
+            reply.failure = self.one_case(executor, index, &mut reply)?;
             if reply.failure.is_some() {
                 break;
             }
         }
         Ok(reply)
     }
+
+    fn one_case(&self, executor: &Executor<'_>, index: u64, reply: &mut Reply) -> Result<Option<Failure>> {
+        let judge = |contracts| Judge { executor, candidate: self.candidate, contracts };
+        let case = std::cell::LazyCell::new(|| self.task.case(executor.suite, index));
+        let (case, tally) = (|| case.as_ref().map_err(Clone::clone), &mut reply.tally);
+        let failure = match &self.task {
+            Task::Search { .. } | Task::Trial { .. } => judge(true).case(case()?, None, tally)?,
+            Task::Judge { screen, .. } => judge(true).case(case()?, screen.as_ref(), tally)?,
+            Task::Observe { expected, .. } => {
+                keep(judge(false).observe(case()?, expected.as_ref(), tally)?, &mut reply.observations)
+            }
+            Task::Steps { .. } => keep(judge(false).steps(case()?, tally)?, &mut reply.steps),
+            Task::Blame { step, counter, .. } => {
+                keep(Ok(judge(false).blame(case()?, *step, counter)?), &mut reply.blame)
+            }
+            #[cfg(feature = "cli")]
+            Task::Compare { load, job } => {
+                let (samples, failure) = job.carry_out(executor, load, self.candidate)?;
+                reply.samples = samples;
+                failure
+            }
+        };
+        match failure {
+            Some(failure) if !excused(case()?, &failure) => Ok(Some(failure)),
+            _ => Ok(None),
+        }
+    }
+}
+
+/// Puts what was measured in its place, or gives the failure that came first.
+fn keep<T>(outcome: std::result::Result<T, Box<Failure>>, place: &mut T) -> Option<Failure> {
+    outcome.map(|measured| *place = measured).err().map(|failure| *failure)
 }
 
 /// A changed op that brings down the reference is an op that the generator would not have made.

@@ -84,7 +84,12 @@ fn one_command_names_the_line_and_no_build_is_stale() {
     let counted = test(&project, true, &["--count", "roaring", "bitmap"], "").1;
     assert_says(&counted, "may cost 300 on `blocks.roaring`");
     assert!(
-        counted.contains("/src/bitmap/")
+        counted
+            .lines()
+            .skip_while(|line| !line.contains("line to blame"))
+            .nth(1)
+            .is_some_and(|line| line.contains("/src/bitmap/"))
+            && !counted.contains("twin::bitmap")
             && !counted.contains("Compiling byteorder")
             && !counted.contains("Compiling twincheck"),
         "{counted}"

@@ -100,6 +100,30 @@ fn a_cost_paid_once_is_no_alarm_and_no_saved_case_relies_on_it() {
 }
 
 #[test]
+fn an_op_that_only_changes_the_bystanders_gives_way_to_their_axis() {
+    // `Keys` stands for an op that finishes all entries, and a `Get` walks the finished ones.
+    let suite = reference()
+        .candidate(
+            "finishing",
+            |_| (Map::new(), 0),
+            |(map, finished), op| {
+                *finished = if let Op::Keys = op { map.len() as u64 } else { *finished };
+                visit(if let Op::Get(_) = op { *finished } else { 1 });
+                apply(map, op)
+            },
+        )
+        .counter("visits", visits)
+        .axis("pending", bystanders)
+        .axis("finished", |n| bystanders(n).chain([Op::Keys]))
+        .contract(|_| Cost::log())
+        .build();
+    for seed in 0..4 {
+        let finding = the_finding(&run_seed(&suite, seed));
+        assert_eq!((finding.axis(), finding.ops()), (Some("finished"), &["Get(0)".to_owned()][..]));
+    }
+}
+
+#[test]
 fn an_axis_never_goes_past_its_largest_size() {
     let suite = with_fault(|map, op| visit(if matches!(op, Op::Get(_)) { map.len() as u64 } else { 1 }))
         .counter("visits", visits)

@@ -1,9 +1,11 @@
 //! Counts executed basic blocks, in the crates that `cargo twincheck` has instrumented.
 
+mod crates;
 mod runtime;
 pub(crate) mod watch;
 
 use super::Probe;
+pub(crate) use crates::CratePath;
 use runtime::{Runtime, SLOTS};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -12,7 +14,7 @@ use std::sync::{Mutex, PoisonError};
 /// Slot 0 is for blocks that nobody has sorted, and slot 1 for those of no named crate.
 const FIRST_NAMED: usize = 2;
 
-static NAMED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+static NAMED: Mutex<Vec<CratePath>> = Mutex::new(Vec::new());
 
 /// Counts `blocks`, the basic blocks executed on every thread. It needs no change to the code under
 /// test, but the program must be built by `cargo twincheck test` or `cargo twincheck run`.
@@ -45,26 +47,27 @@ impl Probe for Blocks {
     }
 
     fn counters(&self) -> Vec<String> {
-        std::iter::once("blocks".to_owned()).chain(self.crates.iter().map(|name| format!("blocks.{name}"))).collect()
+        std::iter::once("blocks".to_owned())
+            .chain(self.crates.iter().map(|name| format!("{}{name}", crates::PREFIX)))
+            .collect()
     }
 
     fn start(&mut self) -> Result<(), String> {
         let runtime = Runtime::get().ok_or(
             "this program is not instrumented. Run it with `cargo twincheck test` or `cargo twincheck run`, \
-             on Linux; `cargo install twincheck` installs that command",
+             on Linux. That command is the binary of the twincheck crate: `cargo install` it",
         )?;
         for name in &self.crates {
-            let path = name.replace('-', "_");
+            let path = CratePath::new(name);
             // Its generic functions are compiled into its callers, so finding some of its code is not enough.
-            let listed = std::env::var("CARGO_TWINCHECK_COUNTED")
-                .map(|all| all.split(',').any(|other| other.replace('-', "_") == path));
+            let listed = CratePath::counted().is_none_or(|counted| counted.contains(&path));
             let present = || {
                 (0..runtime.blocks())
                     .step_by(16)
                     .chain(0..runtime.blocks())
-                    .any(|block| is_of(runtime.address(block), &path))
+                    .any(|block| path.holds(runtime.address(block)))
             };
-            if listed == Ok(false) || !present() {
+            if !listed || !present() {
                 return Err(format!(
                     "the crate `{name}` is not instrumented. Add `--count {name}` to `cargo twincheck`"
                 ));
@@ -100,19 +103,11 @@ extern "C" fn hook(guard: &AtomicU32) {
     if guard.load(Relaxed) == 0 {
         let named = NAMED.lock().unwrap_or_else(PoisonError::into_inner);
         let slot =
-            named.iter().position(|path| is_of(runtime.address(block), path)).map_or(1, |index| FIRST_NAMED + index);
+            named.iter().position(|path| path.holds(runtime.address(block))).map_or(1, |index| FIRST_NAMED + index);
         guard.store(slot as u32, Relaxed);
     }
     if runtime.watching.load(Relaxed) {
         watch::hit(block);
     }
     INSIDE.set(false);
-}
-
-/// Whether the code at `address` is a function of this crate, or is inlined into one.
-fn is_of(address: usize, path: &str) -> bool {
-    watch::frames(address + 1).iter().any(|frame| {
-        let mut paths = frame.function.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
-        paths.any(|other| other.strip_prefix(path).is_some_and(|rest| rest.starts_with("::")))
-    })
 }

@@ -1,5 +1,6 @@
 //! Counts each block apart during one op, and notes how the hot ones were reached.
 
+use super::CratePath;
 use super::runtime::Runtime;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -47,11 +48,14 @@ pub(super) fn hit(block: usize) {
     }
 }
 
-/// The hot blocks since the last call, by index.
-pub(crate) fn take() -> BTreeMap<usize, Hot> {
+/// The hot blocks since the last call, by index: all of them, or those `within` a crate.
+pub(crate) fn take(within: Option<&CratePath>) -> BTreeMap<usize, Hot> {
     set(false);
     let counts: Vec<u64> = COUNTS.get().into_iter().flatten().map(|count| count.swap(0, Relaxed)).collect();
-    let stacks = std::mem::take(&mut *STACKS.lock().unwrap_or_else(PoisonError::into_inner));
+    let mut stacks = std::mem::take(&mut *STACKS.lock().unwrap_or_else(PoisonError::into_inner));
+    if let Some((path, runtime)) = within.zip(Runtime::get()) {
+        stacks.retain(|&block, _| path.holds(runtime.address(block)));
+    }
     stacks.into_iter().map(|(block, stack)| (block, Hot { count: counts[block], stack })).collect()
 }
 

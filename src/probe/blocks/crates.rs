@@ -1,0 +1,36 @@
+//! Tells which crate a piece of code belongs to, from the names of its functions.
+
+use super::watch::{self, Frame};
+
+/// What the counter of one crate's blocks starts with.
+pub(super) const PREFIX: &str = "blocks.";
+
+/// A crate's name as it stands in paths.
+#[derive(Clone, PartialEq)]
+pub(crate) struct CratePath(String);
+
+impl CratePath {
+    pub fn new(name: &str) -> CratePath {
+        CratePath(name.replace('-', "_"))
+    }
+
+    /// The crates that `cargo twincheck` instrumented, if it started this program.
+    pub fn counted() -> Option<Vec<CratePath>> {
+        Some(std::env::var("CARGO_TWINCHECK_COUNTED").ok()?.split(',').map(CratePath::new).collect())
+    }
+
+    /// The crate whose blocks `counter` counts, if it is about one.
+    pub fn of_counter(counter: &str) -> Option<CratePath> {
+        counter.strip_prefix(PREFIX).map(CratePath::new)
+    }
+
+    pub fn owns(&self, frame: &Frame) -> bool {
+        let mut paths = frame.function.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
+        paths.any(|path| path.strip_prefix(&self.0).is_some_and(|rest| rest.starts_with("::")))
+    }
+
+    /// Whether the code at `address` is a function of this crate, or is inlined into one.
+    pub(super) fn holds(&self, address: usize) -> bool {
+        watch::frames(address + 1).iter().any(|frame| self.owns(frame))
+    }
+}

@@ -1,0 +1,61 @@
+//! Searches for a failure, and checks that a search that found none could have.
+
+use super::{Runner, plan};
+use crate::error::{Result, bail};
+use crate::failure::{Cause, Failure, Place};
+use crate::judge::Tally;
+use crate::report::Finding;
+use crate::worker::{Request, Task};
+use std::ops::ControlFlow;
+
+impl Runner<'_> {
+    /// Searches until the budget is spent or something is found. A time budget is shared among `sharers`.
+    pub(super) fn search(&mut self, sharers: usize, tally: &mut Tally) -> Result<Option<Finding>> {
+        let plan = plan::Plan::new(self.suite, self.settings, sharers);
+        let share = plan.share();
+        let mut found = self.first_failure(plan, &share, tally)?;
+        // With no axis, a growth class could never fail.
+        if found.is_none() && tally.asked_growth && self.suite.axes.is_empty() {
+            let axes = self.derive_axes(false)?.grown;
+            if axes.is_empty() && self.suite.defaults.trials > 0 {
+                bail!(
+                    "suite `{}` has a growth contract, but no axis could be derived from its ops; add an `.axis(…)`",
+                    self.suite.name
+                );
+            }
+            let trials = (0..self.suite.defaults.trials.div_ceil(2))
+                .flat_map(|number| plan::trials(self.settings.seed, axes.clone(), number));
+            found = self.first_failure(trials, &share, tally)?;
+        }
+        if let Some((task, index, failure)) = found {
+            let case = task.case(self.suite, index)?;
+            let finding = self.settle(case, failure)?;
+            return Ok(Some(Finding { search: Some((self.settings.seed, tally.ops + tally.growth_ops)), ..finding }));
+        }
+        if tally.ops == 0 {
+            bail!("the run of suite `{}` executed no op, so it shows nothing; raise its budget", self.suite.name);
+        }
+        let blind = self.suite.meter.borrow().blind(&tally.moved).map(str::to_owned);
+        Ok(blind.map(|probe| {
+            let why = format!("it counted nothing in the whole run. If that is right, add `.may_stay_zero({probe:?})`");
+            self.caseless(Failure::new(Cause::Blind { probe, why }, Place::Open))
+        }))
+    }
+
+    fn first_failure(
+        &mut self,
+        tasks: impl Iterator<Item = Task>,
+        share: &dyn Fn(u64) -> f64,
+        tally: &mut Tally,
+    ) -> Result<Option<(Task, u64, Failure)>> {
+        let candidate = self.candidate;
+        self.workers.each(tasks.map(|task| Request { candidate, task }), |request, reply| {
+            tally.merge(reply.tally);
+            (self.progress)("searching", share(tally.ops));
+            match reply.failure {
+                Some(failure) => ControlFlow::Break((request.task, reply.index, failure)),
+                None => ControlFlow::Continue(()),
+            }
+        })
+    }
+}
