@@ -9,3 +9,6 @@ pub mod queue;
 pub mod scan;
 #[cfg(feature = "store")]
 pub mod store;
+
+#[cfg(any(feature = "scan", feature = "store"))]
+mod format;

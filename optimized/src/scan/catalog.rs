@@ -1,6 +1,7 @@
 //! The SQLite catalog: the schema, and which files and deletes each snapshot has.
 
 use super::Outcome;
+use crate::format::Format;
 use datafusion::arrow::datatypes::{DataType, Field, Schema};
 use datafusion::scalar::ScalarValue;
 use roaring::RoaringBitmap;
@@ -11,8 +12,7 @@ use std::path::Path;
 use twincheck_reference::Fsync;
 use twincheck_reference::scan::{ROW_ID, Snapshot};
 
-const APPLICATION_ID: i32 = i32::from_be_bytes(*b"twSc");
-const FORMAT_VERSION: i32 = 1;
+const FORMAT: Format = Format { name: "a table's catalog", application_id: *b"twSc", version: 1 };
 const TYPES: [DataType; 4] = [DataType::Int64, DataType::Float64, DataType::Utf8, DataType::Boolean];
 
 const TABLES: &str = "
@@ -92,9 +92,8 @@ impl Catalog {
         std::fs::File::create_new(path)?;
         let mut catalog = Catalog::connect(path, fsync)?;
         let transaction = catalog.0.transaction()?;
-        transaction.execute_batch(&format!(
-            "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}; {TABLES}"
-        ))?;
+        FORMAT.mark(&transaction)?;
+        transaction.execute_batch(TABLES)?;
         for (number, field) in (0..).zip(schema.fields()) {
             let row = params![number, field.name(), field.data_type().to_string(), field.is_nullable()];
             transaction.execute("INSERT INTO columns VALUES (?1, ?2, ?3, ?4)", row)?;
@@ -105,16 +104,8 @@ impl Catalog {
 
     pub fn open(path: &Path, fsync: Fsync) -> Outcome<Catalog> {
         let catalog = Catalog::connect(path, fsync)?;
-        let number = |name: &str| catalog.0.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-        if number("application_id")? != APPLICATION_ID || path.metadata()?.len() % number("page_size")? as u64 != 0 {
-            return Err("not a table's catalog, or cut short".into());
-        }
-        match number("user_version")? {
-            FORMAT_VERSION => Ok(catalog),
-            version => {
-                Err(format!("format version {version} is not one that this release reads ({FORMAT_VERSION})").into())
-            }
-        }
+        FORMAT.check(&catalog.0, path.metadata()?.len())?;
+        Ok(catalog)
     }
 
     fn connect(path: &Path, fsync: Fsync) -> Outcome<Catalog> {

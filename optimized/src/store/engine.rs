@@ -1,13 +1,13 @@
 //! The SQLite file that holds the groups.
 
 use super::Outcome;
+use crate::format::Format;
 use rusqlite::{Connection, OpenFlags};
 use std::ops::ControlFlow;
 use std::path::Path;
 use twincheck_reference::Fsync;
 
-const APPLICATION_ID: i32 = i32::from_be_bytes(*b"twSt");
-const FORMAT_VERSION: i32 = 1;
+const FORMAT: Format = Format { name: "a store", application_id: *b"twSt", version: 1 };
 
 /// A group's number in the file. Groups of derived data come after those of rows.
 pub(super) type GroupId = u32;
@@ -30,19 +30,7 @@ impl Engine {
         // A second user of the file would not see past its own cache.
         db.busy_timeout(std::time::Duration::ZERO)?;
         db.pragma_update(None, "locking_mode", "exclusive")?;
-        let number = |name: &str| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-        if number("application_id")? != APPLICATION_ID {
-            return Err("not a store, or cut short".into());
-        }
-        if length % number("page_size")? as u64 != 0 {
-            return Err("cut short: it ends inside a page".into());
-        }
-        let version = number("user_version")?;
-        if version != FORMAT_VERSION {
-            return Err(
-                format!("format version {version} is not one that this release reads ({FORMAT_VERSION})").into()
-            );
-        }
+        FORMAT.check(&db, length)?;
         db.pragma_update(None, "synchronous", if fsync == Fsync::On { "full" } else { "off" })?;
         db.pragma_update(None, "journal_mode", "wal")?;
         db.execute_batch("BEGIN EXCLUSIVE; COMMIT")?;
@@ -91,13 +79,14 @@ fn create(path: &Path, groups: u16, fsync: Fsync) -> Outcome<()> {
     let folder = path.parent().ok_or("not a file")?;
     let draft =
         tempfile::Builder::new().prefix(".new-store").make_in(folder, |path| std::fs::File::create_new(path))?;
-    Connection::open(draft.path())?.execute_batch(&format!(
-        "PRAGMA journal_mode = off; PRAGMA synchronous = off; BEGIN;
-         PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};
+    let db = Connection::open(draft.path())?;
+    db.execute_batch(&format!(
+        "PRAGMA journal_mode = off; PRAGMA synchronous = off;
          CREATE TABLE layout (groups INTEGER NOT NULL); INSERT INTO layout VALUES ({groups});
-         CREATE TABLE rows (grp INTEGER, key BLOB, value BLOB NOT NULL, PRIMARY KEY (grp, key)) WITHOUT ROWID;
-         COMMIT"
+         CREATE TABLE rows (grp INTEGER, key BLOB, value BLOB NOT NULL, PRIMARY KEY (grp, key)) WITHOUT ROWID;"
     ))?;
+    FORMAT.mark(&db)?;
+    drop(db);
     if fsync == Fsync::On {
         draft.as_file().sync_all()?;
     }
