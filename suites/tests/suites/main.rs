@@ -6,6 +6,8 @@ mod cli;
 mod common;
 #[cfg(feature = "queue")]
 mod compare;
+#[cfg(any(feature = "queue", feature = "store", feature = "scan"))]
+mod frozen;
 #[cfg(feature = "queue")]
 mod pages;
 #[cfg(feature = "queue")]
