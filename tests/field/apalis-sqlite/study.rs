@@ -7,7 +7,7 @@ use twincheck::{Cost, Pick, ops, probe};
 
 #[derive(Clone, arbitrary::Arbitrary, serde::Serialize, serde::Deserialize)]
 enum Op {
-    Push { priority: u8 },
+    Push { priority: u8, jobs: u8 },
     Claim { batch: u8 },
     Finish(Pick),
 }
@@ -20,11 +20,15 @@ struct Model {
     claimed: Vec<u32>,
 }
 
+fn next(pushed: &mut u32, jobs: u8) -> std::ops::Range<u32> {
+    *pushed += u32::from(jobs);
+    *pushed - u32::from(jobs)..*pushed
+}
+
 fn model(queue: &mut Model, op: &Op) -> Vec<u32> {
     match op {
-        Op::Push { priority } => {
-            queue.pushed += 1;
-            queue.pending.insert((Reverse(*priority), queue.pushed));
+        Op::Push { priority, jobs } => {
+            queue.pending.extend(next(&mut queue.pushed, *jobs).map(|job| (Reverse(*priority), job)));
             Vec::new()
         }
         Op::Claim { batch } => {
@@ -39,9 +43,8 @@ fn model(queue: &mut Model, op: &Op) -> Vec<u32> {
 
 async fn apply((pool, pushed, claimed): &mut (SqlitePool, u32, Vec<(u32, Job)>), op: &Op) -> Vec<u32> {
     match op {
-        Op::Push { priority } => {
-            *pushed += 1;
-            push(pool, pushed.to_le_bytes().into(), *priority, (*pushed).into()).await;
+        Op::Push { priority, jobs } => {
+            push(pool, next(pushed, *jobs), *priority).await;
             Vec::new()
         }
         Op::Claim { batch } => {
@@ -64,13 +67,16 @@ async fn apply((pool, pushed, claimed): &mut (SqlitePool, u32, Vec<(u32, Job)>),
 
 #[test]
 fn study() {
-    let one_job = || [Op::Push { priority: 0 }, Op::Claim { batch: 1 }, Op::Finish(Pick::new(0))];
+    let batches = |n: usize| (0..n).step_by(100).map(move |done| (n - done).min(100) as u8);
+    let push = |jobs| Op::Push { priority: 0, jobs };
+    let work =
+        move |jobs| [vec![push(jobs), Op::Claim { batch: jobs }], vec![Op::Finish(Pick::new(0)); jobs.into()]].concat();
     twincheck::suite("apalis-sqlite", ops::arbitrary::<Op>())
         .reference(|_| Model::default(), model)
         .candidate_async("apalis", async |env| (open(&env.dir().join("jobs.db")).await, 0, Vec::new()), apply)
         .probe(probe::sqlite())
-        .axis("pending", |n| vec![Op::Push { priority: 0 }; n])
-        .axis("finished", move |n| (0..n).flat_map(move |_| one_job()))
+        .axis("pending", move |n| batches(n).map(push))
+        .axis("finished", move |n| batches(n).flat_map(work))
         .contract(|_| Cost::log())
         .check();
 }

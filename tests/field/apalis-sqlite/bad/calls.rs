@@ -17,9 +17,11 @@ async fn open(path: &std::path::Path) -> SqlitePool {
     pool
 }
 
-async fn push(pool: &SqlitePool, payload: Vec<u8>, priority: u8, due: u64) {
-    let job = Job::builder(payload).priority(priority.into()).run_at_timestamp(due).build();
-    sink::push_tasks(pool.clone(), Config::new("jobs"), vec![job]).await.unwrap();
+async fn push(pool: &SqlitePool, jobs: std::ops::Range<u32>, priority: u8) {
+    let job = |number: u32| {
+        Job::builder(number.to_le_bytes().to_vec()).priority(priority.into()).run_at_timestamp(number.into()).build()
+    };
+    sink::push_tasks(pool.clone(), Config::new("jobs"), jobs.map(job).collect()).await.unwrap();
 }
 
 async fn claim(pool: &SqlitePool, batch: usize) -> Vec<Job> {

@@ -18,9 +18,14 @@ async fn open(path: &std::path::Path) -> SqlitePool {
     pool
 }
 
-async fn push(pool: &SqlitePool, payload: Vec<u8>, priority: u8, due: u64) {
-    let job = TaskBuilder::new(payload).priority(priority.into()).run_at_timestamp(due).build();
-    push_tasks(&mut *pool.acquire().await.unwrap(), "jobs", &[job]).await.unwrap();
+async fn push(pool: &SqlitePool, jobs: std::ops::Range<u32>, priority: u8) {
+    let job = |number: u32| {
+        TaskBuilder::new(number.to_le_bytes().to_vec())
+            .priority(priority.into())
+            .run_at_timestamp(number.into())
+            .build()
+    };
+    push_tasks(&mut *pool.acquire().await.unwrap(), "jobs", &Vec::from_iter(jobs.map(job))).await.unwrap();
 }
 
 async fn claim(pool: &SqlitePool, batch: usize) -> Vec<Job> {
