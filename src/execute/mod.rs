@@ -27,17 +27,18 @@ pub(crate) use view::{Trailing, View};
 use crate::datum::Datum;
 use crate::failure::{Cause, Place, Side};
 use crate::suite::{Parts, Reference};
+use smallbox::{SmallBox, smallbox, space::S4};
 use std::any::Any;
 use std::cell::Cell;
 use std::path::Path;
 use std::rc::Rc;
 
-/// What an op returned, with its type erased.
-pub(crate) struct Answer(Box<dyn Any>);
+/// What an op returned, with its type erased. Most are small enough to need no allocation.
+pub(crate) struct Answer(SmallBox<dyn Any, S4>);
 
 impl Answer {
     pub fn new<A: 'static>(answer: A) -> Answer {
-        Answer(Box::new(answer))
+        Answer(smallbox!(answer))
     }
 
     pub fn get<A: 'static>(&self) -> &A {

@@ -67,14 +67,14 @@ impl<'a> Drawer<'a> {
         if domain.kinds[kind].is_bare {
             return domain.kinds[kind].examples[0].clone();
         }
-        self.spare.resize(domain.kinds.len(), Vec::new());
         let name = domain.kinds[kind].name;
-        let spare = self.spare[kind].pop();
+        let spare = self.spare.get_mut(kind).and_then(Vec::pop);
         let mut draw = || {
             let op = domain.admit((self.draws)(Some(name))?)?;
             if op.kind == name {
                 return Some(op);
             }
+            self.spare.resize(domain.kinds.len(), Vec::new());
             self.spare[domain.kind_index(op.kind)?].push(op);
             None
         };

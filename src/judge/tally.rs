@@ -32,7 +32,13 @@ impl Tally {
         }
         self.cases += 1;
         self.ops += taken as u64;
-        trace.ops[..taken].iter().for_each(|op| self.count(Cow::Borrowed(op.kind), 1));
+        for op in &trace.ops[..taken] {
+            // A kind's name nearly always has one address, which is quicker to compare than its text.
+            match self.kinds.iter_mut().find(|(known, _)| std::ptr::eq(&**known, op.kind)) {
+                Some((_, total)) => *total += 1,
+                None => self.count(Cow::Borrowed(op.kind), 1),
+            }
+        }
     }
 
     pub fn reach(&mut self, axis: &str, size: usize) {
