@@ -28,6 +28,12 @@ fn along(templates: &[Template], place: Placement) -> Along {
     }
 }
 
+/// The axes whose unit is `first` and then an op of another kind.
+fn pairs(first: &Template, templates: &[Template]) -> impl Iterator<Item = Along> {
+    let others = templates.iter().filter(|second| second.0.kind != first.0.kind);
+    others.map(|second| along(&[first.clone(), second.clone()], Placement::Below))
+}
+
 fn answers_differ(ours: &[StepCost], theirs: &[StepCost]) -> bool {
     ours.iter().zip(theirs).any(|(ours, theirs)| ours.answer != theirs.answer)
 }
@@ -53,42 +59,38 @@ impl Runner<'_> {
         let mut axes = DerivedAxes::default();
         for first in &templates {
             let alone = along(std::slice::from_ref(first), Placement::Below);
-            let grown = match self.effects(&alone, &templates, &[FEW, MANY])?.as_deref() {
-                Some([few, many]) if answers_differ(few, many) || dearer(few, many, 3) => many.clone(),
-                _ => {
-                    axes.dead.push(first.0.kind);
-                    continue;
-                }
+            let Some(grown) = self.grown_along(&alone, &templates)? else {
+                axes.dead.push(first.0.kind);
+                continue;
             };
             let places = if first.1.is_empty() { 1 } else { 3 };
             let placed = [Placement::Below, Placement::Above, Placement::Among]
                 .map(|place| along(std::slice::from_ref(first), place));
             axes.grown.extend(placed.into_iter().take(places).filter(|along| self.fits(along)));
-            for second in templates.iter().filter(|second| second.0.kind != first.0.kind) {
-                let pair = along(&[first.clone(), second.clone()], Placement::Below);
-                if self.fits(&pair)
-                    && self.effects(&pair, &templates, &[MANY])?.is_some_and(|after| answers_differ(&grown, &after[0]))
-                {
+            for pair in pairs(first, &templates) {
+                if self.effects(&pair, &templates, &[MANY])?.is_some_and(|after| answers_differ(&grown, &after[0])) {
                     axes.grown.push(pair);
                 }
             }
         }
         // What one op adds may show only once another has finished it.
-        for first in templates.iter().filter(|_| axes.dead.len() == templates.len()) {
-            for second in templates.iter().filter(|second| second.0.kind != first.0.kind) {
-                let pair = along(&[first.clone(), second.clone()], Placement::Below);
-                if self
-                    .effects(&pair, &templates, &[FEW, MANY])?
-                    .is_some_and(|at| answers_differ(&at[0], &at[1]) || dearer(&at[0], &at[1], 3))
-                {
-                    axes.grown.push(pair);
-                }
+        if axes.grown.is_empty() {
+            for pair in templates.iter().flat_map(|first| pairs(first, &templates)) {
+                axes.grown.extend(self.grown_along(&pair, &templates)?.map(|_| pair));
             }
         }
         // A pair of two ops that each grow the state shows nothing that they do not show alone.
         let dead = &axes.dead;
         axes.grown.retain(|along| along.axis.split_once('+').is_none_or(|(_, second)| dead.contains(&second)));
         Ok(axes)
+    }
+
+    /// The effects at the larger size, if they show more state than those at the smaller.
+    fn grown_along(&mut self, along: &Along, templates: &[Template]) -> Result<Option<Vec<StepCost>>> {
+        Ok(match self.effects(along, templates, &[FEW, MANY])?.as_deref() {
+            Some([few, many]) if answers_differ(few, many) || dearer(few, many, 3) => Some(many.clone()),
+            _ => None,
+        })
     }
 
     /// Whether the suite allows the axis's ops at both of its ends.
