@@ -2,13 +2,13 @@
 
 use crate::{Job, claim, finish, open, push};
 use apalis_sqlite::SqlitePool;
-use std::cmp::Reverse;
+use std::{cmp::Reverse, num::NonZeroU8};
 use twincheck::{Cost, Pick, ops, probe};
 
 #[derive(Clone, arbitrary::Arbitrary, serde::Serialize, serde::Deserialize)]
 enum Op {
     Push { priority: u8, jobs: u8 },
-    Claim { batch: u8 },
+    Claim { batch: NonZeroU8 },
     Finish(Pick),
 }
 
@@ -32,7 +32,7 @@ fn model(queue: &mut Model, op: &Op) -> Vec<u32> {
             Vec::new()
         }
         Op::Claim { batch } => {
-            let mut jobs: Vec<u32> = (0..*batch).filter_map(|_| Some(queue.pending.pop_first()?.1)).collect();
+            let mut jobs: Vec<u32> = (0..batch.get()).filter_map(|_| Some(queue.pending.pop_first()?.1)).collect();
             jobs.sort();
             queue.claimed.extend(&jobs);
             jobs
@@ -49,7 +49,7 @@ async fn apply((pool, pushed, claimed): &mut (SqlitePool, u32, Vec<(u32, Job)>),
         }
         Op::Claim { batch } => {
             let numbered = |job: Job| (u32::from_le_bytes(job.args[..].try_into().unwrap()), job);
-            let mut jobs: Vec<(u32, Job)> = claim(pool, (*batch).into()).await.into_iter().map(numbered).collect();
+            let mut jobs: Vec<(u32, Job)> = claim(pool, batch.get().into()).await.into_iter().map(numbered).collect();
             jobs.sort_by_key(|job| job.0);
             let numbers = jobs.iter().map(|job| job.0).collect();
             claimed.extend(jobs);
@@ -69,8 +69,13 @@ async fn apply((pool, pushed, claimed): &mut (SqlitePool, u32, Vec<(u32, Job)>),
 fn study() {
     let batches = |n: usize| (0..n).step_by(100).map(move |done| (n - done).min(100) as u8);
     let push = |jobs| Op::Push { priority: 0, jobs };
-    let work =
-        move |jobs| [vec![push(jobs), Op::Claim { batch: jobs }], vec![Op::Finish(Pick::new(0)); jobs.into()]].concat();
+    let work = move |jobs| {
+        [
+            vec![push(jobs), Op::Claim { batch: NonZeroU8::new(jobs).unwrap() }],
+            vec![Op::Finish(Pick::new(0)); jobs.into()],
+        ]
+        .concat()
+    };
     twincheck::suite("apalis-sqlite", ops::arbitrary::<Op>())
         .reference(|_| Model::default(), model)
         .candidate_async("apalis", async |env| (open(&env.dir().join("jobs.db")).await, 0, Vec::new()), apply)
