@@ -98,6 +98,15 @@ impl<'a> Runner<'a> {
         let files: Vec<(PathBuf, CaseFile)> = files.iter().map(read).collect::<Result<_>>()?;
         let mut report = Report::new(self.suite, self.settings.seed);
         report.searched = search;
+        for (_, left_out) in self.suite.candidates.iter().enumerate().filter(|(index, _)| !candidates.contains(index)) {
+            // Or a fuzzer's artifact would seem not to fail.
+            let names_it = |(path, file): &(PathBuf, CaseFile)| {
+                !path.starts_with(self.folder()) && file.candidate.as_ref() == Some(&left_out.name)
+            };
+            if self.settings.candidates.is_empty() && files.iter().any(names_it) {
+                report.remarks.push(format!("Found on candidate `{}`, which runs only if it is named.", left_out.name));
+            }
+        }
         for &candidate in &candidates {
             self.candidate = candidate;
             report.start_candidate(&self.suite.candidates[candidate].name);

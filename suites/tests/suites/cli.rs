@@ -55,6 +55,16 @@ fn a_finding_is_saved_and_its_own_command_replays_it() {
 }
 
 #[test]
+fn replay_says_when_a_stray_case_is_of_a_candidate_that_did_not_run() {
+    let dir = tempfile::tempdir().unwrap();
+    let case = r#"(version: 1, suite: "queue", candidate: "load-all", ops: [Reopen])"#;
+    std::fs::write(dir.path().join("crash.ron"), case).unwrap();
+    let remark = "Found on candidate `load-all`";
+    assert!(twincheck(dir.path(), &["replay", "crash.ron"]).1.contains(remark));
+    assert!(!twincheck(dir.path(), &["replay", "crash.ron", "--candidate", "load-all"]).1.contains(remark));
+}
+
+#[test]
 fn shrink_saves_a_smaller_case_and_leaves_the_original() {
     let dir = tempfile::tempdir().unwrap();
     let long = r#"(version: 1, suite: "queue", candidate: "no-pending-index",
