@@ -23,6 +23,11 @@ impl Marks {
     }
 }
 
+/// On each counter, relative to the answer: or the way to any cost would be to ask for more rows.
+pub(super) fn costs(step: &StepCost) -> impl Iterator<Item = f64> {
+    step.counts.iter().map(|&count| count as f64 / (1.0 + step.size as f64 / 8.0))
+}
+
 /// For each label and counter, its row and the most marks that it has ever filled.
 #[derive(Default)]
 pub(super) struct Feedback(HashMap<String, Vec<(usize, usize)>>, usize);
@@ -36,9 +41,7 @@ impl Feedback {
                 self.1 += step.counts.len();
                 (self.1 - step.counts.len()..self.1).map(|row| (row % ROWS, 0)).collect()
             });
-            for ((row, most), &count) in rows.iter_mut().zip(&step.counts) {
-                // Relative to the answer, or the way to any cost would be to ask for more rows.
-                let cost = count as f64 / (1.0 + step.size as f64 / 8.0);
+            for ((row, most), cost) in rows.iter_mut().zip(costs(step)) {
                 let reach = (((1.0 + cost).log2() * MARKS_PER_DOUBLING) as usize).min(MARKS);
                 filled[*row] = reach.max(filled[*row]);
                 if reach > *most {

@@ -1,6 +1,7 @@
 //! What [`fuzz_target!`](crate::fuzz_target) expands to. Nothing here is for use by name.
 
 mod artifact;
+mod champions;
 mod feedback;
 
 #[cfg(feature = "cli")]
@@ -86,6 +87,7 @@ pub struct Fuzzer {
     marks: Option<&'static Marks>,
     at_random: bool,
     feedback: feedback::Feedback,
+    champions: champions::Champions,
     artifacts: artifact::Artifacts,
     /// Cases to hand to libFuzzer before any mutation: the regression corpus.
     seeds: Vec<Case>,
@@ -125,12 +127,13 @@ impl Fuzzer {
         // The benchmark of cost feedback needs ways to go without it: `coverage`, or `random`.
         let without = std::env::var("TWINCHECK__FEEDBACK").ok();
         let (marks, at_random) = (without.is_none().then_some(marks), without.is_some_and(|mode| mode == "random"));
-        let (feedback, artifacts, promising) = Default::default();
+        let (feedback, champions, artifacts, promising) = Default::default();
         Ok(Fuzzer {
             judge: Judge { executor, candidate, contracts: true },
             marks,
             at_random,
             feedback,
+            champions,
             artifacts,
             seeds,
             promising,
@@ -173,6 +176,9 @@ impl Fuzzer {
             Ok(steps) => {
                 for step in self.feedback.show(&steps, self.marks) {
                     self.promise(&steps[step].label, &case, step);
+                }
+                if self.marks.is_some() {
+                    self.champions.challenge(&case, &steps);
                 }
                 // Bystanders would make every descendant slow.
                 return case.bystanders.is_none() && !self.at_random;
@@ -228,8 +234,9 @@ impl Fuzzer {
         let (suite, mut rng) = (self.suite(), Rng::with_seed(seed.into()));
         // A trial goes through libFuzzer as an input, so that a crash in it leaves the right file.
         let case = self.seeds.pop().or_else(|| self.trial(&mut rng)).unwrap_or_else(|| {
-            let Some(mut case) = parse(suite, &data[..size]).ok().filter(|_| !self.at_random && rng.u8(..32) != 0)
-            else {
+            let champion = self.champions.choose(&mut rng).filter(|_| rng.u8(..3) == 0);
+            let parent = champion.or_else(|| parse(suite, &data[..size]).ok());
+            let Some(mut case) = parent.filter(|_| !self.at_random && rng.u8(..32) != 0) else {
                 return generate::case(suite, seed.into(), 0);
             };
             case.bystanders = None;
