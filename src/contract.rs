@@ -95,6 +95,7 @@ impl Cost {
     }
 
     /// Makes the growth classes so far apply along this axis, not all. Call it again to add another.
+    /// In a suite that declares no axis, name a derived one as findings do, such as `Put+Remove`.
     pub fn along(mut self, axis: &'static str) -> Cost {
         self.bounds.iter_mut().for_each(|bound| bound.axes.push(axis));
         self

@@ -112,7 +112,7 @@ impl Judge<'_> {
             let allowed = contract.as_mut().map_or_else(Cost::any, |contract| contract(&view));
             let Some(step) = index.checked_sub(trace.loaded) else { continue };
             tally.asked_growth |= allowed.bounds.iter().any(|bound| matches!(bound.limit, Limit::Growth(_)));
-            if let Some(cause) = self.overrun(&allowed, view.counts())? {
+            if let Some(cause) = self.overrun(&allowed, view.counts(), tally)? {
                 return Ok(Some((Place::Op(step), cause)));
             }
             for (name, _) in suite.situations.iter().filter(|(_, reached)| self.contracts && reached(&view)) {
@@ -137,11 +137,15 @@ impl Judge<'_> {
         Ok(None)
     }
 
-    fn overrun(&self, allowed: &Cost, counts: &[u64]) -> Result<Option<Cause>> {
+    fn overrun(&self, allowed: &Cost, counts: &[u64], tally: &mut Tally) -> Result<Option<Cause>> {
         let suite = self.executor.suite;
         for bound in &allowed.bounds {
             bound.counters.iter().try_for_each(|counter| suite.counter(counter).map(drop))?;
-            bound.axes.iter().try_for_each(|axis| suite.axis(axis).map(drop))?;
+            if suite.axes.is_empty() {
+                tally.derived_axes.extend(bound.axes.iter().map(|&axis| axis.into()));
+            } else {
+                bound.axes.iter().try_for_each(|axis| suite.axis(axis).map(drop))?;
+            }
         }
         let mut judged = suite.counters.iter().zip(counts).take(suite.judged);
         Ok(judged.find_map(|(counter, &spent)| {

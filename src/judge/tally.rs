@@ -3,7 +3,7 @@
 use crate::execute::Trace;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
@@ -20,6 +20,8 @@ pub(crate) struct Tally {
     pub moved: Vec<bool>,
     /// Whether a contract has asked for a growth class.
     pub asked_growth: bool,
+    /// The axes that a contract has named, in a suite that declares none.
+    pub derived_axes: BTreeSet<Cow<'static, str>>,
 }
 
 impl Tally {
@@ -51,6 +53,7 @@ impl Tally {
         self.ops += other.ops;
         self.growth_ops += other.growth_ops;
         self.asked_growth |= other.asked_growth;
+        self.derived_axes.extend(other.derived_axes);
         self.note_moved(&other.moved);
         other.kinds.into_iter().for_each(|(kind, count)| self.count(kind, count));
         other.largest.iter().for_each(|(axis, &size)| self.reach(axis, size));

@@ -1,11 +1,12 @@
 //! Searches for a failure, and checks that a search that found none could have.
 
 use super::{Runner, plan};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, listed};
 use crate::failure::{Cause, Failure, Place};
 use crate::judge::Tally;
 use crate::report::Finding;
 use crate::worker::{Request, Task};
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 impl Runner<'_> {
@@ -22,6 +23,10 @@ impl Runner<'_> {
                     "suite `{}` has a growth contract, but no axis could be derived from its ops; add an `.axis(…)`",
                     self.suite.name
                 );
+            }
+            let derived: BTreeSet<&str> = axes.iter().map(|along| along.axis.as_str()).collect();
+            if let Some(name) = tally.derived_axes.iter().find(|name| !derived.contains(&***name)) {
+                bail!("suite `{}` has no axis `{name}`; its derived axes: {}", self.suite.name, listed(&derived));
             }
             let trials = (0..self.suite.defaults.trials.div_ceil(2))
                 .flat_map(|number| plan::trials(self.settings.seed, axes.clone(), number));

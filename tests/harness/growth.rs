@@ -134,3 +134,27 @@ fn an_axis_never_goes_past_its_largest_size() {
         .contract(|_| Cost::log());
     assert_eq!(finds(suite.build()).ops(), ["Get(0)"]);
 }
+
+#[test]
+fn a_contract_can_name_a_derived_axis() {
+    let suite = |axis| {
+        with_fault(|map, op| visit(if matches!(op, Op::Get(_)) { map.len() as u64 } else { 1 }))
+            .counter("visits", visits)
+            .contract(move |_| Cost::log().along(axis))
+            .build()
+    };
+    assert_eq!(finds(suite("Put")).axis(), Some("Put"));
+    passes(suite("Put+Remove"));
+    let corpus = tempfile::tempdir().unwrap();
+    assert_says(suite("Get").run(&settings(corpus.path())).unwrap_err(), "no axis `Get`; its derived axes: ");
+}
+
+#[test]
+fn a_default_run_climbs_both_of_two_axes() {
+    let removed = |n| (0..n as u32).flat_map(|key| [Op::Put(key, 0), Op::Remove(key)]);
+    let suite = on_get(|n| u64::from(n.max(1).ilog2())).axis("removed", removed).contract(|_| Cost::log()).ops(50_000);
+    let report = run_seed(&suite.build(), 1);
+    assert!(report.passed(), "{report}");
+    assert_says(&report, "largest sizes: keys ");
+    assert_says(&report, ", removed ");
+}

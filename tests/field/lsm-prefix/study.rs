@@ -11,6 +11,7 @@ fn study() {
     // With `Compact` the run finds another bug first: a range returns rows out of order.
     tree::suite("lsm-prefix", |op| !matches!(op, Op::Compact))
         .probe(probe::blocks())
-        .contract(|step| if let Op::Flush = step.op() { Cost::any() } else { Cost::log() })
+        // Reads of a log-structured tree step over tombstones, so only live keys are bystanders.
+        .contract(|step| if let Op::Flush = step.op() { Cost::any() } else { Cost::log().along("Insert") })
         .check();
 }
