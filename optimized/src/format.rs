@@ -21,7 +21,7 @@ impl Format {
         if number("application_id")?.to_be_bytes() != self.application_id {
             return Err(format!("not {}, or cut short", self.name).into());
         }
-        if length % number("page_size")? as u64 != 0 {
+        if !length.is_multiple_of(number("page_size")? as u64) {
             return Err("cut short: it ends inside a page".into());
         }
         match number("user_version")? {
