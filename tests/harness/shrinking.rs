@@ -91,7 +91,21 @@ fn what_a_hand_written_generator_never_makes_is_no_alarm() {
 fn a_validity_check_bounds_the_changes_that_it_switches_on() {
     passes(widths(ops::arbitrary().valid(|range: &Range| range.0 < range.1), u32::MAX));
     let careless = finds(widths(ops::arbitrary().valid(|_| true), u32::MAX));
-    assert_says(careless, "changed op");
+    assert_eq!(careless.ops(), ["(0, 0)"]);
+    assert!(!careless.to_string().contains("changed op"), "the suite has said that it is allowed");
+}
+
+#[test]
+fn with_no_validity_check_a_finding_that_needs_a_changed_op_says_so() {
+    #[derive(Clone, Arbitrary, Serialize, Deserialize)]
+    struct Pair(u64, u64);
+
+    let suite = twincheck::suite("pairs", ops::arbitrary::<Pair>()).reference(|_| (), |(), _| false).candidate(
+        "c",
+        |_| (),
+        |(), pair| pair.0 == pair.1 && pair.0.count_ones().abs_diff(32) < 4 && pair.0 > 1 << 63,
+    );
+    assert_says(finds(suite.build()), "changed op");
 }
 
 #[test]
