@@ -14,6 +14,7 @@ pub use setup::{Col, Setup};
 pub use sql::SqlTable;
 pub use subject::{Answer, Reopen, Subject};
 
+use proptest::strategy::Strategy;
 use std::sync::LazyLock;
 use twincheck::probe::datafusion_55::PlanMetrics;
 use twincheck::probe::object_store_0_13::Objects;
@@ -48,18 +49,21 @@ impl Reopen for NaiveTable {
 
 /// The suite, to which more candidates can be added.
 pub fn suite() -> Builder<Op, Setup, Reference, Answer, ByRule> {
-    from_outside("scan").probe(PLANS.clone()).contract(|step| contract::reads(step).and(contract::masks(step)))
+    from_outside("scan", |_| true)
+        .probe(PLANS.clone())
+        .contract(|step| contract::reads(step).and(contract::masks(step)))
 }
 
-/// The suite without the plan's own metrics, which another implementation does not have.
-pub fn from_outside(name: &str) -> Builder<Op, Setup, Reference, Answer, ByRule> {
+/// The suite without the plan's own metrics, which another implementation does not have, and with
+/// only the ops that it `supports`.
+pub fn from_outside(name: &str, supports: fn(&Op) -> bool) -> Builder<Op, Setup, Reference, Answer, ByRule> {
     let open = |switch: Switch| {
         async move |env: &Env<'_, Setup>| {
             let table = SqlTable::open(env.dir(), env.setup(), switch(Options::default()));
             Subject::new(table.unwrap_or_else(|error| panic!("{error}")), env.setup())
         }
     };
-    let suite = twincheck::suite(name, twincheck::ops::proptest(ops::ops()))
+    let suite = twincheck::suite(name, twincheck::ops::proptest(ops::ops().prop_filter("supported", supports)))
         .setup(twincheck::ops::proptest(setup::setups()))
         .reference_async(
             async |env| Subject::new(NaiveTable::new(env.dir(), &env.setup().schema()), env.setup()),

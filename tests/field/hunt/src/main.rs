@@ -1,0 +1,30 @@
+//! The newest redb and fjall, each against one model of an ordered store with snapshots.
+
+mod model;
+mod on_fjall;
+mod on_redb;
+
+use model::{Model, Op};
+use twincheck::ops;
+
+fn main() -> std::process::ExitCode {
+    // The setup says whether redb has a cache, and whether fjall keeps large values apart.
+    let suite = |name, applies: fn(&Op) -> bool| {
+        twincheck::suite(name, ops::arbitrary::<Op>().valid(move |op| op.is_valid() && applies(op)))
+            .setup(ops::arbitrary::<bool>())
+            .reference(|_| Model::default(), Model::apply)
+            .axis("rows", |n| (0..n as u32).map(|key| Op::Put(key.to_be_bytes().into(), 1)))
+            .axis("removed", |n| {
+                let keys = (0..n as u32).map(|key| key.to_be_bytes().to_vec());
+                keys.flat_map(|key| [Op::Put(key.clone(), 1), Op::Remove(key)])
+            })
+    };
+    let on_fjall = |name, applies| suite(name, applies).candidate("3.1.13", on_fjall::open, on_fjall::apply).build();
+    twincheck::cli([
+        suite("redb", |op| !matches!(op, Op::Flush)).candidate("5.0.1", on_redb::open, on_redb::apply).build(),
+        on_fjall("fjall", |op| !matches!(op, Op::Save | Op::Restore)),
+        // A run ends at its first finding, so these leave out the ops of the known ones.
+        on_fjall("fjall-no-clear", |op| !matches!(op, Op::Save | Op::Restore | Op::Clear)),
+        on_fjall("fjall-no-ingest", |op| !matches!(op, Op::Save | Op::Restore | Op::Ingest(_))),
+    ])
+}
