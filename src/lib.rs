@@ -42,6 +42,7 @@ mod compare;
 mod contract;
 mod corpus;
 mod datum;
+mod entry;
 mod error;
 mod execute;
 mod failure;

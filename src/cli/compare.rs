@@ -2,13 +2,14 @@
 
 use super::arguments::Common;
 use super::drive;
-use crate::compare::statistics::LEAST_PAIRS;
-use crate::compare::{Earlier, Load, Source};
+use crate::compare::Earlier;
 use crate::corpus::Loaded;
 use crate::error::{Error, Result, bail};
 use crate::report::json;
 use crate::report::page::Page;
+use crate::report::statistics::LEAST_PAIRS;
 use crate::suite::Suite;
+use crate::worker::{Load, Source};
 use clap::Args;
 use std::path::PathBuf;
 

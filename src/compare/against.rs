@@ -1,14 +1,12 @@
 //! Holds a comparison's counters to those that an earlier build saved.
 
-use super::{Comparison, Metric};
 use crate::corpus::Loaded;
 use crate::error::{Error, Result};
+use crate::report::comparison::{Comparison, VERSION};
 use crate::report::layout::measured;
+use crate::report::statistics::Metric;
 use serde::Deserialize;
 use std::path::Path;
-
-/// Of the JSON that `compare` prints.
-pub(crate) const VERSION: u64 = 1;
 
 /// What is read of that JSON.
 #[derive(Deserialize)]

@@ -1,66 +1,18 @@
 //! Compares two candidates on one stream: the same answers first, then pairs of timings.
 
 mod against;
-mod job;
-pub(crate) mod statistics;
 
-pub(crate) use against::{Earlier, VERSION};
-pub(crate) use job::{Job, Load, Sample, Source};
-pub(crate) use statistics::{Metric, Verdict};
+pub(crate) use against::Earlier;
 
 use crate::error::{Result, bail};
 use crate::failure::{Failure, Place};
 use crate::report::Finding;
+use crate::report::comparison::{Calls, Comparison};
+use crate::report::statistics::{self, Metric};
 use crate::run::Runner;
-use crate::worker::{Reply, Request, Task};
+use crate::worker::{Job, Load, Reply, Request, Sample, Task};
 use crate::workload::Script;
-use serde::Serialize;
 use std::collections::{BTreeMap, HashSet};
-
-#[derive(Default)]
-pub(crate) struct Comparison {
-    pub suite: String,
-    pub workload: String,
-    /// The baseline, then the candidate.
-    pub subjects: [String; 2],
-    /// If there is one, nothing was timed.
-    pub finding: Option<Finding>,
-    /// CPU time first.
-    pub times: Vec<Metric>,
-    pub counters: Vec<Metric>,
-    pub calls: Vec<Calls>,
-    /// The share of CPU that the candidate must save.
-    pub required: Option<f64>,
-    /// Counters that are worse than in an earlier build.
-    pub worse: Vec<String>,
-    pub remarks: Vec<String>,
-}
-
-/// One subject's calls of one kind. The first in a run is cold, and the rest are warm.
-#[derive(Serialize)]
-pub(crate) struct Calls {
-    pub op: &'static str,
-    pub cold: bool,
-    pub subject: String,
-    /// In one run. The times are over all runs.
-    pub calls: usize,
-    pub mean_ns: f64,
-    pub p95_ns: f64,
-    pub max_ns: f64,
-    pub per_call: BTreeMap<String, f64>,
-}
-
-impl Comparison {
-    pub fn verdict(&self) -> Option<Verdict> {
-        Some(self.times.first()?.verdict(self.required?))
-    }
-
-    pub fn passed(&self) -> bool {
-        self.finding.is_none()
-            && self.worse.is_empty()
-            && self.verdict().is_none_or(|verdict| verdict == Verdict::Verified)
-    }
-}
 
 /// The samples of each pair: the baseline's, then the candidate's.
 type Pairs = Vec<[Sample; 2]>;

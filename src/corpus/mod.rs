@@ -1,17 +1,18 @@
-//! Case files on disk: finding, reading and saving them.
+//! Case files on disk: finding and reading them.
 
 mod format;
 mod outline;
 mod record;
+mod save;
 
 pub(crate) use format::CaseFile;
 pub(crate) use record::{Record, Witnessed};
+pub(crate) use save::Saver;
 
 use crate::error::{Error, Result};
 use crate::suite::Parts;
 use format::Document;
-use std::hash::Hasher;
-use std::io::{self, Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 const MOST_BYTES: u64 = 64 << 20;
@@ -95,70 +96,4 @@ pub(crate) fn case_files(path: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(files)
-}
-
-/// The file of one finding, which follows its case as that shrinks.
-pub(crate) struct Saver {
-    folder: PathBuf,
-    /// What was saved last, and whether this saver made it. Other files are never removed.
-    current: Option<(PathBuf, bool)>,
-}
-
-impl Saver {
-    pub fn new(folder: PathBuf) -> Saver {
-        Saver { folder, current: None }
-    }
-
-    /// Saves `text` under a name that starts with `stem`, then removes the earlier file.
-    /// A reader never sees a half-written file, and there is never none.
-    pub fn save(&mut self, stem: &str, text: &str) -> io::Result<PathBuf> {
-        let mut hasher = fnv::FnvHasher::default();
-        hasher.write(text.as_bytes());
-        let stem: String = stem
-            .chars()
-            .take(60)
-            .map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' })
-            .collect();
-        let mut hash = hasher.finish();
-        // A file that was edited by hand keeps its old name, and must not be overwritten.
-        let (path, existed) = loop {
-            let path = self.folder.join(format!("{stem}-{:012x}.ron", (hash ^ hash >> 48) & 0xffff_ffff_ffff));
-            match std::fs::read(&path) {
-                Ok(there) if there != text.as_bytes() => hash = hash.wrapping_add(1),
-                there => break (path, there.is_ok()),
-            }
-        };
-        if self.current.as_ref().is_some_and(|(current, _)| *current == path) {
-            return Ok(path);
-        }
-        if !existed {
-            write_atomically(&path, text)?;
-        }
-        if let Some((earlier, true)) = self.current.replace((path.clone(), !existed)) {
-            drop(std::fs::remove_file(earlier));
-        }
-        Ok(path)
-    }
-}
-
-pub(crate) fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder)?;
-    // A file with no name until it is whole leaves nothing behind if this process is killed.
-    #[cfg(target_os = "linux")]
-    if let Ok(unnamed) =
-        rustix::fs::open(folder, rustix::fs::OFlags::TMPFILE | rustix::fs::OFlags::WRONLY, 0o666.into())
-    {
-        use rustix::fs::{AtFlags, CWD};
-        let mut file = std::fs::File::from(unnamed);
-        file.write_all(text.as_bytes())?;
-        let handle = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&file));
-        if rustix::fs::linkat(CWD, handle, CWD, path, AtFlags::SYMLINK_FOLLOW).is_ok() {
-            return Ok(());
-        }
-    }
-    let create = |temporary: &Path| std::fs::File::create_new(temporary);
-    let mut file = tempfile::Builder::new().prefix(".twincheck-").make_in(folder, create)?;
-    file.write_all(text.as_bytes())?;
-    file.persist(path).map(drop).map_err(|error| error.error)
 }

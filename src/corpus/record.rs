@@ -1,7 +1,8 @@
 //! The cost record: the classes that a survey found, each with the case that shows it.
 
 use super::format::{check_bystanders, one_line};
-use super::{Loaded, flawed, write_atomically};
+use super::save::write_atomically;
+use super::{Loaded, flawed};
 use crate::case::{Bystanders, Case};
 use crate::contract::Class;
 use crate::error::{Error, Result};

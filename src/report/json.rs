@@ -1,7 +1,8 @@
 //! The JSON output. It is written out here, field by field, because users' scripts depend on it.
 
+use super::comparison::{Comparison, VERSION};
+use super::statistics::Metric;
 use super::{Finding, Report, Row, Survey};
-use crate::compare::{Comparison, Metric};
 use crate::failure::{Blamed, Cause, Failure};
 use serde_json::{Map, Value, json};
 
@@ -73,7 +74,7 @@ pub(crate) fn comparison(comparison: &Comparison) -> Value {
         })
     };
     json!({
-        "version": crate::compare::VERSION,
+        "version": VERSION,
         "passed": comparison.passed(),
         "verdict": comparison.verdict(),
         "required": comparison.required,

@@ -1,11 +1,16 @@
 //! What a run found and covered.
 
+#[cfg(feature = "cli")]
+pub(crate) mod comparison;
 mod finding;
 #[cfg(feature = "cli")]
 pub(crate) mod json;
 pub(crate) mod layout;
 #[cfg(feature = "cli")]
 pub(crate) mod page;
+#[cfg(feature = "cli")]
+pub(crate) mod statistics;
+mod summary;
 mod survey;
 mod text;
 

@@ -2,9 +2,10 @@
 
 #[cfg(feature = "cli")]
 mod artifacts;
+mod axes;
 mod blame;
-mod entry;
 mod plan;
+mod record;
 mod search;
 mod settle;
 

@@ -1,7 +1,6 @@
 //! Finds the growth class of every op, with no contract.
 
-mod axes;
-mod record;
+mod accept;
 mod witness;
 
 use crate::case::{Along, Case};

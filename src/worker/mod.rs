@@ -3,6 +3,8 @@
 //! A process of its own gives a subject clean process-wide counters, lets a run survive its crash,
 //! and asks no `Send` of it.
 
+#[cfg(feature = "cli")]
+mod job;
 mod launch;
 #[cfg(unix)]
 mod pool;
@@ -12,6 +14,8 @@ mod protocol;
 #[cfg(unix)]
 mod serve;
 
+#[cfg(feature = "cli")]
+pub(crate) use job::{Job, Load, Sample, Source};
 #[cfg(any(feature = "cli", not(unix)))]
 pub(crate) use launch::Ticket;
 pub(crate) use launch::{VARIABLE, entry, is_worker, test_name};

@@ -47,8 +47,8 @@ pub(crate) enum Task {
     },
     #[cfg(feature = "cli")]
     Compare {
-        load: crate::compare::Load,
-        job: crate::compare::Job,
+        load: super::Load,
+        job: super::Job,
     },
 }
 
@@ -62,7 +62,7 @@ pub(crate) struct Reply {
     pub steps: Vec<StepCost>,
     pub blame: Vec<Blamed>,
     #[cfg(feature = "cli")]
-    pub samples: Vec<crate::compare::Sample>,
+    pub samples: Vec<super::Sample>,
     /// The end of what the code under test printed, if it failed.
     #[serde(skip)]
     pub output: String,

@@ -1,10 +1,10 @@
 //! The charts of a page, as SVG.
 
 use super::comparison::duration;
-use crate::compare::Metric;
 use crate::contract::Class;
 use crate::failure::Growth;
 use crate::report::layout::{measured, printable};
+use crate::report::statistics::Metric;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 

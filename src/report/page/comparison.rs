@@ -1,9 +1,9 @@
 //! The page of a comparison.
 
 use super::{Block, Page};
-use crate::compare::statistics::median;
-use crate::compare::{Calls, Comparison, Metric, Verdict};
+use crate::report::comparison::{Calls, Comparison};
 use crate::report::layout::{counted, grouped, measured};
+use crate::report::statistics::{Metric, Verdict, median};
 
 /// 1.25 ms
 pub(super) fn duration(nanoseconds: f64) -> String {

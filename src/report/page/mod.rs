@@ -27,7 +27,7 @@ pub(crate) enum Block {
     /// Along this axis.
     Curve(Growth, String),
     /// Of these two subjects.
-    Pairs(crate::compare::Metric, [String; 2]),
+    Pairs(super::statistics::Metric, [String; 2]),
 }
 
 impl Page {

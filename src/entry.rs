@@ -1,9 +1,9 @@
 //! The public ways to start a run.
 
-use super::Runner;
 use crate::corpus;
 use crate::error::Result;
 use crate::report::{Again, Report, Survey};
+use crate::run::Runner;
 use crate::settings::{Mode, Settings};
 use crate::suite::Suite;
 use crate::worker;

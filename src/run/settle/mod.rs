@@ -1,10 +1,12 @@
 //! Turns a failure into a finding: save it, see that it repeats, shrink it, and read it back.
 
+mod growth;
+
 use super::{REPEATS, Runner};
 use crate::case::Case;
 use crate::corpus::{CaseFile, Loaded, Saver};
 use crate::error::Result;
-use crate::failure::{Failure, Kind, Place};
+use crate::failure::{Failure, Kind};
 use crate::judge::{Curve, SCREEN, Screen};
 use crate::report::Finding;
 use crate::shrink::{Oracle, Shrinker};
@@ -121,21 +123,6 @@ impl Settling<'_, '_> {
         true
     }
 
-    /// Most scans are as plain at a sixteenth of the sizes, where an attempt loads that much less.
-    fn cheapen_screen(&mut self, case: &Case) {
-        const DIVISOR: usize = 16;
-        let is_large = case.bystanders.as_ref().is_some_and(|bystanders| bystanders.sizes[0] >= 8 * DIVISOR);
-        let Some(full) = self.screen.clone().filter(|_| is_large) else { return };
-        self.screen = Some(Screen {
-            divisor: DIVISOR,
-            least_increment: (full.least_increment / DIVISOR as f64).max(32.0),
-            ..full.clone()
-        });
-        if self.fails(case, &self.original.clone()).is_none() {
-            self.screen = Some(full);
-        }
-    }
-
     /// The smallest case found, and whether it needs an op that the search changed.
     fn reduce(&mut self, case: Case) -> (Case, bool) {
         let (suite, failure) = (self.runner.suite, self.original.clone());
@@ -154,41 +141,6 @@ impl Settling<'_, '_> {
         let changed = shrinker.case.has_changed_op() && suite.ops.generator.valid.is_none();
         shrinker.finish();
         (shrinker.case, changed)
-    }
-
-    /// The case without its warm-up, unless that makes the op dearer: then the warm-up absorbs a
-    /// cost that is paid only once, and the saved case would fail on code that is right.
-    fn without_warm_up(&mut self, case: &Case, failure: &Failure) -> Option<(Case, Failure)> {
-        let (Place::Op(dearest), Some(growth)) = (failure.place, failure.growth()) else { return None };
-        let mut cold = case.clone();
-        let warm_up = std::mem::take(&mut cold.bystanders.as_mut()?.warm_up);
-        let of_kind = (0..dearest).filter(|&index| case.ops[index].kind == case.ops[dearest].kind);
-        let warming: Vec<usize> = of_kind.take(warm_up).collect();
-        let kept = case.ops.iter().enumerate().filter(|(index, _)| !warming.contains(index)).map(|(_, op)| op.clone());
-        // Measured again, so that both costs are at the sizes that attempts use.
-        let warm = self.fails(case, failure).and_then(|failure| Some(failure.growth()?.dearest[SCREEN - 1]));
-        let limit = warm.unwrap_or(growth.dearest[SCREEN - 1]) as f64 * 1.1 + 16.0;
-        [cold.with_ops(kept.collect()), cold].into_iter().find_map(|attempt| {
-            let failure = self.fails(&attempt, failure)?;
-            (failure.growth()?.dearest[SCREEN - 1] as f64 <= limit).then_some((attempt, failure))
-        })
-    }
-
-    /// The other kinds of op may only turn these bystanders into those of another axis, as marking
-    /// turns pending entries into finished ones. That axis is then the one to name.
-    fn along_another_axis(&mut self, case: &Case, failure: &Failure) -> Option<(Case, Failure)> {
-        let bystanders = case.bystanders.as_ref().filter(|_| failure.growth().is_some())?;
-        let mut alone = case.clone();
-        alone.ops.retain(|op| Some(op.kind) == failure.op_kind.as_deref());
-        let mut others = self.runner.suite.declared_axes();
-        others.retain(|other| other.axis != bystanders.axis && alone.ops.len() < case.ops.len());
-        others.into_iter().find_map(|other| {
-            let sizes: Vec<usize> = bystanders.sizes.iter().copied().filter(|&size| size <= other.largest).collect();
-            alone.bystanders = Some((sizes.len() > SCREEN).then(|| other.at(sizes, bystanders.warm_up))?);
-            let failure = self.fails(&alone, failure)?;
-            self.improved(&alone, &failure);
-            Some((alone.clone(), failure))
-        })
     }
 
     /// The original case as it is: it did not shrink to anything reliable, or does not always fail.

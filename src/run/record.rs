@@ -1,13 +1,13 @@
-//! Writes a survey to the cost record, and holds a run to it.
+//! Holds a run to the cost record.
 
+use super::Runner;
 use crate::contract::Class;
 use crate::corpus::{Record, Witnessed};
 use crate::error::{Error, Result, listed};
 use crate::failure::{Cause, Failure, Place};
 use crate::judge::{Expected, Observation};
-use crate::report::{Finding, Row};
-use crate::run::Runner;
-use crate::worker::Task;
+use crate::report::Finding;
+use crate::worker::{Reply, Task};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -18,11 +18,11 @@ fn is_worse(seen: &Observation) -> bool {
 }
 
 impl Runner<'_> {
-    fn record_of(&self, candidate: usize) -> PathBuf {
+    pub fn record_of(&self, candidate: usize) -> PathBuf {
         Record::path(&self.folder(), &self.suite.candidates[candidate].name)
     }
 
-    fn replay_rows(&mut self, rows: &[Witnessed]) -> Result<Vec<crate::worker::Reply>> {
+    pub fn replay_rows(&mut self, rows: &[Witnessed]) -> Result<Vec<Reply>> {
         let task = |row: &Witnessed| Task::Observe {
             case: row.case(),
             expected: Some(Expected { label: row.op.clone(), classes: row.classes.clone() }),
@@ -30,42 +30,8 @@ impl Runner<'_> {
         self.replies("checking", rows.iter().map(task).collect())
     }
 
-    pub(super) fn accept(&mut self, surveyed: &[Row]) -> Result<PathBuf> {
-        let mut rows: Vec<Witnessed> = Vec::new();
-        for row in surveyed {
-            let same =
-                rows.iter().position(|other| other.op == row.op && other.case() == row.witness).unwrap_or_else(|| {
-                    let (case, bystanders) =
-                        (row.witness.clone(), row.witness.bystanders.clone().expect("a trial has bystanders"));
-                    rows.push(Witnessed {
-                        op: row.op.clone(),
-                        classes: <_>::default(),
-                        witness: case.ops,
-                        setup: case.setup,
-                        bystanders,
-                    });
-                    rows.len() - 1
-                });
-            rows[same].classes.insert(row.growth().counter.clone(), row.class);
-        }
-        // What is written is what the check itself makes of each witness, so unchanged code passes it.
-        for (reply, row) in self.replay_rows(&rows)?.into_iter().zip(&mut rows) {
-            for seen in reply.observations.iter().filter(|seen| seen.convicted) {
-                row.classes.extend(seen.evidence.cause.counter().map(|counter| (counter.to_owned(), seen.class)));
-            }
-        }
-        // Counters that this build lacks, such as blocks, keep their rows.
-        let path = self.record_of(self.candidate);
-        for mut row in if path.exists() { Record::read(&path)?.rows } else { Vec::new() } {
-            row.classes.retain(|counter, _| !self.suite.counters.contains(counter));
-            rows.extend((!row.classes.is_empty() && row.misfit(self.suite).is_none()).then_some(row));
-        }
-        Record::new(self.suite.ops.kinds.iter().map(|kind| kind.name.to_owned()).collect(), rows).write(&path)?;
-        Ok(path)
-    }
-
     /// Checks the candidate against its record. One that runs by name only and has none gets the first candidate's.
-    pub(crate) fn check_record(&mut self, remarks: &mut Vec<String>) -> Result<Vec<Finding>> {
+    pub(super) fn check_record(&mut self, remarks: &mut Vec<String>) -> Result<Vec<Finding>> {
         let candidate = &self.suite.candidates[self.candidate];
         let mut paths = std::iter::once(self.candidate)
             .chain(candidate.by_name_only.then_some(0))

@@ -1,11 +1,11 @@
 //! Finds out which ops grow the state, by what they do to later answers and costs.
 
+use super::Runner;
 use crate::case::{Along, Case, Derived, Placement};
 use crate::error::Result;
 use crate::failure::Place;
 use crate::generate::derived::{self, Template};
 use crate::judge::StepCost;
-use crate::run::Runner;
 use crate::worker::{Reply, Task};
 
 /// An axis is tried at these sizes, and the unit in between is looked for.
