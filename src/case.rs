@@ -50,6 +50,17 @@ pub(crate) struct Along {
     pub derived: Option<Derived>,
 }
 
+/// An op that a contract held to a growth class, with the setup in which it did.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Held {
+    pub kind: String,
+    /// `None` stands for every axis.
+    pub axis: Option<String>,
+    pub setup: String,
+    pub op: String,
+    pub changed: bool,
+}
+
 impl Along {
     pub fn at(&self, sizes: Vec<usize>, warm_up: usize) -> Bystanders {
         Bystanders { axis: self.axis.clone(), sizes, warm_up, derived: self.derived.clone() }

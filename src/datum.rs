@@ -53,6 +53,13 @@ impl Datum {
         item.downcast_ref().expect("the builder gives each suite one op type and one setup type")
     }
 
+    /// A copy that `edit` has worked on.
+    pub fn map<T: Data>(&self, edit: impl FnOnce(&mut T)) -> Datum {
+        let mut item = self.get::<T>().clone();
+        edit(&mut item);
+        Datum { changed: self.changed, ..Datum::new(item) }
+    }
+
     pub fn tree(&self) -> Value {
         // What cannot be serialized is reported by `try_text` when the generator is sampled.
         self.item.tree().unwrap_or(Value::Unit)

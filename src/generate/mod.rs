@@ -9,7 +9,7 @@ mod trial;
 
 pub(crate) use domain::{Domain, Seen};
 pub(crate) use mutate::{cross, mutate};
-pub(crate) use trial::{WARM_UP, ladder, loaded_case, trial};
+pub(crate) use trial::{WARM_UP, aimed_trial, ladder, loaded_case, trial};
 
 use crate::case::Case;
 use crate::suite::Parts;

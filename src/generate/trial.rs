@@ -2,7 +2,7 @@
 
 use super::rng_for;
 use super::stream::Drawer;
-use crate::case::{Along, Case};
+use crate::case::{Along, Case, Held};
 use crate::datum::Datum;
 use crate::error::Result;
 use crate::suite::Parts;
@@ -70,6 +70,18 @@ pub(crate) fn trial(suite: &Parts, seed: u64, along: &Along, number: u64) -> Res
         }
     }
     Ok(Case { setup, bystanders: Some(along.at(sizes, WARM_UP)), ops })
+}
+
+/// A trial of one kind of op, in a setup in which the contract is known to judge it.
+pub(crate) fn aimed_trial(suite: &Parts, seed: u64, along: &Along, held: &Held) -> Result<Case> {
+    let (_, sizes, mut drawer) = start(suite, along, &mut rng_for(&[seed, name_seed(along), 5]))?;
+    let bystanders = Some(along.at(sizes, WARM_UP));
+    let mut case = suite.parse(&Case { setup: held.setup.clone(), bystanders, ops: vec![held.op.clone()] })?;
+    case.ops[0].changed = held.changed;
+    let (op, kind) = (case.ops[0].clone(), suite.ops.kind_index(&held.kind));
+    // The contract may judge only some values too, so the known one stays in.
+    let other = |index| kind.filter(|_| index != WARM_UP).map_or_else(|| op.clone(), |kind| drawer.of_kind(kind));
+    Ok(Case { ops: (0..WARM_UP + 6).map(other).collect(), ..case })
 }
 
 /// Sizes that grow fourfold up to about `largest`. Round sizes would land on a resize every time.

@@ -45,10 +45,15 @@ impl<'a> Judge<'a> {
         let allowed = self.by_contract(bystanders);
         Ok(match self.try_thrice(&Trial { case, bystanders, allowed: &allowed, thorough: false }, tally)? {
             Err(failure) => Some(*failure),
-            // The counter that shows it most plainly is the one that grew by the most. Bytes always would.
-            Ok((_, convicted)) => convicted.into_values().max_by_key(|failure| {
-                failure.growth().map(|growth| (!growth.counter.contains("bytes"), growth.rise() as u64))
-            }),
+            Ok((climb, convicted)) => {
+                tally.judged.extend(
+                    climb.series().keys().map(|series| (bystanders.axis.clone(), series.label.kind.to_owned())),
+                );
+                // The counter that shows it most plainly is the one that grew by the most. Bytes always would.
+                convicted.into_values().max_by_key(|failure| {
+                    failure.growth().map(|growth| (!growth.counter.contains("bytes"), growth.rise() as u64))
+                })
+            }
         })
     }
 

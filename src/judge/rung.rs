@@ -2,7 +2,7 @@
 
 use super::{Judge, Tally};
 use crate::case::Case;
-use crate::contract::{Cost, Limit};
+use crate::contract::Cost;
 use crate::error::{Error, Result};
 use crate::execute::{Trace, Trailing, View, catch};
 use crate::failure::{Cause, Failure, Place, clip};
@@ -111,8 +111,8 @@ impl Judge<'_> {
             let view = View { executor, trace, trailing: &trailing, index };
             let allowed = contract.as_mut().map_or_else(Cost::any, |contract| contract(&view));
             let Some(step) = index.checked_sub(trace.loaded) else { continue };
-            tally.asked_growth |= allowed.bounds.iter().any(|bound| matches!(bound.limit, Limit::Growth(_)));
-            if let Some(cause) = self.overrun(&allowed, view.counts(), tally)? {
+            tally.add_contract(&allowed, &view);
+            if let Some(cause) = self.overrun(&allowed, view.counts())? {
                 return Ok(Some((Place::Op(step), cause)));
             }
             for (name, _) in suite.situations.iter().filter(|(_, reached)| self.contracts && reached(&view)) {
@@ -137,15 +137,11 @@ impl Judge<'_> {
         Ok(None)
     }
 
-    fn overrun(&self, allowed: &Cost, counts: &[u64], tally: &mut Tally) -> Result<Option<Cause>> {
+    fn overrun(&self, allowed: &Cost, counts: &[u64]) -> Result<Option<Cause>> {
         let suite = self.executor.suite;
         for bound in &allowed.bounds {
             bound.counters.iter().try_for_each(|counter| suite.counter(counter).map(drop))?;
-            if suite.axes.is_empty() {
-                tally.derived_axes.extend(bound.axes.iter().map(|&axis| axis.into()));
-            } else {
-                bound.axes.iter().try_for_each(|axis| suite.axis(axis).map(drop))?;
-            }
+            bound.axes.iter().try_for_each(|axis| suite.check_axis(axis))?;
         }
         let mut judged = suite.counters.iter().zip(counts).take(suite.judged);
         Ok(judged.find_map(|(counter, &spent)| {

@@ -1,6 +1,8 @@
 //! What a run has covered.
 
-use crate::execute::Trace;
+use crate::case::Held;
+use crate::contract::{Cost, Limit};
+use crate::execute::{Trace, View};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,10 +20,10 @@ pub(crate) struct Tally {
     pub situations: BTreeMap<String, u64>,
     /// For each counter, whether it ever moved.
     pub moved: Vec<bool>,
-    /// Whether a contract has asked for a growth class.
-    pub asked_growth: bool,
-    /// The axes that a contract has named, in a suite that declares none.
-    pub derived_axes: BTreeSet<Cow<'static, str>>,
+    /// The first op of each kind that was held to a growth class, for each axis named.
+    pub held: Vec<Held>,
+    /// Each axis and kind of op whose growth a trial has judged.
+    pub judged: BTreeSet<(String, String)>,
 }
 
 impl Tally {
@@ -34,13 +36,32 @@ impl Tally {
         }
         self.cases += 1;
         self.ops += taken as u64;
-        for op in &trace.ops[..taken] {
-            // A kind's name nearly always has one address, which is quicker to compare than its text.
-            match self.kinds.iter_mut().find(|(known, _)| std::ptr::eq(&**known, op.kind)) {
-                Some((_, total)) => *total += 1,
-                None => self.count(Cow::Borrowed(op.kind), 1),
+        trace.ops[..taken].iter().for_each(|op| self.count(Cow::Borrowed(op.kind), 1));
+    }
+
+    pub fn add_contract(&mut self, allowed: &Cost, view: &View<'_>) {
+        let op = view.op();
+        for bound in allowed.bounds.iter().filter(|bound| matches!(bound.limit, Limit::Growth(_))) {
+            for axis in bound.axes.iter().copied().map(Some).chain(bound.axes.is_empty().then_some(None)) {
+                if !self.holds(op.kind, axis) {
+                    let (kind, axis) = (op.kind.to_owned(), axis.map(str::to_owned));
+                    self.held.push(Held { kind, axis, setup: view.setup().text(), op: op.text(), changed: op.changed });
+                }
             }
         }
+    }
+
+    fn holds(&self, kind: &str, axis: Option<&str>) -> bool {
+        self.held.iter().any(|held| held.kind == kind && held.axis.as_deref() == axis)
+    }
+
+    /// The ops that were held to a class along `axis`, of the kinds that no trial along it has judged.
+    pub fn unjudged<'a>(&'a self, axis: &'a str) -> impl Iterator<Item = &'a Held> {
+        let is_along = move |held: &&Held| held.axis.as_ref().is_none_or(|named| named == axis);
+        self.held
+            .iter()
+            .filter(is_along)
+            .filter(move |held| !self.judged.contains(&(axis.to_owned(), held.kind.clone())))
     }
 
     pub fn reach(&mut self, axis: &str, size: usize) {
@@ -52,8 +73,10 @@ impl Tally {
         self.cases += other.cases;
         self.ops += other.ops;
         self.growth_ops += other.growth_ops;
-        self.asked_growth |= other.asked_growth;
-        self.derived_axes.extend(other.derived_axes);
+        for held in other.held {
+            self.held.extend((!self.holds(&held.kind, held.axis.as_deref())).then_some(held));
+        }
+        self.judged.extend(other.judged);
         self.note_moved(&other.moved);
         other.kinds.into_iter().for_each(|(kind, count)| self.count(kind, count));
         other.largest.iter().for_each(|(axis, &size)| self.reach(axis, size));

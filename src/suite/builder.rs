@@ -99,9 +99,7 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
     /// Resolves the [`Pick`](crate::Pick)s of each op against the reference, before either side runs it.
     pub fn resolve(mut self, resolve: impl Fn(&R, &mut Op) + 'static) -> Self {
         self.pending.resolve = Some(Box::new(move |state, op| {
-            let mut op = op.get::<Op>().clone();
-            resolve(state.downcast_ref().expect("made by the reference"), &mut op);
-            Datum::new(op)
+            op.map(|op| resolve(state.downcast_ref().expect("made by the reference"), op))
         }));
         self
     }

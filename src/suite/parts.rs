@@ -93,6 +93,18 @@ impl Parts {
         })
     }
 
+    /// With no axis declared, a name must be one that a derived axis could have.
+    pub fn check_axis(&self, name: &str) -> Result<()> {
+        if !self.axes.is_empty() {
+            return self.axis(name).map(drop);
+        }
+        if name.split('+').any(|kind| self.ops.kind_index(kind).is_none()) {
+            let kinds = listed(self.ops.kinds.iter().map(|kind| kind.name));
+            bail!("suite `{}` has no axis `{name}`; a derived axis is named after kinds of op: {kinds}", self.name);
+        }
+        Ok(())
+    }
+
     pub fn declared_axes(&self) -> Vec<Along> {
         self.axes.iter().map(|axis| Along { axis: axis.name.clone(), largest: axis.largest, derived: None }).collect()
     }

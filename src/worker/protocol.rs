@@ -1,6 +1,6 @@
 //! What a parent asks of a worker, and how either of them carries it out.
 
-use crate::case::{Along, Case};
+use crate::case::{Along, Case, Held};
 use crate::error::Result;
 use crate::execute::Executor;
 use crate::failure::{Blamed, Failure, Side};
@@ -27,6 +27,12 @@ pub(crate) enum Task {
         along: Along,
         number: u64,
         loaded: bool,
+    },
+    /// Judge a trial of one kind of op, which the others left unjudged.
+    Aimed {
+        seed: u64,
+        along: Along,
+        held: Held,
     },
     Judge {
         case: Case<String>,
@@ -77,6 +83,9 @@ impl Task {
                 let draw = if *loaded { generate::loaded_case } else { generate::trial };
                 own_code("the generator or an axis", || draw(suite, *seed, along, *number))?
             }
+            Task::Aimed { seed, along, held } => {
+                own_code("the generator or an axis", || generate::aimed_trial(suite, *seed, along, held))?
+            }
             #[cfg(feature = "cli")]
             Task::Compare { load, .. } => load.script(suite).map(|script| script.case),
             Task::Judge { case, .. } | Task::Observe { case, .. } | Task::Steps { case } | Task::Blame { case, .. } => {
@@ -106,7 +115,7 @@ impl Request {
         let case = std::cell::LazyCell::new(|| self.task.case(executor.suite, index));
         let (case, tally) = (|| case.as_ref().map_err(Clone::clone), &mut reply.tally);
         let failure = match &self.task {
-            Task::Search { .. } | Task::Trial { .. } => judge(true).case(case()?, None, tally)?,
+            Task::Search { .. } | Task::Trial { .. } | Task::Aimed { .. } => judge(true).case(case()?, None, tally)?,
             Task::Judge { screen, .. } => judge(true).case(case()?, screen.as_ref(), tally)?,
             Task::Observe { expected, .. } => {
                 keep(judge(false).observe(case()?, expected.as_ref(), tally)?, &mut reply.observations)

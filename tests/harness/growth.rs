@@ -1,7 +1,7 @@
 //! Growth contracts, on subjects whose cost is a formula.
 
 use crate::toy::*;
-use twincheck::{Cost, Kind};
+use twincheck::{Cost, Kind, ops};
 
 fn on_get(cost: impl Fn(u64) -> u64 + 'static) -> Toy {
     costing(move |map, op| if matches!(op, Op::Get(_)) { cost(map.len() as u64) } else { 1 })
@@ -147,6 +147,29 @@ fn a_contract_can_name_a_derived_axis() {
     passes(suite("Put+Remove"));
     let corpus = tempfile::tempdir().unwrap();
     assert_says(suite("Get").run(&settings(corpus.path())).unwrap_err(), "no axis `Get`; its derived axes: ");
+}
+
+#[test]
+fn a_contract_for_a_rare_setup_is_judged_all_the_same() {
+    let suite =
+        |cost: fn(&Map) -> u64| {
+            twincheck::suite("toy", ops::arbitrary::<Op>())
+                .setup(ops::arbitrary::<u8>())
+                .reference(|_| Map::new(), apply)
+                .candidate("planted", |_| Map::new(), move |map, op| (visit(cost(map)), apply(map, op)).1)
+                .counter("visits", visits)
+                .axis("keys", bystanders)
+                .contract(|step| {
+                    if step.setup() % 16 == 5 && matches!(step.op(), Op::Get(_)) { Cost::log() } else { Cost::any() }
+                })
+                .ops(8_000)
+                .trials(1)
+                .build()
+        };
+    passes(suite(|_| 1));
+    for seed in 0..4 {
+        assert_eq!(the_finding(&run_seed(&suite(|map| map.len() as u64), seed)).ops(), ["Get(0)"]);
+    }
 }
 
 #[test]

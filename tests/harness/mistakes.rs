@@ -26,6 +26,8 @@ fn a_malformed_suite_is_refused() {
 fn a_contract_cannot_name_what_is_not_there() {
     refused(costing(|_, _| 1).contract(|_| Cost::log().on("vists")).build(), "counter `vists`, which no probe reads");
     refused(costing(|_, _| 1).contract(|_| Cost::log().along("kys")).build(), "its axes: `keys`");
+    let with_no_axis = with_fault(|_, _| visit(1)).counter("visits", visits).trials(0);
+    refused(with_no_axis.contract(|_| Cost::log().along("Put+Remve")).build(), "named after kinds of op: `Put`");
 }
 
 #[test]
