@@ -49,6 +49,16 @@ fn test(project: &Path, instrumented: bool, arguments: &[&str], survey: &str) ->
     (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
+/// The first table of blame. A backtrace below it names the same functions.
+fn blamed_lines(output: &str) -> Vec<&str> {
+    output
+        .lines()
+        .skip_while(|line| !line.contains("line to blame"))
+        .skip(1)
+        .take_while(|line| !line.is_empty())
+        .collect()
+}
+
 #[test]
 fn one_command_names_the_line_and_no_build_is_stale() {
     let project = project();
@@ -60,7 +70,7 @@ fn one_command_names_the_line_and_no_build_is_stale() {
         .position(|line| line.contains(".contains("))
         .unwrap()
         + 1;
-    let blamed = survey.lines().skip_while(|line| !line.contains("line to blame")).nth(1).unwrap();
+    let blamed = blamed_lines(&survey)[0];
     assert_says(blamed, &format!(" src/lib.rs:{line} "));
     assert_says(blamed, "Inbox::deliver");
     // The tutorial shows this code, and blames this line.
@@ -84,12 +94,8 @@ fn one_command_names_the_line_and_no_build_is_stale() {
     let counted = test(&project, true, &["--count", "roaring", "bitmap"], "").1;
     assert_says(&counted, "may cost 300 on `blocks.roaring`");
     assert!(
-        counted
-            .lines()
-            .skip_while(|line| !line.contains("line to blame"))
-            .nth(1)
-            .is_some_and(|line| line.contains("/src/bitmap/"))
-            && !counted.contains("twin::bitmap")
+        blamed_lines(&counted)[0].contains("/src/bitmap/")
+            && blamed_lines(&counted).iter().all(|line| !line.contains("twin::bitmap"))
             && !counted.contains("Compiling byteorder")
             && !counted.contains("Compiling twincheck"),
         "{counted}"
