@@ -19,14 +19,24 @@ fn forms(row: &Row) -> Vec<Case<String>> {
         case
     };
     let last = |count: usize| trial.ops[(step + 1).saturating_sub(count)..=step].to_vec();
-    [(again(1), 0), (last(2), 0), (again(3), 2), (last(8), 0), (again(18), 2)].map(form).into()
+    let mut forms = [(again(1), 0), (last(2), 0), (again(3), 2), (last(8), 0), (again(18), 2)];
+    // If a cheap op is dear alone, the op before it may only be hiding that.
+    if row.class <= Class::Log {
+        forms.swap(1, 2);
+    }
+    forms.map(form).into()
 }
 
-/// Whether `seen`, in a shorter form, is the growth that `row` has.
-fn shows(row: &Row, seen: &Observation) -> bool {
+/// Whether `seen`, in the shorter `form`, is the growth that `row` has, or a worse one.
+fn shows(row: &Row, form: &Case<String>, seen: &Observation) -> bool {
     let Some(growth) = seen.evidence.growth().filter(|growth| growth.counter == row.growth().counter) else {
         return false;
     };
+    // In the trial, an earlier op may have cleared the bystanders.
+    let is_warm = form.bystanders.as_ref().is_some_and(|bystanders| bystanders.warm_up > 0);
+    if is_warm && seen.convicted && !seen.explained && seen.class > row.class {
+        return true;
+    }
     // Alone, an op may pay once for the load, which is not what the trial saw.
     let is_alike = growth.dearest[0] <= 2 * row.growth().dearest.iter().max().unwrap_or(&0) + 16;
     if row.class > Class::Log {
@@ -65,7 +75,7 @@ impl Runner<'_> {
             };
             let replies = self.replies("shrinking", groups.iter().zip(&led).map(task).collect())?;
             for ((group, (leader, case)), reply) in groups.iter().zip(led).zip(replies) {
-                let shown = |row: &Row| reply.observations.iter().find(|seen| shows(row, seen));
+                let shown = |row: &Row| reply.observations.iter().find(|seen| shows(row, &case, seen));
                 if shown(&rows[leader]).is_none() {
                     tried[leader] += 1;
                     // With no form left, the whole trial stays its witness.
