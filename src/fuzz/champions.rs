@@ -30,7 +30,7 @@ impl Champions {
         }
     }
 
-    pub fn choose(&self, rng: &mut Rng) -> Option<Case> {
-        rng.choice(self.0.values()).map(|(_, case)| case.clone())
+    pub fn choose(&self, rng: &mut Rng) -> Option<&Case> {
+        rng.choice(self.0.values()).map(|(_, case)| case)
     }
 }

@@ -179,7 +179,7 @@ impl Fuzzer {
         let (suite, mut rng) = (self.suite(), Rng::with_seed(seed.into()));
         // A trial goes through libFuzzer as an input, so that a crash in it leaves the right file.
         let case = self.seeds.pop().or_else(|| self.trial(&mut rng)).unwrap_or_else(|| {
-            let champion = self.champions.choose(&mut rng).filter(|_| rng.u8(..3) == 0);
+            let champion = self.champions.choose(&mut rng).filter(|_| rng.u8(..3) == 0).cloned();
             let parent = champion.or_else(|| parse(suite, &data[..size]).ok());
             let Some(mut case) = parent.filter(|_| !self.at_random && rng.u8(..32) != 0) else {
                 return generate::case(suite, seed.into(), 0);

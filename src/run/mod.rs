@@ -57,15 +57,30 @@ impl<'a> Runner<'a> {
 
     pub fn run(&mut self) -> Result<Report> {
         let folder = self.folder();
-        let files = if folder.is_dir() { corpus::case_files(&folder)? } else { Vec::new() };
+        let files = self.read(&if folder.is_dir() { corpus::case_files(&folder)? } else { Vec::new() })?;
         self.each_candidate(&files, true)
     }
 
-    pub fn replay(&mut self, files: &[PathBuf]) -> Result<Report> {
-        if files.is_empty() {
+    pub fn replay(&mut self, paths: &[PathBuf]) -> Result<Report> {
+        if paths.is_empty() {
             bail!("there is no case file to replay");
         }
-        self.each_candidate(files, false)
+        let files = self.read(paths)?;
+        let mut report = self.each_candidate(&files, false)?;
+        // Or a fuzzer's artifact would seem not to fail.
+        let is_named = |name: &String| {
+            files.iter().any(|(path, file)| !path.starts_with(self.folder()) && file.candidate.as_ref() == Some(name))
+        };
+        for left_out in self.suite.candidates.iter().filter(|candidate| candidate.by_name_only) {
+            if self.settings.candidates.is_empty() && is_named(&left_out.name) {
+                report.remarks.push(format!("Found on candidate `{}`, which runs only if it is named.", left_out.name));
+            }
+        }
+        Ok(report)
+    }
+
+    fn read(&self, paths: &[PathBuf]) -> Result<Vec<(PathBuf, CaseFile)>> {
+        paths.iter().map(|path| Ok((path.clone(), Loaded::open(path)?.read(self.suite)?))).collect()
     }
 
     /// Shrinks the case in a file, on the candidate named there unless the settings name one.
@@ -93,26 +108,15 @@ impl<'a> Runner<'a> {
         Ok(candidates)
     }
 
-    fn each_candidate(&mut self, files: &[PathBuf], search: bool) -> Result<Report> {
+    fn each_candidate(&mut self, files: &[(PathBuf, CaseFile)], search: bool) -> Result<Report> {
         let candidates = self.candidates()?;
-        let read = |path: &PathBuf| Ok((path.clone(), Loaded::open(path)?.read(self.suite)?));
-        let files: Vec<(PathBuf, CaseFile)> = files.iter().map(read).collect::<Result<_>>()?;
         let mut report = Report::new(self.suite, self.settings.seed);
         report.searched = search;
-        for (_, left_out) in self.suite.candidates.iter().enumerate().filter(|(index, _)| !candidates.contains(index)) {
-            // Or a fuzzer's artifact would seem not to fail.
-            let names_it = |(path, file): &(PathBuf, CaseFile)| {
-                !path.starts_with(self.folder()) && file.candidate.as_ref() == Some(&left_out.name)
-            };
-            if self.settings.candidates.is_empty() && files.iter().any(names_it) {
-                report.remarks.push(format!("Found on candidate `{}`, which runs only if it is named.", left_out.name));
-            }
-        }
         for &candidate in &candidates {
             self.candidate = candidate;
             report.start_candidate(&self.suite.candidates[candidate].name);
             let mut tally = Tally::default();
-            let mut findings = self.replay_cases(&files, &mut tally)?;
+            let mut findings = self.replay_cases(files, &mut tally)?;
             report.replayed += files.len() as u64;
             if search {
                 // The summary is about the search, which must not depend on what the corpus holds.
