@@ -15,7 +15,7 @@ use twincheck_reference::queue::{Key, Lane, NaiveQueue};
 type Reference = Subject<NaiveQueue>;
 type QueueStep<'a> = Step<'a, Op, (), Reference, Answer>;
 
-/// The suite, to which more candidates can be added.
+/// The suite, to which more candidates can be added. The program needs a [`probe::CountingAllocator`].
 pub fn suite() -> Builder<Op, (), Reference, Answer> {
     let naive = |env: &Env| Subject::open(env, |path| NaiveQueue::open(path, Fsync::Off));
     let indexed = |options: Options| {

@@ -14,8 +14,9 @@ pub use setup::{Col, Setup};
 pub use sql::SqlTable;
 pub use subject::{Answer, Reopen, Subject};
 
+use object_store::ObjectStore;
 use proptest::strategy::Strategy;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use twincheck::probe::datafusion_55::PlanMetrics;
 use twincheck::probe::object_store_0_13::Objects;
 use twincheck::{Async, Builder, ByRule, Env, Step};
@@ -26,8 +27,7 @@ type Reference = Async<Subject<NaiveTable>>;
 type ScanStep<'a> = Step<'a, Op, Setup, Reference, Answer>;
 type Switch = fn(Options) -> Options;
 
-/// The suite's probe of object stores. Another candidate wraps its own store with it.
-pub static OBJECTS: LazyLock<Objects> = LazyLock::new(Objects::new);
+static OBJECTS: LazyLock<Objects> = LazyLock::new(Objects::new);
 static PLANS: LazyLock<PlanMetrics> =
     LazyLock::new(|| PlanMetrics::new(["masked_rows", "files_with_deletes_opened", "delete_files_read"]));
 
@@ -86,6 +86,11 @@ pub fn from_outside(name: &str, supports: fn(&Op) -> bool) -> Builder<Op, Setup,
         .into_iter()
         .fold(suite, |suite, (name, switch)| suite.candidate_async(name, open(switch), Subject::apply).by_name_only());
     situations::SITUATIONS.into_iter().fold(suite, |suite, (name, reached)| suite.situation(name, reached))
+}
+
+/// `store`, counted by the suite's probe. Another candidate reads its files through this.
+pub fn counted(store: Arc<dyn ObjectStore>) -> Arc<dyn ObjectStore> {
+    OBJECTS.wrap(store)
 }
 
 fn far_id(file: usize) -> i64 {

@@ -1,6 +1,6 @@
 //! The optimized table, driven through SQL.
 
-use super::{OBJECTS, PLANS, Reopen, Setup};
+use super::{PLANS, Reopen, Setup, counted};
 use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{Int64Type, SchemaRef};
 use datafusion::common::DFSchema;
@@ -33,8 +33,7 @@ impl SqlTable {
             .row_group_rows(setup.row_group.get() as usize)
             .inline_deletes(setup.inline_deletes.into())
             .fsync(Fsync::Off);
-        let store =
-            OBJECTS.wrap(Arc::new(LocalFileSystem::new_with_prefix(dir).map_err(|cause| Error::new(dir, cause))?));
+        let store = counted(Arc::new(LocalFileSystem::new_with_prefix(dir).map_err(|cause| Error::new(dir, cause))?));
         let table = if dir.read_dir().is_ok_and(|mut files| files.next().is_some()) {
             RowIdTable::open(dir, store.clone(), options)?
         } else {

@@ -6,6 +6,8 @@ mod cli;
 mod common;
 #[cfg(feature = "queue")]
 mod compare;
+#[cfg(feature = "queue")]
+mod docs;
 #[cfg(any(feature = "queue", feature = "store", feature = "scan"))]
 mod frozen;
 #[cfg(feature = "queue")]
@@ -20,3 +22,6 @@ mod scan_table;
 mod store;
 #[cfg(feature = "store")]
 mod store_file;
+
+#[global_allocator]
+static ALLOCATOR: twincheck::probe::CountingAllocator = twincheck::probe::CountingAllocator::new(std::alloc::System);

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use twincheck_reference::Result;
 use twincheck_reference::scan::{Column, Filter, Query, Snapshot, Table, Value};
-use twincheck_suites::scan::{OBJECTS, Reopen};
+use twincheck_suites::scan::{Reopen, counted};
 
 pub struct Lake {
     dir: PathBuf,
@@ -39,7 +39,7 @@ impl Lake {
         let writer = SqliteMetadataWriter::new_with_init(&catalog).await.unwrap().into();
         let provider = SqliteMetadataProvider::new(&catalog).await.unwrap().into();
         let session = SessionContext::new_with_config(config.with_default_catalog_and_schema("lake", "main"));
-        let store = OBJECTS.wrap(Arc::new(LocalFileSystem::new()));
+        let store = counted(Arc::new(LocalFileSystem::new()));
         session.register_object_store(&"file:///".parse().unwrap(), store.clone());
         Lake { dir: dir.to_owned(), schema, row_group, store, provider, writer, session, is_guarded: true }
     }
