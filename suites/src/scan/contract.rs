@@ -18,7 +18,7 @@ pub(super) fn deleted(file: &FileLayout) -> usize {
 pub fn reads(step: &ScanStep<'_>) -> Cost {
     let touches_no_more = || Cost::flat().on("objects.files").on("objects.row_groups");
     match step.op() {
-        Op::FindId(..) | Op::FindRowId(..) => touches_no_more(),
+        Op::FindId(..) | Op::FindIdAnd(..) | Op::FindRowId(..) => touches_no_more(),
         // With several partitions, how far the others get before the first row arrives is a race.
         Op::First(_)
             if step.setup().partitions.get() == 1

@@ -48,6 +48,8 @@ pub enum Op {
     },
     /// A point query by value.
     FindId(i64, Columns),
+    /// The same with a further condition, which must not stop the pruning by value.
+    FindIdAnd(i64, Test, Columns),
     /// A point query by row id.
     FindRowId(Pick<i64>, Columns),
     /// An unfiltered `LIMIT 1`.
@@ -107,6 +109,7 @@ impl Op {
     pub(super) fn resolve(&mut self, next_row_id: i64) {
         match self {
             Op::FindRowId(pick, _) | Op::DeleteRowId(pick) => pick.resolve(0..next_row_id),
+            Op::FindIdAnd(_, test, _) => test.resolve(next_row_id),
             Op::Scan { filter, .. } | Op::Count { filter, .. } | Op::Delete(filter) | Op::Update { filter, .. } => {
                 filter.iter_mut().for_each(|test| test.resolve(next_row_id));
             }
@@ -119,6 +122,9 @@ impl Op {
         let (wanted, test, ordered, limit) = match self {
             Op::Scan { columns, filter, ordered, limit, .. } => (columns, filter.clone(), *ordered, *limit),
             Op::FindId(id, columns) => (columns, Some(Test::Id(Comparison::Eq, *id)), false, None),
+            Op::FindIdAnd(id, test, columns) => {
+                (columns, Some(Test::And(Test::Id(Comparison::Eq, *id).into(), test.clone().into())), false, None)
+            }
             Op::FindRowId(pick, columns) => (columns, Some(Test::RowId(Comparison::Eq, *pick)), false, None),
             Op::First(columns) => (columns, None, false, Some(1)),
             _ => return None,
@@ -169,6 +175,12 @@ fn tests() -> impl Strategy<Value = Test> {
         .prop_map(|(test, negated)| if negated { Test::Not(test.into()) } else { test })
 }
 
+/// Half are about the row id, which is in no file and so takes a path of its own. Those are mostly true.
+fn further_tests() -> impl Strategy<Value = Test> {
+    let by_row_id = (select(&[Comparison::Lt, Comparison::Le, Comparison::Ne]), any::<Pick<i64>>());
+    prop_oneof![by_row_id.prop_map(|(comparison, pick)| Test::RowId(comparison, pick)), tests()]
+}
+
 /// Writes mostly take a few rows, so that some stay to be read.
 fn narrow_tests() -> impl Strategy<Value = Option<Test>> {
     let between =
@@ -200,6 +212,7 @@ pub(super) fn ops() -> impl Strategy<Value = Op> {
         10 => append.prop_map(|(first_id, rows, odd)| Op::Append { first_id, rows, odd }),
         14 => scan.prop_map(|(columns, filter, ordered, limit, at)| Op::Scan { columns, filter, ordered, limit, at }),
         2 => (0..14i64, columns()).prop_map(|(id, columns)| Op::FindId(id, columns)),
+        2 => (0..6i64, further_tests(), columns()).prop_map(|(id, test, columns)| Op::FindIdAnd(id, test, columns)),
         2 => (any::<Pick<i64>>(), columns()).prop_map(|(pick, columns)| Op::FindRowId(pick, columns)),
         2 => columns().prop_map(Op::First),
         2 => (weighted(0.4, tests()), at()).prop_map(|(filter, at)| Op::Count { filter, at }),

@@ -70,7 +70,7 @@ fn main() -> std::process::ExitCode {
     twincheck::cli([
         holding("zeros", is_supported, |_| false),
         holding("answers", has_no_negative_zero, |_| false),
-        holding("by-id", has_no_negative_zero, |op| matches!(op, Op::FindId(..))),
+        holding("by-id", has_no_negative_zero, |op| matches!(op, Op::FindId(..) | Op::FindIdAnd(..))),
         holding("by-row-id", has_no_negative_zero, |op| matches!(op, Op::FindRowId(..))),
         holding("count", has_no_negative_zero, |op| matches!(op, Op::Count { .. })),
         holding("first", has_no_negative_zero, |op| matches!(op, Op::First(_))),
