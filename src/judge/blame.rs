@@ -69,11 +69,12 @@ fn lines(hot: &[(f64, Hot)], within: Option<&CratePath>, order: Order) -> Vec<Bl
     let (mut own, mut of_libraries) = (BTreeMap::<Frame, Weight>::new(), BTreeMap::<Frame, Weight>::new());
     let counted = CratePath::counted();
     // A dependency's generic code is compiled into its caller, and so counted without being asked for.
-    let is_own = |frame: &Frame| match (within, &counted) {
+    let is_own = |frame: &Frame| match within {
         _ if is_std(&frame.file) || is_harness(frame) => false,
-        (Some(path), _) => path.owns(frame),
-        (None, Some(counted)) if is_downloaded(&frame.file) => counted.iter().any(|path| path.owns(frame)),
-        (None, _) => true,
+        Some(path) => path.owns(frame),
+        None if is_downloaded(&frame.file) => counted.iter().any(|path| path.owns(frame)),
+        // The stack of a task that runs no counted code ends in the C library.
+        None => frame.file.extension().is_some_and(|extension| extension == "rs"),
     };
     for (count, Hot { stack, .. }) in hot {
         let mut frames = Vec::new();

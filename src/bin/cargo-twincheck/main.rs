@@ -82,12 +82,12 @@ fn cargo_command(mut arguments: impl Iterator<Item = OsString>) -> Result<Option
 
     let mut command = cargo();
     let packages = packages(&metadata, &counted)?;
-    command.arg(verb).env("CARGO_TWINCHECK_COUNTED", packages.join(","));
-    for package in packages {
+    command.arg(verb);
+    for package in &packages {
         command.arg("--config").arg(format!("profile.{profile}.package.{package:?}.codegen-units={}", wrapper::MARK));
     }
     let target = option(&own, "--target-dir").or(metadata["target_directory"].as_str()).unwrap_or("target");
-    let runtime = build_runtime(&std::path::absolute(target).map_err(|error| error.to_string())?)?;
+    let runtime = build_runtime(&std::path::absolute(target).map_err(|error| error.to_string())?, &packages)?;
     // A doctest is linked by rustdoc, which no wrapper sees.
     let mut doc_flags = std::env::var("RUSTDOCFLAGS")
         .unwrap_or_default()
@@ -135,15 +135,21 @@ fn packages(metadata: &Value, counted: &[String]) -> Result<Vec<String>> {
     Ok(names)
 }
 
-fn build_runtime(target: &Path) -> Result<PathBuf> {
-    const SOURCE: &str = include_str!("runtime.rs");
+/// The runtime holds the names of the counted crates, so that a program knows them however it is started.
+fn build_runtime(target: &Path, counted: &[String]) -> Result<PathBuf> {
+    let names = (counted.join(",") + "\0").into_bytes();
+    let source = format!(
+        "{}#[unsafe(export_name = \"twincheck_counted_1\")]\npub static COUNTED: [u8; {}] = {names:?};\n",
+        include_str!("runtime.rs"),
+        names.len()
+    );
     let mut hasher = fnv::FnvHasher::default();
-    hasher.write(SOURCE.as_bytes());
+    hasher.write(source.as_bytes());
     let (folder, name) = (target.join("twincheck"), format!("libruntime-{:x}.rlib", hasher.finish()));
     let build = || -> std::io::Result<()> {
         std::fs::create_dir_all(&folder)?;
         let draft = tempfile::tempdir_in(&folder)?;
-        std::fs::write(draft.path().join("runtime.rs"), SOURCE)?;
+        std::fs::write(draft.path().join("runtime.rs"), &source)?;
         let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
         rustc.args(["--edition=2024", "--crate-type=rlib", "-Copt-level=3", "-Ccodegen-units=1", "-Cembed-bitcode=no"]);
         if !rustc.arg(draft.path().join("runtime.rs")).arg("--out-dir").arg(draft.path()).status()?.success() {

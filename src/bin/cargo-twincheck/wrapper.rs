@@ -42,7 +42,9 @@ pub fn rustc(runtime: OsString, mut arguments: impl Iterator<Item = OsString>) -
     if has("--test") || value_of("--crate-type").is_some_and(|kind| kind != "lib" && kind != "rlib") {
         let mut link = OsString::from("-Clink-arg=");
         link.push(runtime);
-        command.arg(link).arg("-Clink-arg=-Wl,--export-dynamic-symbol=twincheck_blocks_1");
+        command.arg(link).arg(
+            "-Clink-arg=-Wl,--export-dynamic-symbol=twincheck_blocks_1,--export-dynamic-symbol=twincheck_counted_1",
+        );
     }
     command
 }

@@ -14,9 +14,9 @@ impl CratePath {
         CratePath(name.replace('-', "_"))
     }
 
-    /// The crates that `cargo twincheck` instrumented, if it started this program.
-    pub fn counted() -> Option<Vec<CratePath>> {
-        Some(std::env::var("CARGO_TWINCHECK_COUNTED").ok()?.split(',').map(CratePath::new).collect())
+    /// The crates that `cargo twincheck` instrumented.
+    pub fn counted() -> Vec<CratePath> {
+        super::runtime::counted().split_terminator(',').map(CratePath::new).collect()
     }
 
     /// The crate whose blocks `counter` counts, if it is about one.

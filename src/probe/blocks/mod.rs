@@ -60,7 +60,7 @@ impl Probe for Blocks {
         for name in &self.crates {
             let path = CratePath::new(name);
             // Its generic functions are compiled into its callers, so finding some of its code is not enough.
-            let listed = CratePath::counted().is_none_or(|counted| counted.contains(&path));
+            let listed = CratePath::counted().contains(&path);
             let present = || {
                 (0..runtime.blocks())
                     .step_by(16)

@@ -2,6 +2,7 @@
 //!
 //! It is looked up by name, so that a program without it still links.
 
+use std::ffi::{CStr, c_void};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Ordering::Relaxed};
 
@@ -47,14 +48,28 @@ impl Runtime {
     }
 }
 
-#[cfg(all(target_os = "linux", not(miri)))]
 fn find() -> Option<&'static Runtime> {
-    // SAFETY: only the runtime defines this name, as a static
-    // of this layout, all of whose fields are atomic.
-    unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"twincheck_blocks_1".as_ptr()).cast::<Runtime>().as_ref() }
+    // SAFETY: only the runtime defines this name, as a static of this layout, all of whose fields are atomic.
+    unsafe { symbol(c"twincheck_blocks_1").cast::<Runtime>().as_ref() }
+}
+
+/// The names of the instrumented crates, with commas.
+pub(super) fn counted() -> &'static str {
+    let names = symbol(c"twincheck_counted_1");
+    if names.is_null() {
+        return "";
+    }
+    // SAFETY: only the runtime defines this name, as static bytes that end in NUL.
+    unsafe { CStr::from_ptr(names.cast()) }.to_str().unwrap_or_default()
+}
+
+#[cfg(all(target_os = "linux", not(miri)))]
+fn symbol(name: &CStr) -> *const c_void {
+    // SAFETY: the name ends in NUL.
+    unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }
 }
 
 #[cfg(not(all(target_os = "linux", not(miri))))]
-fn find() -> Option<&'static Runtime> {
-    None
+fn symbol(_: &CStr) -> *const c_void {
+    std::ptr::null()
 }
