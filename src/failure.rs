@@ -189,6 +189,11 @@ impl Cause {
         }
     }
 
+    /// By how much a budget was passed.
+    pub fn overrun(&self) -> Option<u64> {
+        if let Cause::Budget { allowed, spent, .. } = self { Some(spent - allowed) } else { None }
+    }
+
     /// What tells two causes of one kind apart.
     fn mark(&self) -> Option<&str> {
         match self {

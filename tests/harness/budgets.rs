@@ -17,6 +17,16 @@ fn a_budget_is_met_exactly_and_broken_by_one() {
 }
 
 #[test]
+fn a_count_that_varies_is_shrunk_to_a_case_that_always_fails() {
+    // The noise depends on all that the worker has done before.
+    let cost = |_: &Map, op: &Op| if let Op::Get(key) = op { u64::from(*key) + visits() % 97 } else { 1 };
+    let finding = finds(costing(cost).contract(|_| Cost::at_most(8_000)).build());
+    let [op] = finding.ops() else { panic!("{finding}") };
+    let key: u64 = op.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap();
+    assert!((8_001..10_000).contains(&key), "{finding}");
+}
+
+#[test]
 fn a_bound_applies_only_to_the_counters_it_names() {
     let suite = |counter| {
         costing(|_, _| 3).counter("double", || 2 * visits()).contract(move |_| Cost::at_most(3).on(counter)).build()

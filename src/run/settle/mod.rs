@@ -6,7 +6,7 @@ use super::{REPEATS, Runner};
 use crate::case::Case;
 use crate::corpus::{CaseFile, Loaded, Saver};
 use crate::error::Result;
-use crate::failure::{Failure, Kind};
+use crate::failure::{Cause, Failure, Kind};
 use crate::judge::{Curve, SCREEN, Screen};
 use crate::report::Finding;
 use crate::shrink::{Oracle, Shrinker};
@@ -34,6 +34,8 @@ struct Settling<'r, 'a> {
     hangs: u64,
     /// How many more times an attempt must fail before it counts.
     repeats: usize,
+    /// By how much an attempt must be over its budget.
+    margin: u64,
 }
 
 impl Runner<'_> {
@@ -59,13 +61,14 @@ impl Runner<'_> {
             ops: 0,
             hangs: 0,
             repeats: 0,
+            margin: 0,
         };
         settling.keep(&case);
 
         // Growth has repeated already, and a hang is dear to repeat; reading back checks both.
         let mut repeats = true;
         for _ in 0..if matches!(kind, Kind::Growth | Kind::Hang) { 0 } else { 2 } {
-            repeats = repeats && settling.rerun(&case)?.is_some();
+            repeats = repeats && settling.recurs(&case)?;
         }
         let mut finding = match if repeats { settling.shrink(&case)? } else { None } {
             Some(finding) => finding,
@@ -78,6 +81,22 @@ impl Runner<'_> {
 }
 
 impl Settling<'_, '_> {
+    /// Whether the original failure comes back. If its count varies, a case shrunk to the very edge of
+    /// the budget would pass half the time, so attempts must then keep a margin.
+    fn recurs(&mut self, case: &Case) -> Result<bool> {
+        let Some(again) = self.rerun(case)?.and_then(|reply| reply.failure) else { return Ok(false) };
+        if again.cause.overrun() != self.original.cause.overrun() {
+            self.keep_margin();
+        }
+        Ok(true)
+    }
+
+    fn keep_margin(&mut self) {
+        if let Cause::Budget { allowed, spent, .. } = self.original.cause {
+            self.margin = ((spent - allowed) / 2).min(allowed / 8);
+        }
+    }
+
     /// `None` if no smaller case fails reliably.
     fn shrink(&mut self, case: &Case) -> Result<Option<Finding>> {
         let full_limit = self.runner.workers.limits.hang;
@@ -116,7 +135,10 @@ impl Settling<'_, '_> {
             }
             // Mere noise passed the quick test.
             Some(_) => self.screen = None,
-            None if may_race && self.repeats == 0 => self.repeats = 4,
+            None if may_race && self.repeats == 0 => {
+                self.repeats = 4;
+                self.keep_margin();
+            }
             None => return false,
         }
         self.ops = 0;
@@ -216,7 +238,7 @@ impl Oracle for Settling<'_, '_> {
         // A shrunk op may be one that the contract cannot handle: such an attempt just does not count.
         let reply = self.runner.judge(case, self.screen.clone()).ok()?;
         self.ops += reply.tally.ops + reply.tally.growth_ops;
-        let failure = reply.failure?;
+        let failure = reply.failure.filter(|failure| failure.cause.overrun().is_none_or(|over| over >= self.margin))?;
         self.hangs += u64::from(failure.cause.kind() == Kind::Hang);
         let mut again = || self.runner.judge(case, None).ok()?.failure.filter(|again| like.same_as(again));
         (like.same_as(&failure) && (0..self.repeats).all(|_| again().is_some())).then_some(failure)
