@@ -1,5 +1,6 @@
 //! Marks a SQLite file as one of ours, and checks the mark.
 
+use crate::unnamed::Result;
 use rusqlite::Connection;
 
 pub(crate) struct Format {
@@ -16,7 +17,7 @@ impl Format {
     }
 
     /// `length` is the file's, in bytes.
-    pub fn check(&self, db: &Connection, length: u64) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    pub fn check(&self, db: &Connection, length: u64) -> Result<()> {
         let number = |name: &str| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
         if number("application_id")?.to_be_bytes() != self.application_id {
             return Err(format!("not {}, or cut short", self.name).into());

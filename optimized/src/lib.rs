@@ -12,3 +12,7 @@ pub mod store;
 
 #[cfg(any(feature = "scan", feature = "store"))]
 mod format;
+#[cfg(any(feature = "queue", feature = "scan", feature = "store"))]
+mod fsync;
+#[cfg(any(feature = "scan", feature = "store"))]
+mod unnamed;

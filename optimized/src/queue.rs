@@ -128,7 +128,7 @@ impl IndexedQueue {
         let open = || {
             // A relative path could be read as a URI, or as `:memory:`.
             let mut db = Connection::open(Path::new(".").join(path))?;
-            db.pragma_update(None, "synchronous", if options.fsync == Fsync::On { "FULL" } else { "OFF" })?;
+            crate::fsync::set(&db, options.fsync)?;
             db.pragma_update(None, "journal_mode", "WAL")?;
             let schema = db.transaction()?;
             for (wanted, sql) in

@@ -1,7 +1,7 @@
 //! The SQLite catalog: the schema, and which files and deletes each snapshot has.
 
-use super::Outcome;
 use crate::format::Format;
+use crate::unnamed::Result;
 use datafusion::arrow::datatypes::{DataType, Field, Schema};
 use datafusion::scalar::ScalarValue;
 use roaring::RoaringBitmap;
@@ -79,7 +79,7 @@ pub(super) enum Write {
 pub(super) struct Catalog(Connection);
 
 impl Catalog {
-    pub fn create(path: &Path, schema: &Schema, fsync: Fsync) -> Outcome<Catalog> {
+    pub fn create(path: &Path, schema: &Schema, fsync: Fsync) -> Result<Catalog> {
         if schema.fields().is_empty() || schema.index_of(ROW_ID).is_ok() {
             return Err(format!("a table needs a column, and none may be named `{ROW_ID}`").into());
         }
@@ -102,38 +102,38 @@ impl Catalog {
         Ok(catalog)
     }
 
-    pub fn open(path: &Path, fsync: Fsync) -> Outcome<Catalog> {
+    pub fn open(path: &Path, fsync: Fsync) -> Result<Catalog> {
         let catalog = Catalog::connect(path, fsync)?;
         FORMAT.check(&catalog.0, path.metadata()?.len())?;
         Ok(catalog)
     }
 
-    fn connect(path: &Path, fsync: Fsync) -> Outcome<Catalog> {
+    fn connect(path: &Path, fsync: Fsync) -> Result<Catalog> {
         let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        db.pragma_update(None, "synchronous", if fsync == Fsync::On { "full" } else { "off" })?;
+        crate::fsync::set(&db, fsync)?;
         Ok(Catalog(db))
     }
 
-    pub fn schema(&self) -> Outcome<Schema> {
+    pub fn schema(&self) -> Result<Schema> {
         let mut statement = self.0.prepare("SELECT name, type, nullable FROM columns ORDER BY number")?;
-        let field = |row: &rusqlite::Row<'_>| -> Outcome<Field> {
+        let field = |row: &rusqlite::Row<'_>| -> Result<Field> {
             Ok(Field::new(row.get::<_, String>(0)?, row.get_ref(1)?.as_str()?.parse()?, row.get(2)?))
         };
-        Ok(Schema::new(statement.query_and_then([], field)?.collect::<Outcome<Vec<_>>>()?))
+        Ok(Schema::new(statement.query_and_then([], field)?.collect::<Result<Vec<_>>>()?))
     }
 
-    pub fn snapshot(&self) -> Outcome<Snapshot> {
+    pub fn snapshot(&self) -> Result<Snapshot> {
         Ok(self.0.query_row("SELECT snapshot FROM state", [], |row| row.get::<_, i64>(0))?.try_into()?)
     }
 
     /// The files that have a live row, oldest first. `schema` includes the row id.
-    pub fn files(&self, at: Snapshot, schema: &Schema) -> Outcome<Vec<DataFile>> {
+    pub fn files(&self, at: Snapshot, schema: &Schema) -> Result<Vec<DataFile>> {
         if at > self.snapshot()? {
             return Err(format!("there is no snapshot {at}").into());
         }
         const VISIBLE: &str = "added <= ?1 AND (removed IS NULL OR removed > ?1)";
         let mut files = BTreeMap::<i64, DataFile>::new();
-        let each = |sql: String, on_row: &mut dyn FnMut(i64, &rusqlite::Row<'_>) -> Outcome<()>| -> Outcome<()> {
+        let each = |sql: String, on_row: &mut dyn FnMut(i64, &rusqlite::Row<'_>) -> Result<()>| -> Result<()> {
             self.0.prepare_cached(&sql)?.query_and_then([at as i64], |row| on_row(row.get(0)?, row))?.collect()
         };
         each(format!("SELECT id, name, bytes, rows, first_row_id FROM files WHERE {VISIBLE}"), &mut |id, row| {
@@ -171,7 +171,7 @@ impl Catalog {
     }
 
     /// Makes the next snapshot, unless the table has changed since `read_at`.
-    pub fn commit(&mut self, read_at: Option<Snapshot>, change: &Change) -> Outcome<()> {
+    pub fn commit(&mut self, read_at: Option<Snapshot>, change: &Change) -> Result<()> {
         let db = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let skipped = change.added.as_ref().filter(|_| change.kind != Write::Compaction).map_or(0, |file| file.rows);
         let advance = "UPDATE state SET snapshot = snapshot + 1, next_row_id = next_row_id + ?1 RETURNING snapshot, next_row_id - ?1";
@@ -224,7 +224,7 @@ fn stored(scalar: &ScalarValue) -> Value {
     }
 }
 
-fn scalar(stored: Value, of: &DataType) -> Outcome<ScalarValue> {
+fn scalar(stored: Value, of: &DataType) -> Result<ScalarValue> {
     Ok(match stored {
         Value::Integer(flag) if *of == DataType::Boolean => (flag != 0).into(),
         Value::Integer(number) => number.into(),

@@ -1,7 +1,7 @@
 //! Parquet files in the object store: writing data files, opening them, and delete files.
 
-use super::Outcome;
 use super::catalog::{Bounds, DataFile};
+use crate::unnamed::Result;
 use bytes::Bytes;
 use datafusion::arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch};
 use datafusion::arrow::datatypes::{DataType, Float64Type, Int64Type, Schema, SchemaRef};
@@ -60,14 +60,14 @@ impl Folder {
     pub async fn write_data(
         &self,
         schema: SchemaRef,
-        mut batches: impl Stream<Item = Outcome<RecordBatch>> + Unpin,
+        mut batches: impl Stream<Item = Result<RecordBatch>> + Unpin,
         row_group_rows: usize,
-    ) -> Outcome<Option<DataFile>> {
+    ) -> Result<Option<DataFile>> {
         let mut file = DataFile { name: fresh_name("data"), ..DataFile::default() };
         let mut encoder = ArrowWriter::try_new(Vec::new(), schema.clone(), Some(properties(&schema, row_group_rows)))?;
         let mut upload = BufWriter::new(self.store.clone(), file.name.as_str().into());
         let mut columns =
-            schema.fields().iter().map(|field| Observed::new(field.data_type())).collect::<Outcome<Vec<_>>>()?;
+            schema.fields().iter().map(|field| Observed::new(field.data_type())).collect::<Result<Vec<_>>>()?;
         while let Some(batch) = batches.try_next().await? {
             let batch = RecordBatch::try_new(schema.clone(), batch.columns().to_vec())?;
             file.rows =
@@ -84,11 +84,11 @@ impl Folder {
         file.bytes += rest.len() as u64;
         upload.put(rest.into()).await?;
         upload.shutdown().await?;
-        file.bounds = columns.into_iter().map(Observed::bounds).collect::<Outcome<_>>()?;
+        file.bounds = columns.into_iter().map(Observed::bounds).collect::<Result<_>>()?;
         Ok(Some(file))
     }
 
-    pub async fn write_deletes(&self, positions: &RoaringBitmap) -> Outcome<String> {
+    pub async fn write_deletes(&self, positions: &RoaringBitmap) -> Result<String> {
         let column: ArrayRef = Arc::new(Int64Array::from_iter_values(positions.iter().map(i64::from)));
         let (batch, name) = (RecordBatch::try_from_iter([("pos", column)])?, fresh_name("deletes"));
         let mut encoder =
@@ -113,7 +113,7 @@ impl Folder {
             if deleted.len() != u64::from(file.deleted_rows) {
                 return Err("it does not hold the deletes that the catalog counts".into());
             }
-            Outcome::Ok(deleted)
+            Result::<_>::Ok(deleted)
         };
         read.await.map_err(|cause| self.error(name, cause))
     }
@@ -132,11 +132,11 @@ struct Observed {
 }
 
 impl Observed {
-    fn new(of: &DataType) -> Outcome<Observed> {
+    fn new(of: &DataType) -> Result<Observed> {
         Ok(Observed { min: MinAccumulator::try_new(of)?, max: MaxAccumulator::try_new(of)?, nulls: 0, has_nan: false })
     }
 
-    fn add(&mut self, array: &ArrayRef) -> Outcome<()> {
+    fn add(&mut self, array: &ArrayRef) -> Result<()> {
         self.nulls += array.null_count() as u64;
         self.has_nan |=
             array.as_primitive_opt::<Float64Type>().is_some_and(|floats| floats.iter().flatten().any(f64::is_nan));
@@ -144,7 +144,7 @@ impl Observed {
         Ok(self.max.update_batch(std::slice::from_ref(array))?)
     }
 
-    fn bounds(mut self) -> Outcome<Bounds> {
+    fn bounds(mut self) -> Result<Bounds> {
         let unknown = ScalarValue::Float64(None);
         let (min, max) =
             if self.has_nan { (unknown.clone(), unknown) } else { (self.min.evaluate()?, self.max.evaluate()?) };

@@ -14,6 +14,7 @@ mod write;
 
 pub use options::Options;
 
+use crate::unnamed;
 use catalog::{Catalog, Change};
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
@@ -28,9 +29,6 @@ use std::path::Path;
 use std::sync::Arc;
 use twincheck_reference::scan::{ROW_ID, Snapshot};
 use twincheck_reference::{Error, Result};
-
-/// A result whose error may not name a file yet.
-type Outcome<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const CATALOG: &str = "catalog.db";
 
@@ -64,13 +62,13 @@ impl RowIdTable {
         dir: &Path,
         store: Arc<dyn ObjectStore>,
         options: Options,
-        open: impl FnOnce(&Path) -> Outcome<Catalog>,
+        open: impl FnOnce(&Path) -> unnamed::Result<Catalog>,
     ) -> Result<RowIdTable> {
         let folder = Folder { store, path: dir.to_owned() };
         let open = || {
             // SQLite would take a relative path that starts with `file:` for a URI.
             let catalog = open(&std::path::absolute(dir.join(CATALOG))?)?;
-            Outcome::Ok((catalog.schema()?.into(), catalog))
+            unnamed::Result::<_>::Ok((catalog.schema()?.into(), catalog))
         };
         let (columns, catalog) = open().map_err(|cause| folder.error(CATALOG, cause))?;
         Ok(RowIdTable { catalog, folder, columns, options })
@@ -139,7 +137,7 @@ impl RowIdTable {
     }
 
     /// Returns the rows that the change deletes.
-    fn commit(&mut self, read_at: Option<Snapshot>, change: Outcome<Change>) -> Result<u64> {
+    fn commit(&mut self, read_at: Option<Snapshot>, change: unnamed::Result<Change>) -> Result<u64> {
         let change = change.map_err(|cause| Error::new(&self.folder.path, cause))?;
         self.catalog.commit(read_at, &change).map_err(|cause| self.folder.error(CATALOG, cause))?;
         Ok(change.deletes.iter().map(|(_, rows, _)| rows).sum())

@@ -4,7 +4,8 @@ use super::catalog::DataFile;
 use super::exec::RowIdScanExec;
 use super::files::Folder;
 use super::read::{Output, Recipe, Source};
-use super::{Options, Outcome, prune};
+use super::{Options, prune};
+use crate::unnamed::Result;
 use async_trait::async_trait;
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use datafusion::catalog::{Session, TableProvider};
@@ -35,7 +36,7 @@ impl Provider {
         outputs: Vec<Output>,
         filters: &[Expr],
         partitions: usize,
-    ) -> Outcome<RowIdScanExec> {
+    ) -> Result<RowIdScanExec> {
         let config = state.config_options();
         let predicate = conjunction(filters.iter().cloned()).filter(|_| self.options.pruning);
         let predicate = predicate.map(|filter| bind(state, filter, &self.schema)).transpose()?;
@@ -92,7 +93,7 @@ impl Provider {
     }
 }
 
-pub(super) fn bind(state: &dyn Session, expression: Expr, schema: &SchemaRef) -> Outcome<Arc<dyn PhysicalExpr>> {
+pub(super) fn bind(state: &dyn Session, expression: Expr, schema: &SchemaRef) -> Result<Arc<dyn PhysicalExpr>> {
     Ok(state.create_physical_expr(expression, &DFSchema::try_from(schema.clone())?)?)
 }
 

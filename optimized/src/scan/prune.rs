@@ -1,7 +1,7 @@
 //! Skips the files and row groups in which no row can pass a filter.
 
-use super::Outcome;
 use super::catalog::{Bounds, DataFile};
+use crate::unnamed::Result;
 use datafusion::arrow::array::{ArrayRef, BooleanArray, Int64Array, UInt64Array};
 use datafusion::arrow::datatypes::{DataType, Schema};
 use datafusion::common::Column;
@@ -55,7 +55,7 @@ impl PruningStatistics for Containers<'_> {
 }
 
 /// For each file, whether it may hold a row that passes.
-pub(super) fn files(predicate: &PruningPredicate, files: &[DataFile]) -> Outcome<Vec<bool>> {
+pub(super) fn files(predicate: &PruningPredicate, files: &[DataFile]) -> Result<Vec<bool>> {
     let summary = |column: usize| {
         let of_file = |file: &DataFile| match (file.bounds.get(column), file.first_row_id) {
             (Some(bounds), _) => Some(bounds.clone()),
@@ -83,7 +83,7 @@ pub(super) fn row_groups(
     file: &DataFile,
     footer: &ArrowReaderMetadata,
     groups: &[Range<u32>],
-) -> Outcome<Vec<bool>> {
+) -> Result<Vec<bool>> {
     let summary = |column: usize| -> Option<Summary> {
         let Some(bounds) = file.bounds.get(column) else {
             let first = file.first_row_id?;

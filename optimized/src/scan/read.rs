@@ -3,7 +3,8 @@
 use super::catalog::DataFile;
 use super::files::Folder;
 use super::mask::{Deleted, Positions};
-use super::{Options, Outcome, prune};
+use super::{Options, prune};
+use crate::unnamed::Result;
 use datafusion::arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch, RecordBatchOptions};
 use datafusion::arrow::compute::filter_record_batch;
 use datafusion::arrow::datatypes::{DataType, Field, Int64Type, SchemaRef};
@@ -74,12 +75,12 @@ impl Source {
         self.deleted.get_or_try_init(load).await.cloned()
     }
 
-    async fn footer(&self, recipe: &Recipe) -> Outcome<&ArrowReaderMetadata> {
+    async fn footer(&self, recipe: &Recipe) -> Result<&ArrowReaderMetadata> {
         self.footer.get_or_try_init(|| open(recipe, &self.file)).await
     }
 }
 
-async fn open(recipe: &Recipe, file: &DataFile) -> Outcome<ArrowReaderMetadata> {
+async fn open(recipe: &Recipe, file: &DataFile) -> Result<ArrowReaderMetadata> {
     recipe.files_with_deletes_opened.add(file.delete_file.iter().count());
     let mut options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
     if !recipe.pushed.is_empty() {
@@ -135,7 +136,7 @@ fn wanted_groups(
     file: &DataFile,
     footer: &ArrowReaderMetadata,
     piece: &Range<u32>,
-) -> Outcome<Vec<(usize, Range<u32>)>> {
+) -> Result<Vec<(usize, Range<u32>)>> {
     let mut end = 0;
     let positions = footer.metadata().row_groups().iter().map(|group| {
         let start = end;
@@ -161,7 +162,7 @@ struct OpenFile {
 }
 
 impl OpenFile {
-    fn row_group(self: Arc<Self>, index: usize, mut next: u32) -> Outcome<BoxStream<'static, Outcome<RecordBatch>>> {
+    fn row_group(self: Arc<Self>, index: usize, mut next: u32) -> Result<BoxStream<'static, Result<RecordBatch>>> {
         let only = |columns: &[usize]| ProjectionMask::roots(self.footer.parquet_schema(), columns.iter().copied());
         let mut builder = ParquetRecordBatchStreamBuilder::new_with_metadata(
             self.recipe.folder.reader(&self.source.file),
@@ -193,7 +194,7 @@ impl OpenFile {
     }
 
     /// One path builds the batch, whether or not there are deletes, so the two cannot differ.
-    fn output(&self, batch: &RecordBatch, positions: &Positions) -> Outcome<RecordBatch> {
+    fn output(&self, batch: &RecordBatch, positions: &Positions) -> Result<RecordBatch> {
         let (recipe, file) = (&self.recipe, &self.source.file);
         let decoded = |column: usize| batch.column(self.decoded.partition_point(|&other| other < column)).clone();
         let column = |output: &Output| -> ArrayRef {

@@ -1,9 +1,10 @@
 //! Deletes, updates and compactions. Each writes its files, and gives the change to commit.
 
 use super::catalog::{Change, DataFile, Positions, Write};
+use super::hidden_name;
 use super::provider::{Provider, bind};
 use super::read::Output;
-use super::{Outcome, hidden_name};
+use crate::unnamed::Result;
 use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{DataType, Field, Int64Type, Schema};
 use datafusion::catalog::Session;
@@ -38,7 +39,7 @@ impl Matched {
 }
 
 impl Provider {
-    pub async fn delete(&self, state: &dyn Session, filter: Option<Expr>) -> Outcome<Change> {
+    pub async fn delete(&self, state: &dyn Session, filter: Option<Expr>) -> Result<Change> {
         let used =
             filter.iter().flat_map(Expr::column_refs).filter_map(|column| self.columns.index_of(&column.name).ok());
         let (mut rows, mut matched) =
@@ -55,14 +56,14 @@ impl Provider {
         filter: Option<Expr>,
         column: &str,
         value: &ScalarValue,
-    ) -> Outcome<Change> {
+    ) -> Result<Change> {
         let column = self.columns.index_of(column)?;
         let value = value.cast_to(self.columns.field(column).data_type())?;
         let (added, matched) = self.rewrite(state, filter, Some((column, value))).await?;
         Ok(Change { added, deletes: self.write_deletes(matched).await?, kind: Write::Update })
     }
 
-    pub async fn compact(&self, state: &dyn Session) -> Outcome<Change> {
+    pub async fn compact(&self, state: &dyn Session) -> Result<Change> {
         Ok(Change { added: self.rewrite(state, None, None).await?.0, deletes: Vec::new(), kind: Write::Compaction })
     }
 
@@ -72,7 +73,7 @@ impl Provider {
         state: &dyn Session,
         filter: Option<Expr>,
         set: Option<(usize, ScalarValue)>,
-    ) -> Outcome<(Option<DataFile>, Matched)> {
+    ) -> Result<(Option<DataFile>, Matched)> {
         let embedded = Field::new(hidden_name(&self.columns, "_row_id"), DataType::Int64, true);
         let schema =
             Arc::new(Schema::new(self.columns.fields().iter().cloned().chain([embedded.into()]).collect::<Vec<_>>()));
@@ -98,7 +99,7 @@ impl Provider {
         columns: Vec<usize>,
         filter: Option<Expr>,
         sorted: bool,
-    ) -> Outcome<SendableRecordBatchStream> {
+    ) -> Result<SendableRecordBatchStream> {
         let outputs = columns.into_iter().map(Output::Data).chain([Output::RowId, Output::FileId, Output::Position]);
         let mut plan: Arc<dyn ExecutionPlan> =
             Arc::new(self.plan(state, outputs.collect(), filter.as_slice(), 1).await?);
@@ -113,7 +114,7 @@ impl Provider {
         Ok(plan.execute(0, state.task_ctx())?)
     }
 
-    async fn write_deletes(&self, mut matched: Matched) -> Outcome<Vec<(i64, u64, Positions)>> {
+    async fn write_deletes(&self, mut matched: Matched) -> Result<Vec<(i64, u64, Positions)>> {
         let mut deletes = Vec::new();
         for file in &self.files {
             let Some(positions) = matched.0.remove(&file.id) else { continue };

@@ -1,8 +1,9 @@
 //! Conflicts, and showing a record with them. Each molecule keeps a list of its unresolved ones.
 
+use super::Options;
 use super::groups::{Groups, Space};
 use super::keys::{self, Key};
-use super::{Options, Outcome};
+use crate::unnamed::Result;
 use twincheck_reference::store::{Address, Conflict, Field};
 
 fn rows(molecule: &[u8]) -> Key {
@@ -17,32 +18,32 @@ fn complete(molecule: &[u8]) -> Key {
     Key::of(molecule, "k/")
 }
 
-fn record(groups: &mut Groups, Address(shelf, name): &Address) -> Outcome<Option<Vec<u8>>> {
+fn record(groups: &mut Groups, Address(shelf, name): &Address) -> Result<Option<Vec<u8>>> {
     groups.get(Space::Rows, &keys::record(shelf, &keys::name_bytes(name)))
 }
 
-pub(super) fn mark_complete(groups: &mut Groups, molecule: &[u8]) -> Outcome<()> {
+pub(super) fn mark_complete(groups: &mut Groups, molecule: &[u8]) -> Result<()> {
     groups.write(Space::Derived, &complete(molecule), Some(b"")).map(drop)
 }
 
-pub(super) fn raise(groups: &mut Groups, conflict: &Conflict, value: &[u8]) -> Outcome<bool> {
+pub(super) fn raise(groups: &mut Groups, conflict: &Conflict, value: &[u8]) -> Result<bool> {
     Ok(record(groups, &conflict.record)?.is_some() && write(groups, conflict, Some(value))?)
 }
 
-pub(super) fn write(groups: &mut Groups, conflict: &Conflict, value: Option<&[u8]>) -> Outcome<bool> {
+pub(super) fn write(groups: &mut Groups, conflict: &Conflict, value: Option<&[u8]>) -> Result<bool> {
     let molecule = &conflict.record.0.molecule;
     groups.write(Space::Derived, &keys::conflict(list(molecule), conflict), value.and(Some(b"")))?;
     groups.write(Space::Rows, &keys::conflict(rows(molecule), conflict), value)
 }
 
-pub(super) fn forget_list(groups: &mut Groups, molecule: &[u8]) -> Outcome<()> {
+pub(super) fn forget_list(groups: &mut Groups, molecule: &[u8]) -> Result<()> {
     for (id, _) in groups.anchored(Space::Derived, &list(molecule), None, usize::MAX)? {
         groups.write(Space::Derived, &list(molecule).raw(&id), None)?;
     }
     groups.write(Space::Derived, &complete(molecule), None).map(drop)
 }
 
-pub(super) fn show(groups: &mut Groups, options: &Options, address: &Address) -> Outcome<Option<Vec<Field>>> {
+pub(super) fn show(groups: &mut Groups, options: &Options, address: &Address) -> Result<Option<Vec<Field>>> {
     let Some(bytes) = record(groups, address)? else { return Ok(None) };
     let mut fields: Vec<Field> =
         keys::fields(&bytes)?.into_iter().map(|value| Field { value, conflicts: Vec::new() }).collect();
@@ -56,7 +57,7 @@ pub(super) fn show(groups: &mut Groups, options: &Options, address: &Address) ->
     Ok(Some(fields))
 }
 
-fn flag_listed(groups: &mut Groups, address: &Address, fields: &mut [Field]) -> Outcome<()> {
+fn flag_listed(groups: &mut Groups, address: &Address, fields: &mut [Field]) -> Result<()> {
     let molecule = &address.0.molecule;
     if groups.get(Space::Derived, &complete(molecule))?.is_none() {
         groups.transaction(|groups| heal(groups, molecule))?;
@@ -71,7 +72,7 @@ fn flag_listed(groups: &mut Groups, address: &Address, fields: &mut [Field]) -> 
     Ok(())
 }
 
-fn heal(groups: &mut Groups, molecule: &[u8]) -> Outcome<()> {
+fn heal(groups: &mut Groups, molecule: &[u8]) -> Result<()> {
     let mut ids = Vec::new();
     groups.sweep(&rows(molecule), "the molecule has no conflict list yet", |id, _| ids.push(id.to_vec()))?;
     for id in ids {
@@ -80,7 +81,7 @@ fn heal(groups: &mut Groups, molecule: &[u8]) -> Outcome<()> {
     mark_complete(groups, molecule)
 }
 
-fn flag_swept(groups: &mut Groups, address: &Address, fields: &mut [Field]) -> Outcome<()> {
+fn flag_swept(groups: &mut Groups, address: &Address, fields: &mut [Field]) -> Result<()> {
     for (number, field) in (0..=u8::MAX).zip(fields) {
         let prefix = keys::conflicts_of(rows(&address.0.molecule), address).escaped(&[number]).raw(b":");
         groups.sweep(&prefix, "each field asks whether it has conflicts", |origin, value| {

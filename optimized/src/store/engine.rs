@@ -1,7 +1,7 @@
 //! The SQLite file that holds the groups.
 
-use super::Outcome;
 use crate::format::Format;
+use crate::unnamed::Result;
 use rusqlite::{Connection, OpenFlags};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -19,7 +19,7 @@ pub(super) struct Engine {
 
 impl Engine {
     /// `groups` is for a new file. An existing one keeps its own, since they decide where keys are.
-    pub fn open(path: &Path, groups: u16, fsync: Fsync) -> Outcome<Engine> {
+    pub fn open(path: &Path, groups: u16, fsync: Fsync) -> Result<Engine> {
         // SQLite would take a relative path that starts with `file:` for a URI.
         let path = std::path::absolute(path)?;
         if !path.try_exists()? {
@@ -31,7 +31,7 @@ impl Engine {
         db.busy_timeout(std::time::Duration::ZERO)?;
         db.pragma_update(None, "locking_mode", "exclusive")?;
         FORMAT.check(&db, length)?;
-        db.pragma_update(None, "synchronous", if fsync == Fsync::On { "full" } else { "off" })?;
+        crate::fsync::set(&db, fsync)?;
         db.pragma_update(None, "journal_mode", "wal")?;
         db.execute_batch("BEGIN EXCLUSIVE; COMMIT")?;
         let groups =
@@ -45,7 +45,7 @@ impl Engine {
         group: GroupId,
         from: &[u8],
         mut each: impl FnMut(&[u8], &[u8]) -> ControlFlow<()>,
-    ) -> Outcome<()> {
+    ) -> Result<()> {
         let mut statement =
             self.db.prepare_cached("SELECT key, value FROM rows WHERE grp = ?1 AND key >= ?2 ORDER BY key")?;
         let mut rows = statement.query((group, from))?;
@@ -58,7 +58,7 @@ impl Engine {
     }
 
     /// Writes a row, or removes it. Says whether a row changed.
-    pub fn write(&self, group: GroupId, key: &[u8], value: Option<&[u8]>) -> Outcome<bool> {
+    pub fn write(&self, group: GroupId, key: &[u8], value: Option<&[u8]>) -> Result<bool> {
         let changed = match value {
             Some(value) => {
                 self.db.prepare_cached("REPLACE INTO rows VALUES (?1, ?2, ?3)")?.execute((group, key, value))
@@ -68,14 +68,14 @@ impl Engine {
         Ok(changed? > 0)
     }
 
-    pub fn command(&self, sql: &str) -> Outcome<()> {
+    pub fn command(&self, sql: &str) -> Result<()> {
         self.db.prepare_cached(sql)?.execute([])?;
         Ok(())
     }
 }
 
 /// The file appears whole, so an empty one is known to have been cut short.
-fn create(path: &Path, groups: u16, fsync: Fsync) -> Outcome<()> {
+fn create(path: &Path, groups: u16, fsync: Fsync) -> Result<()> {
     let folder = path.parent().ok_or("not a file")?;
     let draft =
         tempfile::Builder::new().prefix(".new-store").make_in(folder, |path| std::fs::File::create_new(path))?;

@@ -3,7 +3,8 @@
 use super::cache::{Cache, Group, weight};
 use super::engine::{Engine, GroupId};
 use super::keys::SEPARATOR;
-use super::{Meter, Options, Outcome};
+use super::{Meter, Options};
+use crate::unnamed::Result;
 use std::hash::Hasher;
 use std::ops::{Bound, ControlFlow};
 use std::path::Path;
@@ -24,7 +25,7 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    pub fn open(path: &Path, options: &Options) -> Outcome<Groups> {
+    pub fn open(path: &Path, options: &Options) -> Result<Groups> {
         let engine = Engine::open(path, options.groups.get(), options.fsync)?;
         Ok(Groups { engine, cache: Cache::new(options.cache_bytes), meter: options.meter.clone() })
     }
@@ -33,7 +34,7 @@ impl Groups {
         self.cache.clear();
     }
 
-    pub fn transaction<T>(&mut self, work: impl FnOnce(&mut Groups) -> Outcome<T>) -> Outcome<T> {
+    pub fn transaction<T>(&mut self, work: impl FnOnce(&mut Groups) -> Result<T>) -> Result<T> {
         self.engine.command("BEGIN")?;
         let outcome = work(self).and_then(|result| self.engine.command("COMMIT").map(|()| result));
         if outcome.is_err() {
@@ -44,7 +45,7 @@ impl Groups {
         outcome
     }
 
-    pub fn get(&mut self, space: Space, key: &[u8]) -> Outcome<Option<Vec<u8>>> {
+    pub fn get(&mut self, space: Space, key: &[u8]) -> Result<Option<Vec<u8>>> {
         let mut found = None;
         self.visit(self.home(space, key), key, key, |other, value| {
             found = (other == key).then(|| value.to_vec());
@@ -54,7 +55,7 @@ impl Groups {
     }
 
     /// Writes a row, or removes it. Says whether a row changed.
-    pub fn write(&mut self, space: Space, key: &[u8], value: Option<&[u8]>) -> Outcome<bool> {
+    pub fn write(&mut self, space: Space, key: &[u8], value: Option<&[u8]>) -> Result<bool> {
         let id = self.home(space, key);
         self.meter.visits.fetch_add(1, Relaxed);
         self.cache.write(id, key, value);
@@ -69,7 +70,7 @@ impl Groups {
         prefix: &[u8],
         after: Option<&[u8]>,
         limit: usize,
-    ) -> Outcome<Vec<(Vec<u8>, Vec<u8>)>> {
+    ) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
         debug_assert!(prefix.contains(&SEPARATOR));
         let from = after.map_or_else(|| prefix.to_vec(), |after| [prefix, after, b"\0"].concat());
         let mut rows = Vec::new();
@@ -83,7 +84,7 @@ impl Groups {
     }
 
     /// Shows `each` the rows under `prefix` in every group. Keys are given without the prefix.
-    pub fn sweep(&mut self, prefix: &[u8], reason: &'static str, mut each: impl FnMut(&[u8], &[u8])) -> Outcome<()> {
+    pub fn sweep(&mut self, prefix: &[u8], reason: &'static str, mut each: impl FnMut(&[u8], &[u8])) -> Result<()> {
         self.meter.sweep(prefix, reason);
         (0..self.engine.groups).try_for_each(|id| {
             self.visit(id, prefix, prefix, |key, value| {
@@ -109,7 +110,7 @@ impl Groups {
         prefix: &[u8],
         from: &[u8],
         mut each: impl FnMut(&[u8], &[u8]) -> ControlFlow<()>,
-    ) -> Outcome<()> {
+    ) -> Result<()> {
         self.meter.visits.fetch_add(1, Relaxed);
         if self.cache.should_load(id) {
             self.load(id)?;
@@ -134,7 +135,7 @@ impl Groups {
         Ok(())
     }
 
-    fn load(&mut self, id: GroupId) -> Outcome<()> {
+    fn load(&mut self, id: GroupId) -> Result<()> {
         self.meter.cold_loads.fetch_add(1, Relaxed);
         let (mut rows, mut bytes) = (Vec::new(), 0);
         self.engine.read(id, b"", |key, value| {

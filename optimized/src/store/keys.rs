@@ -9,7 +9,7 @@
 //! | `{molecule}:k/` | Nothing: the conflict list is complete |
 //! | `{molecule}:u/rest of a conflict's key` | Nothing: the conflict is unresolved |
 
-use super::Outcome;
+use crate::unnamed::Result;
 use twincheck_reference::store::{Address, Conflict, Fields, Name, Shelf};
 
 pub(super) const SEPARATOR: u8 = b'/';
@@ -99,16 +99,16 @@ pub(super) fn name_bytes(Name(sort, key): &Name) -> Vec<u8> {
     [&sort.to_be_bytes(), &key[..]].concat()
 }
 
-pub(super) fn name(bytes: &[u8]) -> Outcome<Name> {
+pub(super) fn name(bytes: &[u8]) -> Result<Name> {
     let (sort, key) = bytes.split_first_chunk().ok_or(DAMAGED)?;
     Ok(Name(u32::from_be_bytes(*sort), key.into()))
 }
 
-pub(super) fn number(bytes: &[u8]) -> Outcome<u64> {
+pub(super) fn number(bytes: &[u8]) -> Result<u64> {
     Ok(u64::from_be_bytes(bytes.try_into().map_err(|_| DAMAGED)?))
 }
 
-pub(super) fn fields_bytes(fields: &Fields) -> Outcome<Vec<u8>> {
+pub(super) fn fields_bytes(fields: &Fields) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     for field in fields {
         bytes.extend(u32::try_from(field.len()).map_err(|_| "a field is longer than 4 GiB")?.to_be_bytes());
@@ -117,7 +117,7 @@ pub(super) fn fields_bytes(fields: &Fields) -> Outcome<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(super) fn fields(mut bytes: &[u8]) -> Outcome<Fields> {
+pub(super) fn fields(mut bytes: &[u8]) -> Result<Fields> {
     let mut fields = Vec::new();
     while !bytes.is_empty() {
         let (length, rest) = bytes.split_first_chunk().ok_or(DAMAGED)?;

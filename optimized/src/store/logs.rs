@@ -1,8 +1,9 @@
 //! Order logs. The count key says which entries exist, so they are addressed and never searched for.
 
+use super::Options;
 use super::groups::{Groups, Space};
 use super::keys::{self, Key};
-use super::{Options, Outcome};
+use crate::unnamed::Result;
 use std::collections::BTreeMap;
 use twincheck_reference::store::BString;
 
@@ -10,11 +11,11 @@ fn entry_key(molecule: &[u8], number: u64) -> Key {
     Key::of(molecule, "l:").closed(&number.to_be_bytes())
 }
 
-fn count(groups: &mut Groups, molecule: &[u8]) -> Outcome<u64> {
+fn count(groups: &mut Groups, molecule: &[u8]) -> Result<u64> {
     groups.get(Space::Rows, &Key::of(molecule, "n/"))?.map_or(Ok(0), |bytes| keys::number(&bytes))
 }
 
-pub(super) fn append(groups: &mut Groups, molecule: &[u8], entry: &[u8]) -> Outcome<u64> {
+pub(super) fn append(groups: &mut Groups, molecule: &[u8], entry: &[u8]) -> Result<u64> {
     let number = count(groups, molecule)?;
     groups.write(Space::Rows, &entry_key(molecule, number), Some(entry))?;
     groups.write(Space::Rows, &Key::of(molecule, "n/"), Some(&(number + 1).to_be_bytes()))?;
@@ -27,7 +28,7 @@ pub(super) fn read(
     molecule: &[u8],
     from: u64,
     limit: usize,
-) -> Outcome<Vec<BString>> {
+) -> Result<Vec<BString>> {
     if options.addressed_logs {
         let numbers = (from..count(groups, molecule)?).take(limit);
         let entry =

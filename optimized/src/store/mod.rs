@@ -13,13 +13,11 @@ mod pages;
 pub use meter::{Meter, Sweep};
 pub use options::Options;
 
+use crate::unnamed;
 use groups::{Groups, Space};
 use std::path::{Path, PathBuf};
 use twincheck_reference::store::{Address, BString, Conflict, Field, Fields, Name, Shelf, Store};
 use twincheck_reference::{Error, Result};
-
-/// A result whose error does not name the file yet.
-type Outcome<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// The store in one SQLite file, which it locks until it is dropped.
 pub struct AnchoredStore {
@@ -38,11 +36,11 @@ impl AnchoredStore {
         Ok(AnchoredStore { path: path.to_owned(), groups, options })
     }
 
-    fn read<T>(&mut self, work: impl FnOnce(&mut Groups, &Options) -> Outcome<T>) -> Result<T> {
+    fn read<T>(&mut self, work: impl FnOnce(&mut Groups, &Options) -> unnamed::Result<T>) -> Result<T> {
         work(&mut self.groups, &self.options).map_err(|cause| Error::new(&self.path, cause))
     }
 
-    fn write<T>(&mut self, work: impl FnOnce(&mut Groups) -> Outcome<T>) -> Result<T> {
+    fn write<T>(&mut self, work: impl FnOnce(&mut Groups) -> unnamed::Result<T>) -> Result<T> {
         self.read(|groups, _| groups.transaction(work))
     }
 }

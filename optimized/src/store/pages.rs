@@ -2,7 +2,8 @@
 
 use super::groups::{Groups, Space};
 use super::keys::{self, Key};
-use super::{Options, Outcome, conflicts};
+use super::{Options, conflicts};
+use crate::unnamed::Result;
 use std::collections::BTreeMap;
 use twincheck_reference::store::{Address, Fields, Name, Shelf};
 
@@ -17,13 +18,13 @@ struct Marker {
 }
 
 impl Marker {
-    fn read(groups: &mut Groups, molecule: &[u8]) -> Outcome<Marker> {
+    fn read(groups: &mut Groups, molecule: &[u8]) -> Result<Marker> {
         let bytes = groups.get(Space::Derived, &Key::of(molecule, "m/"))?.unwrap_or_default();
         let Some((first, second)) = bytes.split_at_checked(8) else { return Ok(Marker::default()) };
         Ok(Marker { right_for: keys::number(first)?, repaired_at: keys::number(second)? })
     }
 
-    fn write(&self, groups: &mut Groups, molecule: &[u8]) -> Outcome<()> {
+    fn write(&self, groups: &mut Groups, molecule: &[u8]) -> Result<()> {
         let bytes = [self.right_for, self.repaired_at].map(u64::to_be_bytes).concat();
         groups.write(Space::Derived, &Key::of(molecule, "m/"), Some(&bytes)).map(drop)
     }
@@ -33,24 +34,24 @@ fn index(molecule: &[u8]) -> Key {
     Key::of(molecule, "i/")
 }
 
-fn header(groups: &mut Groups, molecule: &[u8]) -> Outcome<u64> {
+fn header(groups: &mut Groups, molecule: &[u8]) -> Result<u64> {
     groups.get(Space::Rows, &keys::header(molecule))?.map_or(Ok(0), |bytes| keys::number(&bytes))
 }
 
-pub(super) fn put(groups: &mut Groups, shelf: &Shelf, records: &[(Name, Fields)]) -> Outcome<()> {
+pub(super) fn put(groups: &mut Groups, shelf: &Shelf, records: &[(Name, Fields)]) -> Result<()> {
     for (name, fields) in records {
         write(groups, shelf, name, Some(&keys::fields_bytes(fields)?))?;
     }
     advance_header(groups, &shelf.molecule, records.len() as u64)
 }
 
-pub(super) fn delete(groups: &mut Groups, Address(shelf, name): &Address) -> Outcome<bool> {
+pub(super) fn delete(groups: &mut Groups, Address(shelf, name): &Address) -> Result<bool> {
     let existed = write(groups, shelf, name, None)?;
     advance_header(groups, &shelf.molecule, existed.into())?;
     Ok(existed)
 }
 
-fn write(groups: &mut Groups, shelf: &Shelf, name: &Name, value: Option<&[u8]>) -> Outcome<bool> {
+fn write(groups: &mut Groups, shelf: &Shelf, name: &Name, value: Option<&[u8]>) -> Result<bool> {
     let name = keys::name_bytes(name);
     if shelf.partition.is_none() {
         groups.write(Space::Derived, &index(&shelf.molecule).raw(&name), value.and(Some(b"")))?;
@@ -59,7 +60,7 @@ fn write(groups: &mut Groups, shelf: &Shelf, name: &Name, value: Option<&[u8]>) 
 }
 
 /// A marker that was right moves along with the header. A wrong one waits for a read to repair it.
-fn advance_header(groups: &mut Groups, molecule: &[u8], changes: u64) -> Outcome<()> {
+fn advance_header(groups: &mut Groups, molecule: &[u8], changes: u64) -> Result<()> {
     if changes == 0 {
         return Ok(());
     }
@@ -72,7 +73,7 @@ fn advance_header(groups: &mut Groups, molecule: &[u8], changes: u64) -> Outcome
     if before == 0 { conflicts::mark_complete(groups, molecule) } else { Ok(()) }
 }
 
-pub(super) fn spoil_marker(groups: &mut Groups, molecule: &[u8]) -> Outcome<()> {
+pub(super) fn spoil_marker(groups: &mut Groups, molecule: &[u8]) -> Result<()> {
     Marker { right_for: 0, ..Marker::read(groups, molecule)? }.write(groups, molecule)
 }
 
@@ -82,7 +83,7 @@ pub(super) fn list(
     shelf: &Shelf,
     after: Option<&Name>,
     limit: usize,
-) -> Outcome<Vec<(Name, Fields)>> {
+) -> Result<Vec<(Name, Fields)>> {
     let after = after.map(keys::name_bytes);
     let page = match shelf.partition {
         Some(_) if options.anchored_scans => {
@@ -94,7 +95,7 @@ pub(super) fn list(
     page.iter().map(|(name, value)| Ok((keys::name(name)?, keys::fields(value)?))).collect()
 }
 
-fn indexed(groups: &mut Groups, options: &Options, shelf: &Shelf, after: Option<&[u8]>, limit: usize) -> Outcome<Page> {
+fn indexed(groups: &mut Groups, options: &Options, shelf: &Shelf, after: Option<&[u8]>, limit: usize) -> Result<Page> {
     let molecule = &shelf.molecule;
     let (header, marker) = (header(groups, molecule)?, Marker::read(groups, molecule)?);
     if marker.right_for != header {
@@ -114,7 +115,7 @@ fn indexed(groups: &mut Groups, options: &Options, shelf: &Shelf, after: Option<
 }
 
 /// Writes only where the index differs from the records.
-fn repair(groups: &mut Groups, shelf: &Shelf) -> Outcome<()> {
+fn repair(groups: &mut Groups, shelf: &Shelf) -> Result<()> {
     let indexed = groups.anchored(Space::Derived, &index(&shelf.molecule), None, usize::MAX)?;
     let mut differences: BTreeMap<Vec<u8>, Option<&[u8]>> = indexed.into_iter().map(|(name, _)| (name, None)).collect();
     groups.sweep(&keys::shelf(shelf), "the page index's marker is wrong", |name, _| {
@@ -130,7 +131,7 @@ fn repair(groups: &mut Groups, shelf: &Shelf) -> Outcome<()> {
 }
 
 /// Walks all of the molecule's records of one kind, and keeps the first `limit`.
-fn swept(groups: &mut Groups, shelf: &Shelf, after: Option<&[u8]>, limit: usize) -> Outcome<Page> {
+fn swept(groups: &mut Groups, shelf: &Shelf, after: Option<&[u8]>, limit: usize) -> Result<Page> {
     let (own, mut page) = (keys::shelf(shelf), BTreeMap::<Vec<u8>, Vec<u8>>::new());
     let (kind, reason) = match shelf.partition {
         Some(_) => (Key::of(&shelf.molecule, "p:"), "a molecule-wide walk for one partition"),
