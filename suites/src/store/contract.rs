@@ -22,6 +22,9 @@ pub(super) struct Age {
 pub(super) fn contract(ages: &mut HashMap<BString, Age>, step: &StoreStep<'_>) -> Cost {
     let cost =
         if may_sweep(ages, step) && step.count(SWEEPS) > 0 { Cost::at_most(1).on(SWEEPS) } else { anchored(step) };
+    // A visit tries to load its group, and reads a range if the group does not fit. A meter that lost visits
+    // would pass every other bound.
+    let cost = cost.and(Cost::at_most(2 * step.count(VISITS)).on(COLD_LOADS));
     let is_read = matches!(step.op(), Op::Show(_) | Op::List { .. } | Op::ReadLog { .. } | Op::Scan(_));
     let is_warm = step.setup().cache >= AMPLE && step.history().next_back().is_some_and(|(last, _)| last == step.op());
     if is_read && is_warm { cost.and(Cost::at_most(0).on(COLD_LOADS)) } else { cost }
