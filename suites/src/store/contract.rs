@@ -20,14 +20,37 @@ pub(super) struct Age {
 }
 
 pub(super) fn contract(ages: &mut HashMap<BString, Age>, step: &StoreStep<'_>) -> Cost {
-    let cost =
-        if may_sweep(ages, step) && step.count(SWEEPS) > 0 { Cost::at_most(1).on(SWEEPS) } else { anchored(step) };
+    let cost = if may_sweep(ages, step) && step.count(SWEEPS) > 0 { one_sweep(step) } else { anchored(step) };
+    cost.and(caching(step))
+}
+
+/// The cache is used when it can be, and not when it cannot.
+fn caching(step: &StoreStep<'_>) -> Cost {
     // A visit tries to load its group, and reads a range if the group does not fit. A meter that lost visits
     // would pass every other bound.
-    let cost = cost.and(Cost::at_most(2 * step.count(VISITS)).on(COLD_LOADS));
-    let is_read = matches!(step.op(), Op::Show(_) | Op::List { .. } | Op::ReadLog { .. } | Op::Scan(_));
-    let is_warm = step.setup().cache >= AMPLE && step.history().next_back().is_some_and(|(last, _)| last == step.op());
-    if is_read && is_warm { cost.and(Cost::at_most(0).on(COLD_LOADS)) } else { cost }
+    let loads = Cost::at_most(2 * step.count(VISITS)).on(COLD_LOADS);
+    if !matches!(step.op(), Op::Show(_) | Op::List { .. } | Op::ReadLog { .. } | Op::Scan(_)) {
+        return loads;
+    }
+    let last = step.history().next_back().map(|(last, _)| last);
+    let returned = match step.answer() {
+        Answer::Rows(rows) => rows.iter().map(|(key, value)| key.len() + value.len()).sum(),
+        _ => 0,
+    };
+    let must_be_cold = matches!(last, Some(Op::DropCache | Op::Reopen)) || returned > step.setup().cache as usize;
+    if must_be_cold && step.count(COLD_LOADS) == 0 {
+        Cost::at_most(0).on(VISITS)
+    } else if step.setup().cache >= AMPLE && last == Some(step.op()) {
+        Cost::at_most(0).on(COLD_LOADS)
+    } else {
+        loads
+    }
+}
+
+/// The cost of an op that may sweep. One that repairs also writes.
+fn one_sweep(step: &StoreStep<'_>) -> Cost {
+    let visits = Cost::at_most(step.setup().groups.get().into()).on(VISITS);
+    Cost::at_most(1).on(SWEEPS).and(if matches!(step.op(), Op::Scan(_)) { visits } else { Cost::any() })
 }
 
 /// Follows the ageing of each molecule. An allowance is used up by the first read that needs it.

@@ -12,7 +12,7 @@ pub(super) const SWEEPS: &str = "store.sweeps";
 /// Shared by all candidates, of which a worker runs one at a time.
 pub(super) static METER: LazyLock<Arc<Meter>> = LazyLock::new(|| Arc::new(Meter::traced()));
 
-/// Counts sweeps by the tracer, so that one which is not traced is not allowed for.
+/// Counts only sweeps that are both metered and traced, so that any other is not allowed for.
 #[derive(Default)]
 pub(super) struct StoreProbe {
     traced: u64,
@@ -31,7 +31,7 @@ impl Probe for StoreProbe {
     fn read(&mut self, totals: &mut [u64]) {
         self.latest = METER.take_sweeps();
         self.traced += self.latest.len() as u64;
-        totals.copy_from_slice(&[METER.visits(), METER.cold_loads(), METER.rows(), self.traced]);
+        totals.copy_from_slice(&[METER.visits(), METER.cold_loads(), METER.rows(), self.traced.min(METER.sweeps())]);
     }
 
     fn notes(&mut self) -> Vec<String> {

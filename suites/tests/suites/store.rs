@@ -83,6 +83,27 @@ fn a_cache_that_keeps_nothing_is_caught() {
 }
 
 #[test]
+fn a_cache_that_is_never_dropped_is_caught() {
+    let apply = |store: &mut Store, op: &Op| if *op == Op::DropCache { Answer::Done } else { store.apply(op) };
+    let finding = tried(store::suite().candidate("tried", open(|options| options), apply).build());
+    assert!(finding.counter() == Some("store.visits") && finding.ops().contains(&"DropCache".into()), "{finding}");
+}
+
+#[test]
+fn a_cache_past_its_budget_is_caught() {
+    let greedy = open(|options| options.cache_bytes(1 << 30));
+    let finding = tried(store::suite().candidate("tried", greedy, Subject::apply).build());
+    assert_eq!((finding.op_kind(), finding.counter()), (Some("Scan"), Some("store.visits")), "{finding}");
+}
+
+#[test]
+fn a_sweep_of_more_groups_than_were_asked_for_is_caught() {
+    let many = open(|options| options.groups(1025.try_into().unwrap()));
+    let finding = tried(store::suite().candidate("tried", many, Subject::apply).build());
+    assert_eq!((finding.op_kind(), finding.counter()), (Some("Scan"), Some("store.visits")), "{finding}");
+}
+
+#[test]
 fn a_page_that_reads_its_whole_partition_is_caught() {
     let apply = |store: &mut Store, op: &Op| {
         if let Op::List { from: from @ Cursor::Start(shelf), .. } = op
