@@ -153,3 +153,36 @@ fn short_path(file: &Path) -> String {
     };
     short.display().to_string()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_shown_from_its_crate() {
+        for (file, short, downloaded) in [
+            ("/rustc/5980/library/core/src/ptr.rs", "library/core/src/ptr.rs", false),
+            ("/rust/deps/hashbrown/src/raw.rs", "/rust/deps/hashbrown/src/raw.rs", false),
+            ("/stable/lib/rustlib/src/rust/library/core/src/ptr.rs", "library/core/src/ptr.rs", false),
+            ("/a/b/cargo/registry/src/index/redb-1.5.1/src/db.rs", "redb-1.5.1/src/db.rs", true),
+            ("/cargo/git/checkouts/redb/src/db.rs", "/cargo/git/checkouts/redb/src/db.rs", true),
+            ("/library/registry/a/b/c.rs", "/library/registry/a/b/c.rs", false),
+            (concat!(env!("CARGO_MANIFEST_DIR"), "/src/lib.rs"), "src/lib.rs", false),
+        ] {
+            assert_eq!((&short_path(file.as_ref())[..], is_downloaded(file.as_ref())), (short, downloaded));
+        }
+    }
+
+    #[test]
+    fn near_lines_of_one_function_are_one_span() {
+        let spans = |order| {
+            let lines = [(10, "f", 2.0, 4), (13, "f::{{closure}}", 5.0, 2), (17, "f", 1.0, 1), (18, "g", 9.0, 3)];
+            let lines = lines.map(|(line, function, count, depth)| {
+                (Frame { file: "a.rs".into(), line, function: function.into() }, Weight { count, depth })
+            });
+            spans(lines.into(), order).map(|span| (span.lines, span.count)).collect::<Vec<_>>()
+        };
+        assert_eq!(spans(Order::Outermost), [((17, 17), 1.0), ((10, 13), 5.0), ((18, 18), 9.0)]);
+        assert_eq!(spans(Order::Hottest), [((18, 18), 9.0), ((10, 13), 5.0), ((17, 17), 1.0)]);
+    }
+}

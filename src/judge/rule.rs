@@ -160,6 +160,44 @@ mod tests {
     }
 
     #[test]
+    fn each_threshold_divides_two_curves() {
+        use Reading::{Beyond, Suspect, Within};
+        let read = |costs: &[f64], allowed, last| {
+            Curve { sizes: &[256, 1_024, 4_096, 16_384, 65_536][..costs.len()], costs }.read(allowed, last)
+        };
+        let cases: [(&[f64], Class, bool, Reading); 21] = [
+            // A screen is suspect if it rises by 8 and by half more than before, or doubles and gains 32.
+            (&[0.0, 2.0, 10.5], Class::Log, false, Suspect),
+            (&[0.0, 2.0, 9.5], Class::Log, false, Within),
+            (&[500.0, 600.0, 751.0], Class::Log, true, Suspect),
+            (&[500.0, 600.0, 749.0], Class::Log, false, Within),
+            (&[100.0, 200.0, 232.0], Class::Log, false, Suspect),
+            (&[100.0, 200.0, 231.0], Class::Log, false, Within),
+            (&[100.0, 200.0, 232.0], Class::Root, false, Within),
+            // A ladder that ends there needs two rises.
+            (&[100.0, 200.0, 232.0, 400.0], Class::Log, true, Within),
+            (&[100.0, 200.0, 232.0, 400.0], Class::Log, false, Suspect),
+            (&[0.0, 100.0, 300.0, 700.0], Class::Log, true, Beyond),
+            (&[0.0, 100.0, 300.0, 700.0], Class::Log, false, Suspect),
+            (&[0.0, 2.0, 12.0, 43.0], Class::Log, true, Within),
+            // Only a steady power law convicts before the end.
+            (&[0.0, 100.0, 500.0, 2_800.0], Class::Log, false, Beyond),
+            (&[0.0, 100.0, 500.0, 3_000.0], Class::Log, false, Suspect),
+            (&[600.0, 700.0, 1_100.0, 2_700.0], Class::Log, false, Suspect),
+            (&[0.0, 100.0, 300.0, 700.0, 1_500.0], Class::Log, false, Beyond),
+            (&[400.0, 500.0, 700.0, 1_100.0, 1_900.0], Class::Log, false, Suspect),
+            // Flat: a count and 4% more at every step.
+            (&[100.0, 105.0, 110.0, 115.0], Class::Flat, true, Beyond),
+            (&[100.0, 105.0, 110.0, 115.0], Class::Flat, false, Suspect),
+            (&[100.0, 105.0, 110.0], Class::Flat, true, Suspect),
+            (&[100.0, 105.0, 108.0, 115.0], Class::Flat, true, Within),
+        ];
+        for (costs, allowed, last, expected) in cases {
+            assert_eq!(read(costs, allowed, last), expected, "{costs:?} held to {allowed:?}, last: {last}");
+        }
+    }
+
+    #[test]
     fn one_steep_step_is_not_a_worse_class() {
         let class = |costs: &[f64]| Curve { sizes: &SIZES[..4], costs }.class();
         assert_eq!(class(&[10.0, 110.0, 400.0, 4_000.0]), Class::Linear);

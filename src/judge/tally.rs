@@ -95,3 +95,40 @@ impl Tally {
         self.moved.iter_mut().zip(moved).for_each(|(ever, now)| *ever |= now);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tally(held: &[(&str, Option<&str>)], moved: &[bool]) -> Tally {
+        let held = held.iter().map(|&(kind, axis)| Held {
+            kind: kind.into(),
+            axis: axis.map(String::from),
+            setup: String::new(),
+            op: String::new(),
+            changed: false,
+        });
+        Tally {
+            cases: 3,
+            ops: 5,
+            growth_ops: 7,
+            kinds: vec![("Get".into(), 5)],
+            situations: [("empty".into(), 3)].into(),
+            moved: moved.into(),
+            held: held.collect(),
+            ..Tally::default()
+        }
+    }
+
+    #[test]
+    fn merging_adds_counts_and_keeps_one_op_for_each_kind_and_axis() {
+        let mut all = tally(&[("Get", Some("keys"))], &[true, true, false]);
+        all.merge(tally(&[("Get", Some("keys")), ("Get", Some("files")), ("Put", None)], &[true, false, false, true]));
+        assert_eq!((all.cases, all.ops, all.growth_ops, all.situations["empty"]), (6, 10, 14, 6));
+        assert_eq!((&all.kinds[..], &all.moved[..]), (&[("Get".into(), 10)][..], &[true, true, false, true][..]));
+
+        all.judged.insert(("keys".into(), "Put".into()));
+        let unjudged = |axis| all.unjudged(axis).map(|held| &held.kind[..]).collect::<Vec<_>>();
+        assert_eq!(["keys", "files", "other"].map(unjudged), [vec!["Get"], vec!["Get", "Put"], vec!["Put"]]);
+    }
+}

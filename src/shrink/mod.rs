@@ -6,6 +6,8 @@
 mod keys;
 mod kinds;
 mod streams;
+#[cfg(all(test, feature = "arbitrary-1"))]
+mod tests;
 mod values;
 
 use crate::case::Case;
