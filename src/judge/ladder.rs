@@ -170,3 +170,58 @@ impl<'a> Judge<'a> {
         Ok(Ok((climb, convicted)))
     }
 }
+
+#[cfg(all(test, feature = "arbitrary-1"))]
+mod tests {
+    use super::*;
+    use crate::datum::Datum;
+    use crate::execute::{Executor, Position};
+    use std::cell::{Cell, RefCell};
+    use std::rc::Rc;
+
+    /// Whether a read that costs `read` is convicted when a write costs `write`, and the sizes that were loaded.
+    fn climbed(write: fn(u64) -> u64, read: fn(u64) -> u64) -> (bool, Vec<usize>) {
+        let (spent, loaded) = (Rc::new(Cell::new(0)), Rc::new(RefCell::new(Vec::new())));
+        let (counter, loads) = (spent.clone(), loaded.clone());
+        let apply = move |entries: &mut u64, &is_write: &bool| {
+            spent.set(spent.get() + if is_write { write(*entries) } else { read(*entries) });
+            *entries += u64::from(is_write);
+        };
+        let suite = crate::suite("ladder", crate::ops::arbitrary::<bool>())
+            .reference(|_| (), |(), _| ())
+            .candidate("c", |_| 0, apply)
+            .counter("steps", move || counter.get())
+            .axis("entries", move |n| {
+                loads.borrow_mut().push(n);
+                vec![true; n]
+            })
+            .contract(|_| crate::Cost::log())
+            .build();
+        let executor = Executor::new(suite.parts().unwrap(), Position::private().unwrap(), &std::env::temp_dir());
+        loaded.take();
+        let sizes = vec![256, 1_024, 4_096, 16_384, 65_536];
+        let bystanders = Some(Bystanders { axis: "entries".into(), sizes, warm_up: 0, derived: None });
+        let case = Case { setup: Datum::new(()), bystanders, ops: vec![Datum::new(false)] };
+        let judge = Judge { executor: &executor, candidate: 0, contracts: true };
+        (judge.case(&case, None, &mut Tally::default()).unwrap().is_some(), loaded.take())
+    }
+
+    #[test]
+    fn a_conviction_takes_two_retrials_and_an_acquittal_none() {
+        assert_eq!(climbed(|_| 1, |_| 9), (false, vec![256, 1_024, 4_096]));
+        assert_eq!(climbed(|_| 1, |n| n), (true, vec![256, 1_024, 4_096, 16_384, 223, 891, 3_564, 190, 758, 3_032]));
+        let resizes = |n: u64| if n.is_power_of_two() { n } else { 1 };
+        assert_eq!(climbed(|_| 1, resizes), (false, vec![256, 1_024, 4_096, 16_384, 223, 891, 3_564]));
+    }
+
+    #[test]
+    fn a_quadratic_load_sends_the_climb_down_and_ends_it_early() {
+        assert_eq!(climbed(|n| n, |n| n), (true, vec![256, 1_024, 4_096, 64, 56, 223, 891, 48, 190, 758]));
+        let hidden = |n| 1_000_000 + n;
+        let sizes = vec![256, 1_024, 4_096, 64, 16_384, 223, 891, 3_564, 14_255, 190, 758, 3_032, 12_125];
+        assert_eq!(climbed(|n| 4 * n, hidden), (true, sizes));
+        // Neither a cheap quadratic load nor a dear linear one does that.
+        assert_eq!(climbed(|n| n / 4, hidden).1[..5], [256, 1_024, 4_096, 16_384, 65_536]);
+        assert_eq!(climbed(|_| 1 << 20, hidden).1[..5], [256, 1_024, 4_096, 16_384, 65_536]);
+    }
+}
