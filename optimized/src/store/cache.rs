@@ -75,3 +75,25 @@ impl Cache {
         self.insert(id, group);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_holds_as_many_groups_as_its_budget_has_room_for() {
+        let each = GROUP_OVERHEAD + ROW_OVERHEAD + 3 + 5;
+        let mut cache = Cache::new(4 * each);
+        for id in 0..9 {
+            cache.insert(id, Group::default());
+            cache.write(id, b"key", Some(b"old"));
+            cache.write(id, b"key", Some(b"value"));
+        }
+        assert_eq!((0..9).filter(|&id| cache.get(id).is_some()).collect::<Vec<_>>(), [5, 6, 7, 8]);
+        assert_eq!(cache.bytes, 4 * each);
+
+        // One byte past a quarter of the budget.
+        cache.write(8, b"key", Some(b"values"));
+        assert!(cache.get(8).is_none() && !cache.should_load(8) && cache.should_load(0));
+    }
+}

@@ -21,16 +21,28 @@ pub(super) struct Age {
 
 pub(super) fn contract(ages: &mut HashMap<BString, Age>, step: &StoreStep<'_>) -> Cost {
     let cost = if may_sweep(ages, step) && step.count(SWEEPS) > 0 { one_sweep(step) } else { anchored(step) };
-    cost.and(caching(step))
+    cost.and(caching(step)).and(metering(step))
+}
+
+/// A meter that lost visits or rows would pass every other bound.
+fn metering(step: &StoreStep<'_>) -> Cost {
+    let returned = match step.answer() {
+        Answer::Page(rows) => rows.len(),
+        Answer::Log(entries) => entries.len(),
+        Answer::Rows(rows) => rows.len(),
+        _ => 0,
+    };
+    if step.count(ROWS) < returned as u64 {
+        return Cost::at_most(0).on(VISITS);
+    }
+    // A visit tries to load its group, and reads a range if the group does not fit.
+    Cost::at_most(2 * step.count(VISITS)).on(COLD_LOADS)
 }
 
 /// The cache is used when it can be, and not when it cannot.
 fn caching(step: &StoreStep<'_>) -> Cost {
-    // A visit tries to load its group, and reads a range if the group does not fit. A meter that lost visits
-    // would pass every other bound.
-    let loads = Cost::at_most(2 * step.count(VISITS)).on(COLD_LOADS);
     if !matches!(step.op(), Op::Show(_) | Op::List { .. } | Op::ReadLog { .. } | Op::Scan(_)) {
-        return loads;
+        return Cost::any();
     }
     let last = step.history().next_back().map(|(last, _)| last);
     let returned = match step.answer() {
@@ -43,7 +55,7 @@ fn caching(step: &StoreStep<'_>) -> Cost {
     } else if step.setup().cache >= AMPLE && last == Some(step.op()) {
         Cost::at_most(0).on(COLD_LOADS)
     } else {
-        loads
+        Cost::any()
     }
 }
 
