@@ -119,7 +119,7 @@ impl ExecutionPlan for RowIdScanExec {
     }
 
     fn partition_statistics(&self, partition: Option<usize>) -> Result<Arc<Statistics>> {
-        let rows = if partition.is_none() || self.partitions.len() == 1 { self.live_rows } else { Precision::Absent };
+        let rows = if partition.is_none() { self.live_rows } else { Precision::Absent };
         Ok(Arc::new(Statistics::new_unknown(&self.schema()).with_num_rows(rows)))
     }
 }

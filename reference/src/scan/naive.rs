@@ -26,6 +26,17 @@ pub struct FileLayout {
     first_row_id: Option<i64>,
 }
 
+impl FileLayout {
+    /// Every row's cells and then its id.
+    fn cells(&self) -> Result<Vec<Vec<Value>>> {
+        let mut rows = read(&self.path).map_err(|cause| Error::new(&self.path, cause))?;
+        if let Some(first) = self.first_row_id {
+            rows.iter_mut().zip(first..).for_each(|(cells, id)| cells.push(Value::Int(id)));
+        }
+        Ok(rows)
+    }
+}
+
 /// A live row: its cells and then its id, its file's index and its position there.
 type Row = (Vec<Value>, usize, usize);
 
@@ -56,6 +67,12 @@ impl NaiveTable {
         &self.snapshots[at.map_or(self.snapshots.len() - 1, |at| at as usize)]
     }
 
+    /// How many data files hold a row that passes `filter`, be it deleted or not.
+    pub fn files_with(&self, filter: &Filter, at: Option<Snapshot>) -> Result<usize> {
+        let holds = |file: &FileLayout| Ok(file.cells()?.iter().any(|cells| self.passes(filter, cells) == Some(true)));
+        self.files(at).iter().map(|file| holds(file).map(usize::from)).sum()
+    }
+
     fn index(&self, column: Column) -> usize {
         if let Column::Data(index) = column { index } else { self.schema.fields().len() - 1 }
     }
@@ -64,10 +81,7 @@ impl NaiveTable {
     fn rows(&self, filter: Option<&Filter>, at: Option<Snapshot>) -> Result<Vec<Row>> {
         let mut rows = Vec::new();
         for (index, file) in self.files(at).iter().enumerate() {
-            for (position, mut cells) in
-                read(&file.path).map_err(|cause| Error::new(&file.path, cause))?.into_iter().enumerate()
-            {
-                cells.extend(file.first_row_id.map(|first| Value::Int(first + position as i64)));
+            for (position, cells) in file.cells()?.into_iter().enumerate() {
                 let deleted = file.deletes.iter().any(|positions| positions.contains(&position));
                 if !deleted && filter.is_none_or(|filter| self.passes(filter, &cells) == Some(true)) {
                     rows.push((cells, index, position));

@@ -2,7 +2,7 @@
 
 use super::{Op, ScanStep};
 use twincheck::Cost;
-use twincheck_reference::scan::FileLayout;
+use twincheck_reference::scan::{Comparison, FileLayout, Filter, Value};
 
 /// The files that the op's snapshot has, as the reference lays them out.
 pub(super) fn files(step: &ScanStep<'_>) -> Vec<FileLayout> {
@@ -46,4 +46,26 @@ pub(super) fn masks(step: &ScanStep<'_>) -> Cost {
     let masked: usize = files(step).iter().map(|file| file.rows.min(deleted(file) * batch)).sum();
     let delete_files = Cost::at_most(step.count("plan.files_with_deletes_opened")).on("plan.delete_files_read");
     Cost::at_most(masked as u64).on("plan.masked_rows").and(delete_files)
+}
+
+/// Where a file's bounds decide a filter, only files with a row that passes are opened.
+pub(super) fn pruning(step: &ScanStep<'_>) -> Cost {
+    let (Op::Scan { filter: Some(test), .. } | Op::Count { filter: Some(test), .. }) = step.op() else {
+        return Cost::any();
+    };
+    let (reference, filter) = (step.reference(), test.filter(step.setup()));
+    let files_with = |filter: &Filter| {
+        reference.table.files_with(filter, reference.snapshot_of(step.op())).unwrap_or_else(|error| panic!("{error}"))
+    };
+    let undecided = match &filter {
+        Filter::IsNull(_) => 0,
+        // DataFusion keeps a file whose flags are all null.
+        Filter::Compare(column, _, Value::Flag(_)) => {
+            files(step).len() - files_with(&Filter::Not(Filter::IsNull(*column).into()))
+        }
+        // Bounds do not show a gap between them, and a NaN spoils those of floats.
+        Filter::Compare(_, comparison, Value::Int(_) | Value::Text(_)) if *comparison != Comparison::Eq => 0,
+        _ => return Cost::any(),
+    };
+    Cost::at_most((files_with(&filter) + undecided) as u64 + step.count("plan.delete_files_read")).on("objects.files")
 }

@@ -51,7 +51,7 @@ impl Reopen for NaiveTable {
 pub fn suite() -> Builder<Op, Setup, Reference, Answer, ByRule> {
     from_outside("scan", |_| true)
         .probe(PLANS.clone())
-        .contract(|step| contract::reads(step).and(contract::masks(step)))
+        .contract(|step| contract::reads(step).and(contract::masks(step)).and(contract::pruning(step)))
 }
 
 /// The suite without the plan's own metrics, which another implementation does not have, and with

@@ -33,6 +33,12 @@ fn each_slow_candidate_fails_its_witness_and_is_found_again() {
 }
 
 #[test]
+fn a_file_that_its_bounds_rule_out_may_not_be_opened() {
+    let finding = finding(&scan::suite().trials(0).build(), search(2).ops(200).candidate("no-pruning"));
+    assert_eq!((finding.kind(), finding.counter()), (Kind::Budget, Some("objects.files")), "{finding}");
+}
+
+#[test]
 fn the_slow_candidates_give_right_answers() {
     let suite = scan::suite().contract(|_| Cost::any()).trials(0).build();
     let settings = SLOW.iter().fold(search(3).ops(250), |settings, (candidate, _)| settings.candidate(candidate));
