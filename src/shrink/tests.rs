@@ -13,6 +13,7 @@ enum Op {
     Peek(u32),
     Name(String),
     Blob(Vec<u8>),
+    Tagged(#[arbitrary(with = |bytes: &mut arbitrary::Unstructured| bytes.int_in_range(0..=9))] u32, u32),
 }
 
 /// Fails at the last op if the predicate holds for the ops and the number of bystanders.
@@ -137,6 +138,8 @@ fn keys_are_renamed_together() {
     }
     leaps(pass, &[Put(90, 77), Get(90), Put(50, 88)], &[Put(0, 77), Get(0), Put(1, 88)]);
     leaps(pass, &[Put(90, 77), Get(90), Put(50, 88)], &[Put(0, 77), Get(90), Put(1, 88)]);
+    // Only its narrow range tells the tag from the keys.
+    leaps(pass, &[Get(90), Tagged(7, 90), Get(50)], &[Get(0), Tagged(7, 0), Get(1)]);
     leaps(pass, &["xy", "zz"].map(|name| Name(name.into())), &["a", "b"].map(|name| Name(name.into())));
     leaps(pass, &[vec![9, 9], vec![8], vec![7]].map(Blob), &[vec![], vec![0], vec![1]].map(Blob));
 }
@@ -146,6 +149,7 @@ fn one_key_becomes_another() {
     let pass: Pass = |it| it.merge_keys();
     leaps(pass, &gets([5, 9, 7, 9]), &gets([5, 5, 7, 5]));
     leaps(pass, &gets([5, 9, 7, 5]), &gets([9, 7, 9]));
+    leaps(pass, &gets([5, 7, 9, 5]), &gets([7, 9, 9]));
     never_leaps(pass, &gets([5, 9, 7, 5]), &gets([9, 9, 7]));
     leaps(pass, &gets(1..=6), &gets([1, 2, 3, 4, 5, 1]));
     never_leaps(pass, &gets(1..=7), &gets([1, 2, 3, 4, 5, 6, 1]));

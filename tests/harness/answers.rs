@@ -196,6 +196,14 @@ fn runs_with_bystanders_compare_answers_too() {
 }
 
 #[test]
+fn a_fault_while_bystanders_load_names_the_op() {
+    let full = with_fault(|map, _| assert!(map.len() < 700, "full"));
+    let finding = finds(full.axis("keys", bystanders).build());
+    assert_eq!((finding.kind(), finding.axis()), (Kind::Panic, Some("keys")));
+    assert_says(&finding, "bystander op 701: Put(1005600, 1)");
+}
+
+#[test]
 fn text_from_a_subject_cannot_drive_the_terminal() {
     let finding = finds(with_fault(|_, _| panic!("\u{1b}[2J\rgone")).build()).to_string();
     assert!(!finding.contains(['\u{1b}', '\r']) && finding.contains("gone"), "{finding:?}");
