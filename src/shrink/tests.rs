@@ -14,6 +14,7 @@ enum Op {
     Name(String),
     Blob(Vec<u8>),
     Tagged(#[arbitrary(with = |bytes: &mut arbitrary::Unstructured| bytes.int_in_range(0..=9))] u32, u32),
+    Shift(i32),
 }
 
 /// Fails at the last op if the predicate holds for the ops and the number of bystanders.
@@ -198,6 +199,7 @@ fn values_get_simpler_together_and_alone() {
     let same_key = |ops: &[Op]| matches!(ops, [Put(key, 3..), Get(same)] if key == same && *key >= 40);
     assert_eq!(after(pass, &[Put(900, 800), Get(900)], same_key), [Put(40, 3), Get(40)]);
     leaps(pass, &gets([9, 9]), &gets([9, 0]));
+    leaps(pass, &[Shift(-900)], &[Shift(900)]);
     let marked = |ops: &[Op]| matches!(ops, [Blob(bytes)] if bytes.len() > 1 && bytes.contains(&200));
     assert_eq!(after(pass, &[Blob(vec![5, 6, 7, 8, 9, 200, 3, 4])], marked), [Blob(vec![0, 200])]);
     leaps(pass, &[Name("xyz".into())], &[Name("bbb".into())]);

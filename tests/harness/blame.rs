@@ -73,6 +73,9 @@ fn one_command_names_the_line_and_no_build_is_stale() {
     let blamed = blamed_lines(&survey)[0];
     assert_says(blamed, &format!(" src/lib.rs:{line} "));
     assert_says(blamed, "Inbox::deliver");
+    // The scan passes each archived id once.
+    let per_unit: f64 = blamed.split_whitespace().next().unwrap().parse().unwrap();
+    assert!((0.9..1.1).contains(&per_unit), "{survey}");
     // The tutorial shows this code, and blames this line.
     let tutorial = include_str!("../../docs/tutorial.md");
     for part in
