@@ -4,8 +4,10 @@ use super::layout::{measured, printable, table};
 use super::text::blame_table;
 use crate::case::Case;
 use crate::contract::Class;
+use crate::error::listed;
 use crate::failure::{Failure, Growth, Place, clip};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -46,7 +48,20 @@ impl Row {
             .iter()
             .filter_map(|bystanders| Some(format!("bystanders: {}", bystanders.derived.as_ref()?)));
         let witness = format!("witness: {}", clip(&self.witness.ops[self.step()], 110));
-        derived.chain([witness]).chain(self.evidence.notes.iter().cloned()).collect()
+        derived.chain([witness]).chain(self.prepared_by()).chain(self.evidence.notes.iter().cloned()).collect()
+    }
+
+    /// The other ops before the witness. Without them it would seem to be dear on the bystanders as loaded.
+    fn prepared_by(&self) -> Option<String> {
+        let (ops, step) = (&self.witness.ops, self.step());
+        match &ops[..step].iter().filter(|op| **op != ops[step]).collect::<Vec<_>>()[..] {
+            [] => None,
+            [op] => Some(format!("after: {}", clip(op, 110))),
+            others => {
+                let kinds: BTreeSet<&str> = others.iter().filter_map(|op| op.split('(').next()).collect();
+                Some(format!("after {} other ops: {}", others.len(), clip(&listed(kinds), 110)))
+            }
+        }
     }
 
     pub fn class_name(&self) -> String {

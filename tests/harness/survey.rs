@@ -155,3 +155,20 @@ fn a_copy_of_everything_shows_in_bytes_allocated() {
     assert_eq!(finds(copying(true).build()).counter(), Some("alloc.bytes"));
     passes(copying(false).build());
 }
+
+#[test]
+fn a_witness_comes_with_the_ops_that_prepared_it() {
+    // A `Get` walks the tombstones that a `Clear` leaves.
+    let buried = |(map, tombstones): &mut (Map, u64), op: &Op| {
+        *tombstones += if let Op::Clear = op { map.len() as u64 } else { 0 };
+        visit(if let Op::Get(_) = op { 1 + *tombstones } else { 1 });
+        apply(map, op)
+    };
+    let suite = reference().candidate("burying", |_| Default::default(), buried).counter("visits", visits);
+    let table = survey(&suite.axis("keys", bystanders).build());
+    assert_says(&table, "`Get` is linear in `keys`");
+    assert!(table.lines().any(|line| line.starts_with("after") && line.contains("Clear")), "{table}");
+
+    let table = survey(&costing(|map, op| if let Op::Get(_) = op { map.len() as u64 } else { 1 }).build());
+    assert!(table.contains("`Get` is linear in `keys`") && !table.contains("\nafter"), "{table}");
+}
