@@ -62,18 +62,26 @@ impl Runtime {
         self.0.as_ref().expect("not dropped")
     }
 
-    /// Waits until no task is running, and says whether that came about. A task that an op has
+    /// Waits until no task is running or ready to, and says whether that came about. A task that an op has
     /// cancelled runs on to its next `await`, and its work must not be charged to the next op.
     fn settle(&self) -> bool {
-        let (metrics, started) = (self.get().metrics(), Instant::now());
-        // The count is odd while a worker is parked.
-        while (0..metrics.num_workers()).any(|worker| metrics.worker_park_unpark_count(worker).is_multiple_of(2)) {
+        let started = Instant::now();
+        while !self.is_at_rest() {
             if started.elapsed() > PATIENCE {
                 return false;
             }
             std::thread::sleep(Duration::from_micros(20));
         }
         true
+    }
+
+    fn is_at_rest(&self) -> bool {
+        let metrics = self.get().metrics();
+        let parks = || (0..metrics.num_workers()).map(|worker| metrics.worker_park_unpark_count(worker));
+        // The count is odd while a worker is parked. A task may be queued for a worker that is yet to
+        // wake, or that woke and took it while the queue was read.
+        let before: Vec<u64> = parks().collect();
+        before.iter().all(|count| count % 2 == 1) && metrics.global_queue_depth() == 0 && parks().eq(before)
     }
 
     fn block_on<T>(&self, future: impl Future<Output = T>) -> T {

@@ -66,10 +66,15 @@ fn work_that_an_op_leaves_running_is_not_charged_to_the_next() {
             });
             has_started.await.unwrap();
         }
+        if let toy::Op::Clear = op {
+            // This one is still in the queue when the op ends.
+            tokio::spawn(async { toy::visit(1) });
+        }
         toy::apply(map, op)
     };
     let suite = toy::reference()
         .candidate_async("leaves", async |_| toy::Map::new(), leaves_a_task)
         .counter("visits", toy::visits);
-    toy::passes(suite.contract(|step| twincheck::Cost::at_most(matches!(step.op(), toy::Op::Keys).into())).build());
+    let leaves = |op: &toy::Op| matches!(op, toy::Op::Keys | toy::Op::Clear);
+    toy::passes(suite.contract(move |step| twincheck::Cost::at_most(leaves(step.op()).into())).build());
 }
