@@ -3,10 +3,6 @@
 use crate::toy::*;
 use twincheck::{Cost, Kind, ops};
 
-fn on_get(cost: impl Fn(u64) -> u64 + 'static) -> Toy {
-    costing(move |map, op| if matches!(op, Op::Get(_)) { cost(map.len() as u64) } else { 1 })
-}
-
 #[test]
 fn a_scan_is_shrunk_to_one_op_although_clear_removes_the_bystanders() {
     let suite = on_get(|n| n).contract(|_| Cost::log()).build();

@@ -169,6 +169,6 @@ fn a_witness_comes_with_the_ops_that_prepared_it() {
     assert_says(&table, "`Get` is linear in `keys`");
     assert!(table.lines().any(|line| line.starts_with("after") && line.contains("Clear")), "{table}");
 
-    let table = survey(&costing(|map, op| if let Op::Get(_) = op { map.len() as u64 } else { 1 }).build());
+    let table = survey(&on_get(|n| n).build());
     assert!(table.contains("`Get` is linear in `keys`") && !table.contains("\nafter"), "{table}");
 }

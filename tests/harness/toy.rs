@@ -127,3 +127,7 @@ pub fn test_command(name: &str) -> Command {
     }
     command
 }
+
+pub fn on_get(cost: impl Fn(u64) -> u64 + 'static) -> Toy {
+    costing(move |map, op| if matches!(op, Op::Get(_)) { cost(map.len() as u64) } else { 1 })
+}
