@@ -59,7 +59,11 @@ impl Lake {
             let plan = self.session.sql(sql).await?.create_physical_plan().await?;
             datafusion::error::Result::<_>::Ok((plan.schema(), collect(plan, self.session.task_ctx()).await?))
         };
-        run.await.unwrap_or_else(|error| panic!("{sql}: {error}"))
+        run.await.unwrap_or_else(|error| {
+            // With a line and a message of its own, so that marking it as known hides no other error.
+            assert!(!error.to_string().contains("Divide"), "a filter divided by zero");
+            panic!("{sql}: {error}")
+        })
     }
 
     /// The one number that a count, a delete or an update returns.
