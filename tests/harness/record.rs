@@ -207,8 +207,14 @@ fn an_op_that_is_many_times_dearer_fails_unless_the_suite_allows_that() {
 }
 
 /// A `Remove` makes the next `Get` count the keys again. If it `remembers`, that is done once between two `Put`s.
-fn recounting(remembers: bool) -> Suite {
-    let counting = move |(map, is_asked, is_counted): &mut (Map, bool, bool), op: &Op| {
+/// With `tidies_after`, the first `Get` after so many `Remove`s is dearer still.
+fn recounting(remembers: bool, tidies_after: Option<usize>) -> Suite {
+    let counting = move |(map, is_asked, is_counted, removals): &mut (Map, bool, bool, usize), op: &Op| {
+        *removals += usize::from(matches!(op, Op::Remove(_)));
+        if matches!(op, Op::Get(_)) && tidies_after.is_some_and(|due| *removals >= due) {
+            visit(2_000);
+            *removals = 0;
+        }
         let recounts = matches!(op, Op::Get(_)) && std::mem::take(is_asked) && !(remembers && *is_counted);
         visit(if recounts { map.len() as u64 } else { 1 });
         *is_asked |= matches!(op, Op::Remove(_));
@@ -224,15 +230,24 @@ fn recounting(remembers: bool) -> Suite {
         .build()
 }
 
-#[test]
-fn work_that_was_done_once_fails_when_it_is_done_each_time() {
+fn assert_recounting_fails(tidies_after: Option<usize>) {
     let corpus = tempfile::tempdir().unwrap();
-    accept(&recounting(true), corpus.path());
-    assert!(run(&recounting(true), corpus.path(), 2).passed());
-    let finding = the_finding(&run(&recounting(false), corpus.path(), 2));
+    accept(&recounting(true, tidies_after), corpus.path());
+    assert!(run(&recounting(true, tidies_after), corpus.path(), 2).passed());
+    let finding = the_finding(&run(&recounting(false, tidies_after), corpus.path(), 2));
     assert_eq!(Vec::from_iter(finding.ops().iter().map(|op| &op[..3])), ["Rem", "Get"].repeat(3));
     assert_says(&finding, "`Get` is recorded at 1 on `visits`");
     assert_says(&finding, "only the first such op was dear");
+}
+
+#[test]
+fn work_that_was_done_once_fails_when_it_is_done_each_time() {
+    assert_recounting_fails(None);
+}
+
+#[test]
+fn a_dearer_op_with_a_long_lead_up_does_not_hide_that() {
+    assert_recounting_fails(Some(5));
 }
 
 #[test]

@@ -11,12 +11,15 @@ use crate::drive::{Target, blame};
 use crate::judge::{Expectation, Expected, most_allowed};
 use crate::report::Finding;
 use crate::worker::{Measure, Observe};
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// An op that is dear only after more ops than this is paying off their work, and is left to its row.
 const LONGEST_LEAD_UP: usize = 4;
 const MOST_TRIES: usize = 64;
+/// Of ops that are alike, so many are tried until one is cheap when it comes again.
+const MOST_CASES: usize = 8;
 
 /// A case that ends in an op which costs far more than is usual for its label.
 struct Dear<'a> {
@@ -28,42 +31,58 @@ struct Dear<'a> {
 
 /// For each op that is dear now and then: the short cases in which it is dear once, and cheap when it comes again.
 pub(super) fn find(target: Target<'_>, observed: &Observed, rows: &[RecordRow]) -> Result<Vec<RecordRow>> {
-    let (mut repeats, mut done) = (Vec::<RecordRow>::new(), BTreeSet::new());
-    for mut dear in dearest(target, observed, rows) {
-        let texts = dear.case.to_text();
-        if !done.insert((texts.setup, texts.ops)) || !dear.cut_down(target)? {
-            continue;
-        }
-        let (op, lead_up) = dear.case.ops.split_last().expect("it ends in the dear op");
-        for trigger in std::iter::once(None).chain(lead_up.iter().map(Some)) {
-            let again = || trigger.into_iter().chain([op]);
-            let ops = dear.case.ops.iter().chain(again()).chain(again()).cloned().collect();
-            repeats.extend(dear.row_if_cheap(target, ops)?);
+    let (mut repeats, mut done) = (Vec::new(), BTreeSet::new());
+    for alike in dear_ops(target, observed, rows) {
+        for dear in alike.into_iter().take(MOST_CASES) {
+            let Case { setup, ops, .. } = dear.case.to_text();
+            let texts = (setup, ops);
+            if done.contains(&texts) {
+                break;
+            }
+            let found = dear.repeats(target)?;
+            if !found.is_empty() {
+                repeats.extend(found);
+                done.insert(texts);
+                break;
+            }
         }
     }
     Ok(repeats)
 }
 
-/// For each label and counter, along whichever axis.
-fn dearest<'a>(target: Target<'_>, observed: &'a Observed, rows: &'a [RecordRow]) -> Vec<Dear<'a>> {
-    let mut all = BTreeMap::<(&str, &str), Dear<'_>>::new();
+/// Those that may be dear for one reason go together, the dearest first: they share label, counter and order of magnitude.
+fn dear_ops<'a>(target: Target<'_>, observed: &'a Observed, rows: &'a [RecordRow]) -> Vec<Vec<Dear<'a>>> {
+    let mut all = BTreeMap::<_, Vec<Dear<'_>>>::new();
     for row in rows {
         for (counter, costs) in row.costs.iter().filter(|(counter, _)| !target.suite.is_minor(counter)) {
-            let known = all.get(&(&*row.op, &**counter)).map_or(0, |dear| dear.cost);
-            if costs.most <= most_allowed(counter, costs.usual, super::tolerance(target)).max(known) {
-                continue;
+            let usual = most_allowed(counter, costs.usual, super::tolerance(target));
+            for (trial, seen) in search::seen(observed, row, counter) {
+                for &(step, cost) in seen.least_costs.iter().filter(|(_, cost)| *cost > usual) {
+                    let dear =
+                        Dear { label: &row.op, counter, cost, case: trial.with_ops(trial.ops[..=step].to_vec()) };
+                    all.entry((&row.op, counter, Reverse(cost.ilog10()))).or_default().push(dear);
+                }
             }
-            let dear = search::seen(observed, row, counter).into_iter().find_map(|(trial, seen)| {
-                let &(step, cost) = seen.least_costs.iter().find(|(_, cost)| *cost == costs.most)?;
-                Some(Dear { label: &row.op, counter, cost, case: trial.with_ops(trial.ops[..=step].to_vec()) })
-            });
-            all.extend(dear.map(|dear| ((dear.label, dear.counter), dear)));
         }
     }
+    all.values_mut().for_each(|alike| alike.sort_by_key(|dear| Reverse(dear.cost)));
     all.into_values().collect()
 }
 
 impl Dear<'_> {
+    /// The op comes twice more: alone, and after each op that led up to it.
+    fn repeats(mut self, target: Target<'_>) -> Result<Vec<RecordRow>> {
+        if !self.cut_down(target)? {
+            return Ok(Vec::new());
+        }
+        let (op, lead_up) = self.case.ops.split_last().expect("it ends in the dear op");
+        let row = |trigger: Option<&Datum>| {
+            let again = || trigger.into_iter().chain([op]);
+            self.row_if_cheap(target, self.case.ops.iter().chain(again()).chain(again()).cloned().collect()).transpose()
+        };
+        std::iter::once(None).chain(lead_up.iter().map(Some)).filter_map(row).collect()
+    }
+
     /// Deletes ever smaller parts of the lead-up, while the op keeps half its cost. False if too much is left.
     fn cut_down(&mut self, target: Target<'_>) -> Result<bool> {
         let counter = target.suite.counters.iter().position(|name| name == self.counter).expect("it was measured");
