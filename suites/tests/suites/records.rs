@@ -2,13 +2,15 @@
 
 use twincheck::{Cost, Kind, Settings, Suite};
 
-/// `ACCEPTING_SEEDS` asks for fewer.
-const SEEDS: u64 = 40;
+/// Forty, unless `ACCEPTING_SEEDS` lists others, as in `3 15`.
+fn seeds() -> Vec<u64> {
+    let listed = |seeds: String| seeds.split_whitespace().map(|seed| seed.parse().unwrap()).collect();
+    std::env::var("ACCEPTING_SEEDS").map_or_else(|_| (1..=40).collect(), listed)
+}
 
 fn each_turns_the_record_red(suite: Suite, wasteful: &[&str]) {
-    let seeds = std::env::var("ACCEPTING_SEEDS").map_or(SEEDS, |seeds| seeds.parse().unwrap());
     let mut wrong = Vec::new();
-    for seed in 1..=seeds {
+    for seed in seeds() {
         let corpus = tempfile::tempdir().unwrap();
         let settings = Settings::default().corpus(corpus.path()).save(false);
         suite.accept(&settings.clone().seed(seed)).unwrap();
