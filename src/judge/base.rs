@@ -1,7 +1,7 @@
 //! Judges what ops cost against what they cost in the base.
 
 use super::{Observation, failure};
-use crate::data::{Cause, Class, Failure, Growth, Measurement, Place, counts_bytes};
+use crate::data::{Cause, Class, Failure, Growth, Measurement, Place, counts_bytes, in_steps, is_level};
 use serde::{Deserialize, Serialize};
 
 /// One branch more in a getter is a large factor, and no regression.
@@ -44,10 +44,25 @@ impl Rise {
 /// Whether, in one trial, `ours` is plainly in a worse class than `theirs`, with no answer to explain it.
 pub(crate) fn is_steeper(ours: &Observation, theirs: &Observation) -> bool {
     let (growth, other) = (ours.growth(), theirs.growth());
-    let shared = growth.sizes.iter().zip(&other.sizes).take_while(|(ours, theirs)| ours == theirs).count();
-    let rise = |growth: &Growth| growth.costs[shared.max(1) - 1] - growth.costs[0];
+    let last = last_shared_size(growth, other);
+    let rise = |growth: &Growth| growth.costs[last] - growth.costs[0];
     let excused = if ours.explained { Class::Linear } else { Class::Flat };
     ours.class > theirs.class.max(excused) && rise(growth) > STEEPER * rise(other).max(0.0)
+}
+
+/// Whether the op has traded one kind of work for less of another: over all counters, it costs no more and rises no more.
+pub(crate) fn is_trade(ours: &Growth, theirs: &Growth) -> bool {
+    let last = last_shared_size(ours, theirs);
+    let total = |growth: &Growth, size: usize| -> u64 {
+        growth.curves().map(|(counter, costs)| in_steps(counter, costs[size] as u64)).sum()
+    };
+    let rise = |growth| total(growth, last).saturating_sub(total(growth, 0));
+    !is_level(&ours.counter) && total(ours, last) <= total(theirs, last) && rise(ours) <= rise(theirs)
+}
+
+/// As an index.
+fn last_shared_size(ours: &Growth, theirs: &Growth) -> usize {
+    ours.sizes.iter().zip(&theirs.sizes).take_while(|(ours, theirs)| ours == theirs).count().max(1) - 1
 }
 
 /// Two builds gave these answers to op `step`.

@@ -5,7 +5,7 @@ use crate::drive::findings::Findings;
 use crate::drive::trials::{self, Observed};
 use crate::drive::{Target, blame, survey};
 use crate::generate::Recipe;
-use crate::judge::base::{Rise, factor, is_steeper};
+use crate::judge::base::{Rise, factor, is_steeper, is_trade};
 use crate::judge::{Expectation, Expected};
 use crate::report::{Change, Finding, Report, Row};
 use crate::worker::{Check, Measure};
@@ -82,6 +82,10 @@ fn worse_classes(findings: &mut Findings<'_>, [before, after]: &Both<Observed>, 
             let Some(then) = alike.max_by_key(|then| then.class).filter(|then| is_steeper(seen, then)) else {
                 continue;
             };
+            // A new index compares keys and reads pages where the scan did neither.
+            if findings.target.run.suite.is_minor(counter) && is_trade(seen.growth(), then.growth()) {
+                continue;
+            }
             // Noise alone makes one trial look logarithmic, so that takes the mean of them all.
             let is_row = |row: &&Row| {
                 (&row.op, row.axis(), &row.growth().counter) == (&seen.label, trials::axis_of(case), counter)

@@ -159,6 +159,17 @@ fn an_optimization_is_reported_and_the_way_back_is_checked_on_request() {
 }
 
 #[test]
+fn a_worse_class_on_an_automatic_counter_fails_unless_the_op_is_cheaper_on_the_whole() {
+    let fills = [(GET, "std::hint::black_box(vec![1_u8; self.amounts.len()]); self.amounts.get(&account).copied()")];
+    let project = repository("traded", &[SCAN], "");
+    assert_says(&after(&project, &fills, ""), true, &["flat → linear in Put", "linear → flat in Put"]);
+
+    project.write("src/lib.rs", LEDGER);
+    commit(&project);
+    assert_says(&after(&project, &fills, ""), false, &["`Get` was flat in `Put`, but it is linear"]);
+}
+
+#[test]
 fn with_a_reference_only_new_findings_fail() {
     let project = repository("aged", &[WRONG_GET], "reference: Model::default(),");
     assert_says(&after(&project, &[WRONG_GET], ""), true, &["· 1 old", "old: mismatch. The answers to `Get` differ"]);
