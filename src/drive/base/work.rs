@@ -82,8 +82,9 @@ fn worse_classes(findings: &mut Findings<'_>, [before, after]: &Both<Observed>, 
             let Some(then) = alike.max_by_key(|then| then.class).filter(|then| is_steeper(seen, then)) else {
                 continue;
             };
-            // A new index compares keys and reads pages where the scan did neither.
-            if findings.target.run.suite.is_minor(counter) && is_trade(seen.growth(), then.growth()) {
+            // Noise moves these between flat and logarithmic, and a new index reads pages where the scan read none.
+            let is_harmless = || seen.class <= Class::Log || is_trade(seen.growth(), then.growth());
+            if findings.target.run.suite.is_minor(counter) && is_harmless() {
                 continue;
             }
             // Noise alone makes one trial look logarithmic, so that takes the mean of them all.
