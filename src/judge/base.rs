@@ -42,12 +42,13 @@ impl Rise {
 }
 
 /// Whether, in one trial, `ours` is plainly in a worse class than `theirs`, with no answer to explain it.
-pub(crate) fn is_steeper(ours: &Observation, theirs: &Observation) -> bool {
+/// A rise within `threshold` times theirs is the constant factor that the user allows.
+pub(crate) fn is_steeper(ours: &Observation, theirs: &Observation, threshold: f64) -> bool {
     let (growth, other) = (ours.growth(), theirs.growth());
     let last = last_shared_size(growth, other);
     let rise = |growth: &Growth| growth.costs[last] - growth.costs[0];
     let excused = if ours.explained { Class::Linear } else { Class::Flat };
-    ours.class > theirs.class.max(excused) && rise(growth) > STEEPER * rise(other).max(0.0)
+    ours.class > theirs.class.max(excused) && rise(growth) > STEEPER.max(threshold) * rise(other).max(0.0)
 }
 
 /// Whether the op has traded one kind of work for less of another: over all counters, it costs no more and rises no more.

@@ -37,7 +37,8 @@ pub(super) fn check(
     report.warnings.extend(axes.is_empty().then(|| format!("growth not compared. {}", remarks.join(" "))));
     report.warnings.extend(observed.iter().flat_map(|observed| observed.remarks.clone()));
     let rows = observed.each_ref().map(|observed| survey::worst_rows(ours, observed));
-    worse_classes(findings, &observed, &rows)?;
+    let threshold = threshold.or(suite.defaults.tolerance).unwrap_or(THRESHOLD);
+    worse_classes(findings, &observed, &rows, threshold)?;
 
     let plain = (0..PLAIN_CASES.min(suite.defaults.ops / 256 + 2))
         .map(|index| Recipe::Plain { seed: ours.settings.seed, index }.case(suite));
@@ -54,7 +55,7 @@ pub(super) fn check(
             .unjudged
             .push(format!("no work was compared, since no counter of suite `{}` moved in both builds", suite.name));
     }
-    higher_costs(findings, builds, &cases, &costs, threshold.or(suite.defaults.tolerance).unwrap_or(THRESHOLD))?;
+    higher_costs(findings, builds, &cases, &costs, threshold)?;
     report.changes.extend(changes(ours, &costs, &rows));
     Ok(())
 }
@@ -73,13 +74,19 @@ fn observe(findings: &mut Findings<'_>, [theirs, ours]: Both<Target<'_>>, cases:
     Ok([before, after])
 }
 
-fn worse_classes(findings: &mut Findings<'_>, [before, after]: &Both<Observed>, rows: &Both<Vec<Row>>) -> Result<()> {
+fn worse_classes(
+    findings: &mut Findings<'_>,
+    [before, after]: &Both<Observed>,
+    rows: &Both<Vec<Row>>,
+    threshold: f64,
+) -> Result<()> {
     let mut suspects = Vec::new();
     for ((_, then), (case, now)) in before.trials.iter().zip(&after.trials) {
         for seen in now {
             let counter = &seen.growth().counter;
             let alike = then.iter().filter(|then| then.label == seen.label && then.growth().counter == *counter);
-            let Some(then) = alike.max_by_key(|then| then.class).filter(|then| is_steeper(seen, then)) else {
+            let Some(then) = alike.max_by_key(|then| then.class).filter(|then| is_steeper(seen, then, threshold))
+            else {
                 continue;
             };
             // Noise moves these between flat and logarithmic, and a new index reads pages where the scan read none.

@@ -170,6 +170,23 @@ fn a_worse_class_on_an_automatic_counter_fails_unless_the_op_is_cheaper_on_the_w
 }
 
 #[test]
+fn a_rise_within_the_threshold_or_a_logarithm_on_an_automatic_counter_is_no_worse_class() {
+    let get = |steps: &str, bytes: &str| {
+        format!(
+            "let (n, log) = (self.amounts.len(), (self.amounts.len() + 1).ilog2() as usize);
+             (0..40 * log + {steps}).for_each(|step| {{ std::hint::black_box((step, n)); }});
+             std::hint::black_box(vec![1_u8; 100_000 + {bytes}]); {GET}"
+        )
+    };
+    let project = repository("steeper", &[(GET, &get("0", "0"))], "");
+    assert_says(&after(&project, &[(GET, &get("0", "4096 * log"))], ""), true, &["same answers"]);
+
+    let linear = get("n / 4", "0");
+    assert_says(&after(&project, &[(GET, &linear)], ""), false, &["`Get` was logarithmic in `Put`, but it is"]);
+    assert_says(&after(&project, &[(GET, &linear)], "--threshold 50"), true, &["more work, within the threshold"]);
+}
+
+#[test]
 fn with_a_reference_only_new_findings_fail() {
     let project = repository("aged", &[WRONG_GET], "reference: Model::default(),");
     assert_says(&after(&project, &[WRONG_GET], ""), true, &["· 1 old", "old: mismatch. The answers to `Get` differ"]);
