@@ -141,14 +141,20 @@ fn is_std(file: &Path) -> bool {
         || file.to_string_lossy().contains("/lib/rustlib/src/rust/")
 }
 
-/// From the current folder, from `library` for std, or from the crate's own folder in a registry.
+/// From the current folder, from `library` for std, from the top of a base's copy, or from the crate's own folder in a
+/// registry.
 fn short_path(file: &Path) -> String {
     let parts: Vec<Component<'_>> = file.components().collect();
     let find = |name: &str| parts.iter().position(|part| part.as_os_str() == name);
     let start = if is_std(file) {
         find("library")
     } else {
-        find("registry").filter(|&at| parts.len() > at + 4).map(|at| at + 3)
+        let is_copy = |parts: &[Component<'_>]| {
+            let [tool, base, tree] = [0, 1, 2].map(|at| parts[at].as_os_str().to_string_lossy());
+            tool == "twincheck" && base.starts_with("base-") && tree == "tree"
+        };
+        let registry = find("registry").filter(|&at| parts.len() > at + 4);
+        parts.windows(3).position(is_copy).or(registry).map(|at| at + 3)
     };
     let short = match start {
         Some(start) => parts[start..].iter().collect(),
@@ -174,6 +180,7 @@ mod tests {
             ("/stable/lib/rustlib/src/rust/library/core/src/ptr.rs", "library/core/src/ptr.rs", false),
             ("/a/b/cargo/registry/src/index/redb-1.5.1/src/db.rs", "redb-1.5.1/src/db.rs", true),
             ("/cargo/git/checkouts/redb/src/db.rs", "/cargo/git/checkouts/redb/src/db.rs", true),
+            ("/a/target/twincheck/base-62b9/tree/store/src/db.rs", "store/src/db.rs", false),
             ("/library/registry/a/b/c.rs", "/library/registry/a/b/c.rs", false),
             (concat!(env!("CARGO_MANIFEST_DIR"), "/src/lib.rs"), "src/lib.rs", false),
         ] {
