@@ -98,8 +98,10 @@ impl Report {
         let mut notable: Vec<&Change> = self.changes.iter().filter(|change| change.is_more().is_some()).collect();
         let factor =
             |Change { costs: [was, is], .. }: &Change| (100.0 * (was.max(*is) + 1.0) / (was.min(*is) + 1.0)) as u64;
-        // A worse class on a minor counter is either a finding, which is shown above, or harmless.
-        let leads = |change: &Change| change.has_another_class && !(change.is_minor && change.is_more() == Some(true));
+        // A worse class that is no finding has been found harmless.
+        let has_finding = |change: &Change| self.findings.iter().any(|found| found.counter() == Some(&change.counter));
+        let leads =
+            |change: &Change| change.has_another_class && (change.is_more() == Some(false) || has_finding(change));
         notable.sort_by_key(|change| std::cmp::Reverse((leads(change), !change.is_minor, factor(change))));
         notable.truncate(most);
         self.change_cells(|change| notable.iter().any(|other| std::ptr::eq(*other, change)))

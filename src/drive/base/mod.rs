@@ -1,5 +1,6 @@
 //! Judges the working tree against a base: its answers, its work, and the data that the base has stored.
 
+mod moved;
 mod stored;
 mod work;
 

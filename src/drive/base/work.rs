@@ -1,5 +1,6 @@
 //! Runs the same trials in both builds, and compares their classes and their costs.
 
+use super::moved::without_savers;
 use crate::data::{Blamed, Case, Cause, Class, Failure, Result, Tally, counts_bytes, is_level};
 use crate::drive::findings::Findings;
 use crate::drive::trials::{self, Observed};
@@ -38,7 +39,7 @@ pub(super) fn check(
     report.warnings.extend(observed.iter().flat_map(|observed| observed.remarks.clone()));
     let rows = observed.each_ref().map(|observed| survey::worst_rows(ours, observed));
     let threshold = threshold.or(suite.defaults.tolerance).unwrap_or(THRESHOLD);
-    worse_classes(findings, &observed, &rows, threshold)?;
+    worse_classes(findings, builds, &observed, &rows, threshold)?;
 
     let plain = (0..PLAIN_CASES.min(suite.defaults.ops / 256 + 2))
         .map(|index| Recipe::Plain { seed: ours.settings.seed, index }.case(suite));
@@ -76,6 +77,7 @@ fn observe(findings: &mut Findings<'_>, [theirs, ours]: Both<Target<'_>>, cases:
 
 fn worse_classes(
     findings: &mut Findings<'_>,
+    builds: Both<Target<'_>>,
     [before, after]: &Both<Observed>,
     rows: &Both<Vec<Row>>,
     threshold: f64,
@@ -106,7 +108,10 @@ fn worse_classes(
     for (case, was, seen) in suspects {
         let class = if seen.class > Class::Log { was.max(Class::Log) } else { was };
         let expected = Expected::only(&seen.label, &seen.growth().counter, Expectation { class, budget: None });
-        if let Some((case, mut finding)) = confirm(findings, &expected, case, &seen.evidence)? {
+        if !is_news(findings, &seen.evidence) {
+            continue;
+        }
+        if let Some((case, mut finding)) = confirm(findings, &expected, &without_savers(builds, case, seen)?)? {
             if let Cause::Growth(growth) = &mut finding.failure.cause {
                 growth.allowed = was;
             }
@@ -116,17 +121,14 @@ fn worse_classes(
     Ok(())
 }
 
-/// The shrunk finding, if the working tree fails `expected` each time, and the base never does.
-fn confirm(
-    findings: &mut Findings<'_>,
-    expected: &Expected,
-    case: &Case,
-    like: &Failure,
-) -> Result<Option<(Case, Finding)>> {
+/// Whether a failure `like` this would be one more finding.
+fn is_news(findings: &Findings<'_>, like: &Failure) -> bool {
     let is_leak = like.cause.counter().is_some_and(is_level);
-    if findings.is_done() || findings.has_new_like(like) || (!is_leak && findings.is_newly_dear(like)) {
-        return Ok(None);
-    }
+    !findings.is_done() && !findings.has_new_like(like) && (is_leak || !findings.is_newly_dear(like))
+}
+
+/// The shrunk finding, if the working tree fails `expected` each time, and the base never does.
+fn confirm(findings: &mut Findings<'_>, expected: &Expected, case: &Case) -> Result<Option<(Case, Finding)>> {
     let (check, mut last) = (Check { record: Some(expected.clone()), ..Check::of(case) }, None);
     for _ in 0..CONFIRMATIONS {
         last =
@@ -185,11 +187,11 @@ fn higher_costs(
         // Shrinking must not drift to the edge of the threshold.
         let rise = Rise { label: label.clone(), counter: counter.clone(), factor: threshold.max(usual / 2.0) };
         let (case, expected) = (&cases[case], Expected::no(rise));
-        let Err(failed) = findings.target.ask(Check { record: Some(expected.clone()), ..Check::of(case) })?.outcome
-        else {
+        let outcome = findings.target.ask(Check { record: Some(expected.clone()), ..Check::of(case) })?.outcome;
+        if !outcome.is_err_and(|failed| is_news(findings, &failed.failure)) {
             continue;
-        };
-        if let Some((case, mut finding)) = confirm(findings, &expected, case, &failed.failure)? {
+        }
+        if let Some((case, mut finding)) = confirm(findings, &expected, case)? {
             let before = blame::lines(builds[0], &finding.case, &finding.failure).unwrap_or_default();
             let is_as_before =
                 |line: &Blamed| before.iter().any(|then| then.function == line.function && line.count <= then.count);

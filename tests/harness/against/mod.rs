@@ -187,6 +187,28 @@ fn a_rise_within_the_threshold_or_a_logarithm_on_an_automatic_counter_is_no_wors
 }
 
 #[test]
+fn work_that_moves_to_a_later_op_is_no_worse_class_but_a_saving_excuses_no_scan() {
+    const FILL: &str = "if self.is_cold.take() { self.amounts.keys().for_each(|key| { std::hint::black_box(key); }) }";
+    let get = format!("{FILL} {GET}");
+    let cached = |digest| {
+        vec![
+            ("file: PathBuf,", "file: PathBuf, is_cold: std::cell::Cell<bool>,"),
+            ("Ledger { file, amounts }", "Ledger { file, amounts, is_cold: false.into() }"),
+            (GET, &get[..]),
+            ("(0..100)", digest),
+        ]
+    };
+    // `Digest` drops a cache. In the base it also fills it again.
+    let eager = format!("self.is_cold.set(true); {FILL} (0..100)");
+    let (project, lazy) = (repository("moved", &cached(&eager), ""), cached("self.is_cold.set(true); (0..100)"));
+    // The mean cost of `Get` does rise.
+    assert_says(&after(&project, &lazy, "--threshold 30"), true, &["same answers", "linear → flat in Put"]);
+    let run = after(&project, &[lazy, vec![SCAN]].concat(), "--threshold 30");
+    assert_says(&run, false, &["`Get` was flat in `Put`, but it is linear"]);
+    assert_eq!(case(&run.1).len(), 1, "{}", run.1);
+}
+
+#[test]
 fn with_a_reference_only_new_findings_fail() {
     let project = repository("aged", &[WRONG_GET], "reference: Model::default(),");
     assert_says(&after(&project, &[WRONG_GET], ""), true, &["· 1 old", "old: mismatch. The answers to `Get` differ"]);
