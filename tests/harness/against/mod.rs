@@ -101,6 +101,18 @@ fn a_harmless_change_passes_and_leaves_all_as_it_was() {
 }
 
 #[test]
+fn two_checkouts_that_share_a_target_folder_each_have_their_own_base() {
+    let first = repository("shared", &[], "");
+    assert_says(&after(&first, &[], ""), true, &["same answers"]);
+
+    first.passes("rm -rf ../shared-copy && cp -r . ../shared-copy");
+    let second = Project(first.0.with_file_name("shared-copy"));
+    second.write("src/lib.rs", &edited(&[WRONG_GET]));
+    commit(&second);
+    assert_says(&after(&second, &[], ""), false, &["The answers to `Get` differ", "base:      None"]);
+}
+
+#[test]
 fn each_kind_of_regression_fails_and_is_shrunk() {
     let project = repository("regressed", &[], "");
     let run = after(&project, &[WRONG_GET], "--report ../regressed.md");

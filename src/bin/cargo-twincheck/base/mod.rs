@@ -48,7 +48,8 @@ pub struct Base {
 pub fn build(name: &str, verb: &OsStr, arguments: &mut Arguments, ours: &Metadata) -> Result<Base> {
     let own = counting::folder(arguments, ours)?;
     let folder = own.join(format!("base-{:x}", fnv::FnvBuildHasher::default().hash_one(&ours.workspace_root)));
-    let lock = locked(&folder).map_err(|error| format!("cannot keep the base in {}: {error}", folder.display()))?;
+    let cannot_keep = |error| format!("cannot keep the base in {}: {error}", folder.display());
+    let (lock, wrapper) = (locked(&folder).map_err(cannot_keep)?, own_wrapper(&folder).map_err(cannot_keep)?);
     let dependency = Dependency::named(name, ours)?;
     let mut tree = match &dependency {
         Some(dependency) => dependency.tree(ours, &folder)?,
@@ -82,8 +83,7 @@ pub fn build(name: &str, verb: &OsStr, arguments: &mut Arguments, ours: &Metadat
         .args(arguments.pass_on(&TARGETS, &NAMED_TARGETS))
         .args(arguments.pass_on(&SWITCHES, &OPTIONS))
         .args((verb == "test" && !has_profile).then_some("--profile=test"))
-        // A wrapper gives the copy's crates file names of their own, so both builds can share their dependencies.
-        .env("RUSTC_WORKSPACE_WRAPPER", "env");
+        .env("RUSTC_WORKSPACE_WRAPPER", wrapper);
     if !arguments.has("--quiet") && !arguments.has("-q") {
         eprintln!("{:>12} the base, {name}{}", "Building", tree.remark());
     }
@@ -103,6 +103,16 @@ fn locked(folder: &Path) -> io::Result<File> {
     std::fs::create_dir_all(folder)?;
     let file = File::create(folder.join("lock"))?;
     file.lock().map(|()| file)
+}
+
+/// A wrapper that does nothing. Its path is part of cargo's file names, which keeps this copy's crates apart from the
+/// working tree's and from another checkout's base, while all share their dependencies.
+fn own_wrapper(folder: &Path) -> io::Result<PathBuf> {
+    let wrapper = folder.join("env");
+    if !wrapper.exists() {
+        tree::create(&wrapper, &tree::Content::Link("/usr/bin/env".into()))?;
+    }
+    Ok(wrapper)
 }
 
 /// The one that decides which packages cargo builds.

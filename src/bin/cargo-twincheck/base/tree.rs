@@ -102,7 +102,7 @@ impl Tree {
 }
 
 #[cfg(unix)]
-fn create(path: &Path, content: &Content) -> io::Result<()> {
+pub fn create(path: &Path, content: &Content) -> io::Result<()> {
     use std::os::unix::fs::{OpenOptionsExt, symlink};
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     match content {
@@ -118,6 +118,6 @@ fn create(path: &Path, content: &Content) -> io::Result<()> {
 }
 
 #[cfg(not(unix))]
-fn create(_: &Path, _: &Content) -> io::Result<()> {
+pub fn create(_: &Path, _: &Content) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
