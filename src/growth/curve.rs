@@ -143,6 +143,10 @@ impl Curve<'_> {
     /// Whether this screen, at slightly other sizes, repeats the start of a steady power law. Then no
     /// resize made the `first` curve, and the dear sizes need not run again.
     pub fn echoes(&self, first: Curve<'_>, allowed: Class) -> bool {
+        // A scan of pages is steady only from the size at which it has several.
+        if self.costs.len() > SCREEN && first.costs.len() > SCREEN + 1 {
+            return self.without_first().echoes(first.without_first(), allowed);
+        }
         let ratio = boundary(allowed);
         (self.costs.len(), first.costs.len()) == (SCREEN, SCREEN + 1)
             && first.is_steady_power_law(ratio)
@@ -321,6 +325,15 @@ mod tests {
         assert!(!echoes(&linear, [18.0, 74.0, 285.0]), "most of the first cost is gone");
         assert!(!echoes(&linear, [180.0, 740.0, 1_800.0]), "it bends");
         assert!(!echoes(&linear.map(|cost| cost + 1e6), [180.0, 740.0, 2_850.0].map(|cost| cost + 1e6)));
+    }
+
+    #[test]
+    fn a_power_law_that_starts_one_size_up_is_repeated_from_there() {
+        let first = Curve { sizes: &SIZES[..5], costs: &[900.0, 1_001.0, 3_850.0, 15_900.0, 61_000.0] };
+        let echoes = |costs: &[f64]| Curve { sizes: &SIZES[..costs.len()], costs }.echoes(first, Class::Log);
+        assert!(echoes(&[900.0, 1_001.0, 3_850.0, 15_900.0]));
+        assert!(!echoes(&[900.0, 1_001.0, 3_850.0]), "it has not come far enough");
+        assert!(!echoes(&[900.0, 1_001.0, 3_850.0, 5_000.0]), "it bends");
     }
 
     #[test]
