@@ -25,7 +25,12 @@ impl CratePath {
     }
 
     pub fn owns(&self, frame: &Frame) -> bool {
-        let mut paths = frame.function.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
+        self.is_in(&frame.function)
+    }
+
+    /// Whether the name of a function mentions the crate.
+    pub fn is_in(&self, function: &str) -> bool {
+        let mut paths = function.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
         paths.any(|path| path.strip_prefix(&self.0).is_some_and(|rest| rest.starts_with("::")))
     }
 

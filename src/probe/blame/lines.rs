@@ -101,7 +101,18 @@ fn lines(hot: &[(f64, Hot)], owner: &Owner, order: Order) -> Vec<Blamed> {
             charge(&mut of_libraries, 0);
         }
     }
-    spans(own, order).take(OWN_LINES).chain(spans(of_libraries, order).take(LIBRARY_LINES)).collect()
+    let own = match order {
+        Order::Outermost => without_the_way_in(spans(own, order).collect(), &owner.counted),
+        Order::Hottest => spans(own, order).collect(),
+    };
+    own.into_iter().take(OWN_LINES).chain(spans(of_libraries, order).take(LIBRARY_LINES)).collect()
+}
+
+/// Every `await` on the way to a loop grows with it. Where the suite's own would crowd out the lines of the
+/// counted crates, only the last of them stays.
+fn without_the_way_in(mut lines: Vec<Blamed>, counted: &[CratePath]) -> Vec<Blamed> {
+    let way_in = lines.iter().position(|line| counted.iter().any(|path| path.is_in(&line.function))).unwrap_or(0);
+    lines.split_off(way_in.saturating_sub(1).min(lines.len().saturating_sub(OWN_LINES)))
 }
 
 fn spans(lines: BTreeMap<Frame, Weight>, order: Order) -> impl Iterator<Item = Blamed> {
@@ -186,6 +197,19 @@ mod tests {
         ] {
             assert_eq!((&short_path(file.as_ref())[..], is_downloaded(file.as_ref())), (short, downloaded));
         }
+    }
+
+    #[test]
+    fn the_awaits_of_a_suite_do_not_crowd_out_the_counted_crate() {
+        let kept = |functions: &str| {
+            let line = |name: &str| Blamed { file: String::new(), lines: (1, 1), function: name.into(), count: 1.0 };
+            let lines = without_the_way_in(functions.split(' ').map(line).collect(), &[CratePath::new("db")]);
+            Vec::from_iter(lines.into_iter().take(OWN_LINES).map(|line| line.function)).join(" ")
+        };
+        assert_eq!(kept("a b c d e db::f db::g db::h db::i db::j"), "e db::f db::g db::h db::i");
+        assert_eq!(kept("a b c d e db::f"), "b c d e db::f");
+        assert_eq!(kept("a b db::f"), "a b db::f");
+        assert_eq!(kept("a b c d e f"), "a b c d e");
     }
 
     #[test]
