@@ -5,7 +5,7 @@ use super::findings::Findings;
 use crate::data::{Axis, Case, Result, Tally};
 use crate::generate::Recipe;
 use crate::judge::{Expected, Observation};
-use crate::worker::Observe;
+use crate::worker::{Observe, Reply};
 
 /// Along each axis: one for each order of the kinds.
 const LEAST_TRIALS: u64 = 2;
@@ -24,10 +24,12 @@ pub(super) fn axis_of<T>(case: &Case<T>) -> &str {
     case.bystanders.as_ref().map_or("", |bystanders| &bystanders.axis)
 }
 
+/// A trial as it ran in the end, and what it showed.
+pub(super) type Trial = (Case, Vec<Observation>);
+
 #[derive(Default)]
 pub(super) struct Observed {
-    /// Each as it ran in the end.
-    pub trials: Vec<(Case, Vec<Observation>)>,
+    pub trials: Vec<Trial>,
     /// What was left out, and why.
     pub remarks: Vec<String>,
     pub tally: Tally,
@@ -40,10 +42,22 @@ pub(super) fn observe(
     cases: Vec<Case>,
     expected: &dyn Fn(&str) -> Option<Expected>,
 ) -> Result<Observed> {
+    observe_while(target, findings, cases, expected, &mut |_| true)
+}
+
+/// After each trial, `goes_on` is shown it. If it says no, those under way are dropped.
+pub(super) fn observe_while(
+    target: Target<'_>,
+    findings: &mut Findings<'_>,
+    cases: Vec<Case>,
+    expected: &dyn Fn(&str) -> Option<Expected>,
+    goes_on: &mut dyn FnMut(&Trial) -> bool,
+) -> Result<Observed> {
     let mut observed = Observed::default();
     let request = |case: &Case| Observe { case: case.to_text(), expected: expected(axis_of(case)) };
-    let outcomes = target.ask_all("surveying", cases.iter().map(request).collect(), &mut observed.tally)?;
-    for (mut case, mut outcome) in cases.into_iter().zip(outcomes) {
+    for (case, (_, reply)) in cases.iter().zip(target.workers.all(target.terms, cases.iter().map(request))) {
+        let (mut case, Reply { tally, mut outcome }) = (case.clone(), reply?);
+        observed.tally.merge(tally);
         // The kind of op at fault goes, so that the others are still measured.
         while let Err(failed) = &outcome {
             let kind = failed.failure.step().map(|step| case.ops[step].kind);
@@ -60,6 +74,10 @@ pub(super) fn observe(
             outcome = target.ask(request(&case))?.outcome;
         }
         observed.trials.push((case, outcome.unwrap_or_default()));
+        target.progress("surveying", observed.trials.len() as f64 / cases.len() as f64);
+        if !observed.trials.last().is_some_and(&mut *goes_on) {
+            break;
+        }
     }
     Ok(observed)
 }

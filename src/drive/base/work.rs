@@ -37,7 +37,7 @@ pub(super) fn check(
     let observed = observe(findings, builds, trials)?;
     report.warnings.extend(axes.is_empty().then(|| format!("growth not compared. {}", remarks.join(" "))));
     report.warnings.extend(observed.iter().flat_map(|observed| observed.remarks.clone()));
-    let rows = observed.each_ref().map(|observed| survey::worst_rows(ours, observed));
+    let rows = observed.each_ref().map(|observed| survey::worst_rows(ours, &observed.trials));
     let threshold = threshold.or(suite.defaults.tolerance).unwrap_or(THRESHOLD);
     worse_classes(findings, builds, &observed, &rows, threshold)?;
 
@@ -192,7 +192,7 @@ fn higher_costs(
             continue;
         }
         if let Some((case, mut finding)) = confirm(findings, &expected, case)? {
-            let before = blame::lines(builds[0], &finding.case, &finding.failure).unwrap_or_default();
+            let before = blame::lines(builds[0], &finding).unwrap_or_default();
             let is_as_before =
                 |line: &Blamed| before.iter().any(|then| then.function == line.function && line.count <= then.count);
             if !finding.blame.iter().all(is_as_before) {

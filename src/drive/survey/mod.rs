@@ -4,8 +4,8 @@ mod sweeps;
 mod witness;
 
 use super::findings::Findings;
-use super::trials::Observed;
-use super::{Audience, Budget, Run, SHARE_FOR_A_HANG, Target, axes, blame, record, replay, trials};
+use super::trials::{Observed, Trial};
+use super::{Budget, Run, SHARE_FOR_A_HANG, Target, axes, blame, record, replay, trials};
 use crate::data::text::{grouped, listed};
 use crate::data::{Axis, Case, Class, Error, Kind, Result, SCREEN, Tally};
 use crate::growth::Curve;
@@ -82,7 +82,7 @@ fn survey(findings: &mut Findings<'_>, accept: bool) -> Result<Survey> {
     remarks.append(&mut observed.remarks);
     tally.merge(std::mem::take(&mut observed.tally));
     remarks.extend(tally.short_axes().map(|doubt| format!("Not decided: {doubt}.")));
-    let mut rows = worst_rows(target, &observed);
+    let mut rows = worst_rows(target, &observed.trials);
     if !witness::shorten(target, &mut rows, &is_late)? && observed.trials.len() == count {
         remarks.push(format!("{} before every witness was cut down.", limit()));
     }
@@ -90,12 +90,11 @@ fn survey(findings: &mut Findings<'_>, accept: bool) -> Result<Survey> {
     remarks.extend(blind.map(|blind| target.caseless(crate::judge::blind(blind)).headline()));
     let (suite, candidate) = (suite.name.clone(), target.name().to_owned());
     let mut survey = Survey { suite, candidate, seed: target.settings.seed, rows, remarks, record: None };
-    for index in survey.highlights() {
+    let highlights = survey.highlights();
+    let witnesses = highlights.iter().map(|&index| (&survey.rows[index].witness, &survey.rows[index].evidence));
+    for (lines, index) in blame::all(target, witnesses).into_iter().zip(highlights) {
         let row = &mut survey.rows[index];
-        match blame::lines(target, &row.witness, &row.evidence) {
-            Ok(lines) => row.blame = lines,
-            Err(error) => row.evidence.notes.push(format!("no line is blamed: {error}")),
-        }
+        row.blame = blame::or_note(lines, &mut row.evidence);
     }
     if accept {
         record::accept(target, findings, axes, &mut survey)?;
@@ -111,29 +110,21 @@ fn observe_in_turn(
     cases: Vec<Case>,
     is_late: &dyn Fn() -> bool,
 ) -> Result<Observed> {
-    let (mut turns, mut all, mut said) = (BTreeMap::<String, usize>::new(), Observed::default(), BTreeSet::new());
+    let (mut turns, mut said) = (BTreeMap::<String, usize>::new(), BTreeSet::new());
     let mut cases: Vec<(usize, Case)> = cases.into_iter().enumerate().collect();
     cases.sort_by_cached_key(|(_, case)| {
         *turns.entry(trials::axis_of(case).to_owned()).and_modify(|turn| *turn += 1).or_default()
     });
-    let mut order = Vec::new();
-    for chunk in cases.chunks(target.settings.jobs) {
-        let quiet = Run { audience: Audience { progress: &|_, _| {}, ..target.audience }, ..target.run.clone() };
-        let chunk_cases = chunk.iter().map(|(_, case)| case.clone()).collect();
-        let observed = trials::observe(Target { run: &quiet, ..target }, findings, chunk_cases, &|_| None)?;
-        for row in worst_rows(target, &observed).iter().filter(|row| row.stands_out() && said.insert(row.op.clone())) {
+    let (order, cases): (Vec<usize>, _) = cases.into_iter().unzip();
+    let observed = trials::observe_while(target, findings, cases, &|_| None, &mut |trial| {
+        let rows = worst_rows(target, std::slice::from_ref(trial));
+        for row in rows.iter().filter(|row| row.stands_out() && said.insert(row.op.clone())) {
             target.announce(&format!("{}: {}", target.suite.name, Survey::headline(row)));
         }
-        all.remarks.extend(Vec::from_iter(observed.remarks.into_iter().filter(|remark| !all.remarks.contains(remark))));
-        all.tally.merge(observed.tally);
-        order.extend(chunk.iter().map(|(index, _)| *index).zip(observed.trials));
-        target.progress("surveying", order.len() as f64 / cases.len() as f64);
-        if is_late() {
-            break;
-        }
-    }
-    order.sort_by_key(|(index, _)| *index);
-    Ok(Observed { trials: order.into_iter().map(|(_, trial)| trial).collect(), ..all })
+        !is_late()
+    })?;
+    let as_drawn = BTreeMap::from_iter(order.into_iter().zip(observed.trials));
+    Ok(Observed { trials: as_drawn.into_values().collect(), ..observed })
 }
 
 /// The axes of a survey, and its trials along them.
@@ -170,9 +161,9 @@ fn all_axes(target: Target<'_>, remarks: &mut Vec<String>) -> Result<Vec<Axis>> 
 }
 
 /// A row for each label, axis and counter, in that order, with the whole trial as its witness.
-pub(super) fn worst_rows(target: Target<'_>, observed: &Observed) -> Vec<Row> {
+pub(super) fn worst_rows(target: Target<'_>, trials: &[Trial]) -> Vec<Row> {
     let mut seen = BTreeMap::<(String, String, String), Vec<Row>>::new();
-    for (case, observations) in &observed.trials {
+    for (case, observations) in trials {
         let witness = case.to_text();
         for observed in observations.iter().cloned() {
             let is_minor = target.suite.is_minor(&observed.growth().counter);

@@ -54,12 +54,17 @@ pub(super) fn shorten(target: Target<'_>, rows: &mut [Row], is_late: &dyn Fn() -
     let mut open: Vec<usize> = (0..rows.len()).filter(|&row| !rows[row].is_steady()).collect();
     let mut long = Vec::new();
     // Each round, the worst open row of each op and axis leads, with its next form.
-    let mut tried = vec![0; rows.len()];
+    let (mut tried, mut is_first_round) = (vec![0; rows.len()], true);
     while !open.is_empty() {
-        let groups: Vec<Vec<usize>> = open
+        let mut groups: Vec<Vec<usize>> = open
             .chunk_by(|&a, &b| (&rows[a].op, rows[a].axis()) == (&rows[b].op, rows[b].axis()))
             .map(<[usize]>::to_vec)
             .collect();
+        // Time may run out. Once every group has had a try, which can show a scan, what stands out comes first.
+        let stands_out = |group: &Vec<usize>| group.iter().any(|&row| rows[row].stands_out());
+        if !std::mem::take(&mut is_first_round) && groups.iter().any(stands_out) {
+            groups.retain(stands_out);
+        }
         let leader = |group: &[usize]| {
             *group.iter().rev().max_by_key(|&&row| (rows[row].stands_out(), rows[row].class)).expect("not empty")
         };
@@ -101,6 +106,7 @@ pub(super) fn shorten(target: Target<'_>, rows: &mut [Row], is_late: &dyn Fn() -
         }
     }
     let mut cut_down = Vec::<(Case<String>, usize)>::new();
+    long.sort_by_key(|&row| !rows[row].stands_out());
     for index in long {
         if is_late() {
             return Ok(false);
@@ -109,7 +115,9 @@ pub(super) fn shorten(target: Target<'_>, rows: &mut [Row], is_late: &dyn Fn() -
         let is_kin = |(other, row): &&(Case<String>, usize)| *other == trial && rows[*row].op == rows[index].op;
         let of_kin = cut_down.iter().find(is_kin).map(|(_, row)| rows[*row].witness.clone());
         if !of_kin.map_or(Ok(false), |form| adopt(target, &mut rows[index], form))? {
-            delete_ops(target, &mut rows[index])?;
+            if !delete_ops(target, &mut rows[index], is_late)? {
+                return Ok(false);
+            }
             cut_down.push((trial, index));
         }
     }
@@ -126,11 +134,15 @@ fn adopt(target: Target<'_>, row: &mut Row, form: Case<String>) -> Result<bool> 
 }
 
 /// For a row that no form shows: drops the ops after its dearest, and then ever smaller parts of those before.
-fn delete_ops(target: Target<'_>, row: &mut Row) -> Result<()> {
+/// False if it ran out of time.
+fn delete_ops(target: Target<'_>, row: &mut Row, is_late: &dyn Fn() -> bool) -> Result<bool> {
     let (mut tries, upto) = (0, row.witness.with_ops(row.witness.ops[..=row.step()].to_vec()));
     adopt(target, row, upto)?;
     let (mut part, mut start) = (row.witness.ops.len().div_ceil(2), 0);
     while part > 0 && tries < MOST_TRIES {
+        if is_late() {
+            return Ok(false);
+        }
         let mut form = row.witness.clone();
         if start + part >= form.ops.len() {
             (part, start) = (part / 2, 0);
@@ -142,5 +154,5 @@ fn delete_ops(target: Target<'_>, row: &mut Row) -> Result<()> {
             start += part;
         }
     }
-    Ok(())
+    Ok(true)
 }
