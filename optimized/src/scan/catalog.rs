@@ -102,7 +102,7 @@ impl Catalog {
 
     pub fn open(path: &Path, fsync: Fsync) -> Result<Catalog> {
         let catalog = Catalog::connect(path, fsync)?;
-        FORMAT.check(&catalog.0, path.metadata()?.len())?;
+        FORMAT.check(&catalog.0, path)?;
         Ok(catalog)
     }
 

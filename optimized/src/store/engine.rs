@@ -27,14 +27,13 @@ impl Engine {
         if !path.try_exists()? {
             create(&path, groups, fsync)?;
         }
-        let length = path.metadata()?.len();
         let db = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         // Or SQLite would plan a read again for each new key.
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         // A second user of the file would not see past its own cache.
         db.busy_timeout(std::time::Duration::ZERO)?;
         db.pragma_update(None, "locking_mode", "exclusive")?;
-        FORMAT.check(&db, length)?;
+        FORMAT.check(&db, &path)?;
         crate::fsync::set(&db, fsync)?;
         db.pragma_update(None, "journal_mode", "wal")?;
         db.execute_batch("BEGIN EXCLUSIVE; COMMIT")?;

@@ -23,6 +23,19 @@ fn store() {
 }
 
 #[test]
+#[cfg(feature = "store")]
+fn a_store_that_loses_power_while_its_file_grows_opens_again() {
+    let dir = tempfile::tempdir().unwrap();
+    let (path, suite) = (dir.path().join("case.ron"), twincheck_suites::store::suite().build());
+    let fill = r#"PutMany(shelf: (molecule: b"", partition: None), count: 120, fields: 1)"#;
+    let ops = format!("[{fill}, Reopen, InjectFault(Power)]");
+    std::fs::write(&path, format!(r#"(version: 1, suite: "store", setup: (groups: 1, cache: 0), ops: {ops})"#))
+        .unwrap();
+    let report = suite.replay(&path, &search(1)).unwrap();
+    assert!(report.passed() && report.replayed() == 1, "{report}");
+}
+
+#[test]
 #[cfg(feature = "scan")]
 fn scan() {
     survives_only_if_it_syncs(twincheck_suites::scan::suite().ops(100).trials(0).fault_cases(1).build());

@@ -146,3 +146,36 @@ fn a_truncated_foreign_newer_or_busy_file_is_an_error_that_names_it() {
         assert!(std::fs::read(&path).unwrap() == bytes, "a refused file was changed");
     }
 }
+
+#[test]
+fn a_file_that_ends_inside_a_page_opens_only_if_its_log_has_that_page() {
+    let dir = tempfile::tempdir().unwrap();
+    let [path, log] = ["store", "store-wal"].map(|name| dir.path().join(name));
+    // The files as a crash after these writes would leave them, the file once it is closed, and its rows.
+    let after = |writes: std::ops::Range<u32>| {
+        let mut store = AnchoredStore::open(&path, options()).unwrap();
+        writes.for_each(|number| write(&mut store, number));
+        let (logged, rows) = (std::fs::read(&log).unwrap(), store.scan(b"").unwrap());
+        drop(store);
+        (logged, std::fs::read(&path).unwrap(), rows)
+    };
+    let lay = |file: &[u8], logged: &[u8]| {
+        std::fs::write(&path, file).unwrap();
+        std::fs::write(&log, logged).unwrap();
+        AnchoredStore::open(&path, options())
+    };
+    let (logged, whole, rows) = after(0..200);
+    let cut = &whole[..whole.len() - 512];
+    assert_eq!(lay(cut, &logged).unwrap().scan(b"").unwrap(), rows);
+
+    // A log of only the first page.
+    let db = rusqlite::Connection::open(&path).unwrap();
+    db.execute_batch("PRAGMA user_version = 1").unwrap();
+    let other = std::fs::read(&log).unwrap();
+    drop(db);
+    assert!(lay(cut, &other).err().expect("it opened").to_string().contains("ends inside a page"));
+    assert!(
+        std::fs::read(&path).unwrap() == cut && std::fs::read(&log).unwrap() == other,
+        "a refused file was changed"
+    );
+}
