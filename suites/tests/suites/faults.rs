@@ -32,7 +32,7 @@ fn a_store_that_loses_power_while_its_file_grows_opens_again() {
     std::fs::write(&path, format!(r#"(version: 1, suite: "store", setup: (groups: 1, cache: 0), ops: {ops})"#))
         .unwrap();
     let report = suite.replay(&path, &search(1)).unwrap();
-    assert!(report.passed() && report.replayed() == 1, "{report}");
+    assert!(report.passed() && report.to_string().contains("1 case replayed"), "{report}");
 }
 
 #[test]
