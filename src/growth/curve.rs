@@ -102,6 +102,11 @@ impl Curve<'_> {
         self.rises(SCREEN - 1, FAINT_RATIO, FAINT_FLOOR) && !self.rises(SCREEN - 1, FAINT_RATIO, SCREEN_FLOOR)
     }
 
+    /// Whether a screen is suspect for its last step, and not just for having doubled before it levelled off.
+    pub fn ends_steeply(&self, allowed: Class) -> bool {
+        self.read(allowed, false) != Reading::Within && self.rises(SCREEN - 1, boundary(allowed), FAINT_FLOOR)
+    }
+
     /// Whether it was still rising like a scan, and had gained half, where the sizes ran out.
     pub fn is_cut_short(&self, allowed: Class) -> bool {
         let top = self.costs.len() - 1;

@@ -68,9 +68,7 @@ pub(crate) fn assess<'m>(trial: Trial<'_>, measured: &'m [Measurement]) -> Resul
 pub(crate) fn suspects(measured: &[Measurement], warm_up: usize) -> Vec<&'static str> {
     let gain = |trend: &Trend<'_>| trend.costs[trend.costs.len() - 1] / trend.costs[0].max(1.0);
     let mut steep = trends(&Vec::from_iter(measured), warm_up);
-    steep.retain(|trend| {
-        gain(trend) >= SUSPECT_GAIN && trend.curve().read(trend.series.allowed, false) != Reading::Within
-    });
+    steep.retain(|trend| gain(trend) >= SUSPECT_GAIN && trend.curve().ends_steeply(trend.series.allowed));
     steep.sort_by(|ours, theirs| gain(theirs).total_cmp(&gain(ours)));
     let mut seen = std::collections::BTreeSet::new();
     steep.iter().map(|trend| trend.series.label.kind).filter(|kind| seen.insert(*kind)).collect()
@@ -218,6 +216,16 @@ mod tests {
             assessed(Trial { thorough: true, ..TRIAL }, at).1.into_iter().max()
         };
         assert_eq!([largest(1), largest(1_000)], [Some(65_536), Some(16_384)]);
+    }
+
+    #[test]
+    fn a_glance_suspects_a_scan_and_not_a_cost_that_has_levelled_off() {
+        let is_suspect = |cost: fn(u64) -> u64| {
+            let at = |n| Measurement { size: n as usize, load: vec![0], stream: cost(n), ops: vec![op(cost(n), 1)] };
+            !suspects(&[16, 64, 256].map(at), 0).is_empty()
+        };
+        assert!(is_suspect(|n| 100 + n) && is_suspect(|n| 3 + n / 32));
+        assert!(!is_suspect(|n| 10 * n.min(80)) && !is_suspect(|n| n.ilog2().into()));
     }
 
     #[test]
