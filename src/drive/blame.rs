@@ -6,13 +6,18 @@ use crate::report::Finding;
 use crate::worker::Blame;
 
 /// The lines to blame for each failure. There are none unless it is a cost failure and this build can name them.
+/// Once it is late, those that are left get an error.
 pub(super) fn all<'a>(
     target: Target<'_>,
     failures: impl Iterator<Item = (&'a Case<String>, &'a Failure)>,
+    is_late: &dyn Fn() -> bool,
 ) -> Vec<Result<Vec<Blamed>>> {
     let requests: Vec<Option<Blame>> = failures.map(|(case, failure)| request(case, failure)).collect();
     let mut replies = target.workers.all(target.terms, requests.iter().flatten().cloned());
     let lines = |request: &Option<Blame>| {
+        if request.is_some() && is_late() {
+            return Err(Error::new("time ran out. TWINCHECK_TIME gives more"));
+        }
         let Some((_, reply)) = request.as_ref().and_then(|_| replies.next()) else { return Ok(Vec::new()) };
         reply?
             .outcome
@@ -22,7 +27,7 @@ pub(super) fn all<'a>(
 }
 
 pub(super) fn lines(target: Target<'_>, finding: &Finding) -> Result<Vec<Blamed>> {
-    all(target, [(&finding.case, &finding.failure)].into_iter()).remove(0)
+    all(target, [(&finding.case, &finding.failure)].into_iter(), &|| false).remove(0)
 }
 
 fn request(case: &Case<String>, failure: &Failure) -> Option<Blame> {

@@ -19,6 +19,8 @@ const LARGEST_BESIDE_DECLARED: usize = 4_096;
 const LEAST_DECLARED: usize = 256;
 /// It starts no more trials after this long, unless the settings have a time of their own.
 const USUAL_TIME: Duration = Duration::from_secs(240);
+/// Past its time, it has this long to find the lines to blame.
+const TIME_TO_BLAME: Duration = Duration::from_secs(45);
 
 /// A survey of each candidate, which is also written to its cost record if `accept`.
 pub(crate) fn surveys(run: &Run<'_>, accept: bool) -> Result<Vec<Survey>> {
@@ -92,7 +94,8 @@ fn survey(findings: &mut Findings<'_>, accept: bool) -> Result<Survey> {
     let mut survey = Survey { suite, candidate, seed: target.settings.seed, rows, remarks, record: None };
     let highlights = survey.highlights();
     let witnesses = highlights.iter().map(|&index| (&survey.rows[index].witness, &survey.rows[index].evidence));
-    for (lines, index) in blame::all(target, witnesses).into_iter().zip(highlights) {
+    let is_too_late = || started.elapsed() > time.saturating_add(TIME_TO_BLAME);
+    for (lines, index) in blame::all(target, witnesses, &is_too_late).into_iter().zip(highlights) {
         let row = &mut survey.rows[index];
         row.blame = blame::or_note(lines, &mut row.evidence);
     }
