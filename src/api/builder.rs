@@ -14,6 +14,7 @@ use std::fmt::Debug;
 use std::hash::Hash;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
+use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -315,6 +316,19 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
     /// that is a finding, even if the op goes on to give the right answer.
     pub fn allow_thread_panics(mut self) -> Self {
         self.pending.parts.allows_thread_panics = true;
+        self
+    }
+
+    /// Lets subjects change this file, or all that is in this folder. It must exist. Otherwise they can change only what is
+    /// in [`Env::dir`] and in the temporary folder, and an op that tries more is an `escape` finding.
+    pub fn writes_to(mut self, path: impl AsRef<Path>) -> Self {
+        match path.as_ref().canonicalize() {
+            Ok(path) => self.pending.parts.writes_to.push(path),
+            Err(error) => self.pending.mistakes.push(format!(
+                "`.writes_to({:?})` needs a file or a folder that exists; make it first: {error}",
+                path.as_ref()
+            )),
+        }
         self
     }
 

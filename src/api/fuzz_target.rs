@@ -11,6 +11,7 @@ impl Fuzzer {
         let suite: &'static Suite = Box::leak(Box::new(suite));
         let settings = Box::leak(Box::new(or_exit(Settings::from_env()).in_process(true).save(false)));
         let audience = Audience { progress: &|_, _| {}, announce: &|_| {}, again: &|| Again::Unknown };
+        or_exit(suite.runnable().and_then(|suite| fuzz::confine(suite)));
         let run = or_exit(Run::new(or_exit(suite.runnable()), &suite.identity, settings, audience));
         or_exit(Fuzzer::start(Box::leak(Box::new(run)), marks))
     }

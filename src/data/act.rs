@@ -10,6 +10,9 @@ pub(crate) enum Act {
     SwitchTo(Build),
     /// The op before it meets this fault, or else the opening does. The ops after it audit what is left.
     InjectFault(super::Fault),
+    /// Stands in for an op that no subject may be shown. It is never part of a case.
+    #[serde(skip)]
+    PassOver,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

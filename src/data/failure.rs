@@ -29,10 +29,12 @@ pub enum Kind {
     Invariant,
     /// After a [fault](crate::Fault), data is lost or torn, or the candidate no longer works.
     Recovery,
+    /// A subject tried to change a file outside its folder, and was refused.
+    Escape,
 }
 
 impl Kind {
-    pub(crate) const ALL: [Kind; 10] = [
+    pub(crate) const ALL: [Kind; 11] = [
         Kind::Mismatch,
         Kind::Panic,
         Kind::Crash,
@@ -43,6 +45,7 @@ impl Kind {
         Kind::Flaky,
         Kind::Invariant,
         Kind::Recovery,
+        Kind::Escape,
     ];
 }
 
@@ -96,6 +99,10 @@ pub(crate) enum Cause {
         on_thread: bool,
     },
     Invariant(super::Panic),
+    Escape {
+        side: Side,
+        escape: super::Escape,
+    },
     Crash {
         side: Side,
         how: String,
@@ -181,6 +188,7 @@ impl Cause {
             Cause::Mismatch(_) => Kind::Mismatch,
             Cause::Panic { .. } => Kind::Panic,
             Cause::Invariant(_) => Kind::Invariant,
+            Cause::Escape { .. } => Kind::Escape,
             Cause::Crash { .. } => Kind::Crash,
             Cause::Hang { .. } => Kind::Hang,
             Cause::Budget { .. } => Kind::Budget,
@@ -192,7 +200,10 @@ impl Cause {
 
     pub fn side(&self) -> Side {
         match self {
-            Cause::Panic { side, .. } | Cause::Crash { side, .. } | Cause::Hang { side, .. } => *side,
+            Cause::Panic { side, .. }
+            | Cause::Escape { side, .. }
+            | Cause::Crash { side, .. }
+            | Cause::Hang { side, .. } => *side,
             _ => Side::Candidate,
         }
     }
@@ -245,6 +256,11 @@ impl Failure {
         Failure { op_kind, ..self.clone() }
     }
 
+    /// This one, and those that came after it in the same run.
+    pub fn with_later(&self) -> impl Iterator<Item = &Failure> {
+        std::iter::once(self).chain(&self.later)
+    }
+
     pub fn mismatch(&self) -> Option<&Mismatch> {
         if let Cause::Mismatch(mismatch) = &self.cause { Some(mismatch) } else { None }
     }
@@ -260,7 +276,7 @@ impl Failure {
 
     /// Whether the subject got no further.
     pub fn is_stop(&self) -> bool {
-        matches!(self.cause.kind(), Kind::Panic | Kind::Crash | Kind::Hang | Kind::Invariant)
+        matches!(self.cause.kind(), Kind::Panic | Kind::Crash | Kind::Hang | Kind::Invariant | Kind::Escape)
     }
 
     pub fn growth(&self) -> Option<&Growth> {

@@ -74,6 +74,19 @@ impl Script {
         Script { setup, ops, loaded: 0, resolved }
     }
 
+    /// Has the subjects pass over each op from `first` on that has a name which leads out of a folder. It says how many.
+    pub fn hold_back_names(&mut self, first: usize) -> u64 {
+        let (mut tree, mut count) = (super::value::Value::Unit, 0);
+        for op in &mut self.ops[first..] {
+            op.write_tree(&mut tree);
+            if super::leads_out(&tree) {
+                op.act = Some(super::Act::PassOver);
+                count += 1;
+            }
+        }
+        count
+    }
+
     pub fn len(&self) -> usize {
         self.ops.len()
     }
@@ -117,6 +130,7 @@ pub(crate) enum Stop {
     ThreadPanic(Panic),
     /// What the invariant said, and where it is written.
     Invariant(Panic),
+    Escape(super::Escape),
     /// Its loop returned this, early or as an error.
     Returned(String),
     /// How its process ended.

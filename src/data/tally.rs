@@ -43,6 +43,8 @@ pub(crate) struct Tally {
     pub cut_short: BTreeSet<[String; 3]>,
     /// Cases in which a changed op brought down the reference, by the kind of op that it fell in.
     pub dropped: BTreeMap<String, u64>,
+    /// Ops that were passed over, since nothing confines what their names may lead to.
+    pub held_back: u64,
     /// Counters whose total went down during an op, which then seems to cost nothing.
     pub fell: BTreeSet<String>,
     /// The first error that a loop returned when a stream ended in an inner loop.
@@ -97,6 +99,7 @@ impl Tally {
         self.ops += other.ops;
         self.trials += other.trials;
         self.growth_ops += other.growth_ops;
+        self.held_back += other.held_back;
         self.told += other.told;
         self.untold += other.untold;
         self.switches += other.switches;

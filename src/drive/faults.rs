@@ -4,6 +4,7 @@ use super::findings::Findings;
 use super::{Budget, Target, search};
 use crate::data::text::counted;
 use crate::data::{Error, Fault, Injected, Result};
+use crate::execute::faults::copy_image;
 use crate::generate::{Faulty, Recipe, rng_for};
 use crate::report::{Finding, Report};
 use crate::worker::KeepImage;
@@ -25,6 +26,8 @@ pub(super) fn search(findings: &mut Findings<'_>, sharers: usize, report: &mut R
     if faults.is_empty() || findings.is_done() {
         return Ok(());
     }
+    // A process that a subject has left running would not get through the filter for faults.
+    target.workers.restart();
     let outcome = faults.iter().try_for_each(|&fault| inject(findings, fault, sharers, &mut injected));
     target.workers.restart();
     outcome?;
@@ -119,9 +122,12 @@ pub(super) fn keep_image(target: Target<'_>, finding: &mut Finding) {
         let made = std::fs::create_dir_all(images)
             .and_then(|()| tempfile::Builder::new().prefix(&format!("{}-", finding.suite)).tempdir_in(images));
         let folder = made.map_err(|error| Error::at(images, error))?;
-        let has_failed =
-            target.ask(KeepImage(finding.case.clone(), folder.path().to_owned()))?.outcome.unwrap_or(false);
-        let has_image = has_failed && folder.path().read_dir().is_ok_and(|mut entries| entries.next().is_some());
+        if let Ok(Some(image)) = target.ask(KeepImage(finding.case.clone()))?.outcome {
+            let copied = copy_image(&image, folder.path());
+            drop(std::fs::remove_dir_all(image));
+            copied.map_err(|error| Error::at(folder.path(), error))?;
+        }
+        let has_image = folder.path().read_dir().is_ok_and(|mut entries| entries.next().is_some());
         if has_image { Ok(folder.keep()) } else { Err(Error::new("it holds no file")) }
     };
     finding.failure.notes.push(match keep() {

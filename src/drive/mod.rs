@@ -22,6 +22,7 @@ mod trials;
 pub use settings::Settings;
 pub(crate) use settings::{Base, Budget, Shard};
 
+use crate::data::text::counted;
 use crate::data::{Case, Error, Failure, Fault, Result, Tally, bail};
 use crate::generate::Sampled;
 use crate::report::{Again, Finding, Report};
@@ -38,6 +39,9 @@ const REPEATS: usize = 10;
 const SHARE_FOR_A_HANG: u32 = 20;
 const SHARE_FOR_OTHERS: u32 = 4;
 const LEAST_HANG_LIMIT: std::time::Duration = std::time::Duration::from_millis(250);
+
+const UNCONFINED: &str = "since an absolute path or a `..` is given only to a subject that is confined to its folder. \
+                          That takes workers, on Linux 6.2 or later with Landlock and seccomp";
 
 /// Whoever is waiting for a run.
 #[derive(Clone, Copy)]
@@ -150,6 +154,11 @@ impl<'a> Run<'a> {
                 report.unjudged.push(error.to_string());
                 break;
             }
+        }
+        let Tally { held_back, ops, growth_ops, .. } = report.tally;
+        if held_back > 0 {
+            let lines = if 2 * held_back > ops + growth_ops { &mut report.unjudged } else { &mut report.warnings };
+            lines.push(format!("{} not run, {UNCONFINED}", counted(held_back, "op")));
         }
         // Watching files may show a finding, but not that there is none.
         if let Some(why) = self.suite.lacks_counter() {

@@ -7,7 +7,7 @@ use crate::data::text::counted;
 use crate::data::{Error, Kind, Result, Tally, bail};
 use crate::report::{Finding, Report};
 use crate::worker::Check;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(super) type Files = Vec<(PathBuf, CaseFile)>;
 
@@ -32,6 +32,11 @@ pub(super) fn read(run: &Run<'_>, paths: &[PathBuf]) -> Result<Files> {
         counted(errors.len() as u64, "file"),
         errors.join("\n")
     )))
+}
+
+/// Of a file that has passed, but whose names were held back.
+pub(super) fn in_part(path: &Path) -> String {
+    format!("{}: not replayed in full, since it has an absolute path or a `..`", path.display())
 }
 
 /// What becomes of files that fail alike.
@@ -84,14 +89,19 @@ pub(super) fn cases(
     for (done, (path, file)) in files.iter().enumerate() {
         target.progress("replaying", done as f64 / files.len() as f64);
         let (mut failures, mut judged_growth) = (Vec::new(), false);
+        let mut is_whole = true;
         for (_, reply) in replies.by_ref().take(repeats(file)) {
             let reply = reply?;
             judged_growth |= !reply.tally.judged.is_empty();
+            is_whole &= reply.tally.held_back == 0;
             tally.merge(reply.tally);
             failures.extend(reply.outcome.err());
         }
         let recurred = (failures.len() < repeats(file)).then_some((failures.len(), repeats(file)));
         let Some(failed) = failures.into_iter().next() else {
+            if !is_whole {
+                report.warnings.push(in_part(path));
+            }
             let unchecked =
                 format!("{}: growth not checked, since no contract holds its ops to a class", path.display());
             report.warnings.extend((file.kind == Some(Kind::Growth) && !judged_growth).then_some(unchecked));
@@ -120,7 +130,7 @@ pub(super) fn cases(
 
 /// Shrinks the case in a file, on the candidate named there unless the settings name one.
 #[cfg(feature = "cli")]
-pub(crate) fn shrink(run: &Run<'_>, path: &std::path::Path) -> Result<Report> {
+pub(crate) fn shrink(run: &Run<'_>, path: &Path) -> Result<Report> {
     let file = Loaded::open(path)?.read(run.suite)?;
     let named = file.candidate.as_ref().filter(|_| run.settings.candidates.is_empty());
     let targets = named.map_or_else(|| run.targets(), |name| Ok(vec![run.target(run.suite.candidate(name)?)]))?;

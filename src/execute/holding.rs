@@ -1,9 +1,9 @@
 //! Runs one subject with nothing of the harness's growing beside it, to see what it holds in the end.
 
 use super::{Executor, Who};
-use crate::data::{Answer, Datum, History, Place, Result, Script, Stop};
+use crate::data::{Answer, Datum, History, Place, Result, Script};
 use crate::probe::{bytes_in, memory_in_use};
-use crate::subject::{Scratch, Session, catch};
+use crate::subject::{Scratch, Session};
 
 struct Holding<'a> {
     executor: &'a Executor<'a>,
@@ -25,11 +25,9 @@ impl Executor<'_> {
         let (scratch, place, history) = (&self.scratch(), Place::Open, History::default());
         let mut holding = Holding { executor: self, script, scratch, who, place, memory: memory_in_use(), history };
         self.position.enter(who, place);
-        let ended = catch(|| self.play(who, (script, 0), scratch, &mut holding));
-        self.position.leave();
-        let (stop, mut history) =
-            (ended.map_or_else(|panic| Some(Stop::Panic(panic)), |exit| exit.map(Stop::Returned)), holding.history);
-        history.stop = stop.map(|stop| (holding.place, stop));
+        let stop = self.stop_of(|| self.play(who, (script, 0), scratch, &mut holding));
+        let mut history = holding.history;
+        history.stop = history.stop.or(stop.map(|stop| (holding.place, stop)));
         self.await_threads(who, &mut history);
         scratch.check().map(|()| history)
     }
@@ -37,6 +35,7 @@ impl Executor<'_> {
 
 impl<'a> Session<'a> for Holding<'a> {
     fn next(&mut self) -> Option<&'a Datum> {
+        super::note_escape(&mut self.history, self.place);
         let (index, was_at) = (self.history.len(), self.place);
         self.place = if self.is_done() { Place::Close } else { Place::of(index, self.script.loaded) };
         // A loop that goes on asking shows no progress, and so is a hang.
@@ -61,6 +60,6 @@ impl<'a> Session<'a> for Holding<'a> {
     fn excuse(&mut self, _: String) {}
 
     fn is_done(&self) -> bool {
-        self.history.len() == self.script.len()
+        self.history.len() == self.script.len() || self.history.stop.is_some()
     }
 }

@@ -5,6 +5,7 @@
 //! their answers take much memory do they go in stretches, each of which is handed over and forgotten.
 
 mod clock;
+pub(crate) mod confine;
 pub(crate) mod faults;
 mod folder;
 mod holding;
@@ -13,6 +14,8 @@ mod memory;
 mod part;
 mod position;
 mod session;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
+mod syscalls;
 mod threads;
 
 #[cfg(unix)]
@@ -29,6 +32,7 @@ use leader::Leader;
 use memory::Room;
 use session::Recorder;
 use std::any::Any;
+use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::rc::Rc;
@@ -78,6 +82,8 @@ pub(crate) struct Executor<'a> {
     scratch_root: Rc<Path>,
     room: Room,
     threads: Threads,
+    /// The ops that were passed over, since nothing confines what their names may lead to.
+    pub held_back: Cell<u64>,
 }
 
 impl<'a> Executor<'a> {
@@ -86,7 +92,7 @@ impl<'a> Executor<'a> {
             thread_panics::claim();
         }
         let (room, threads) = (Room::new(suite.defaults.memory_cap), Threads::new(process));
-        Executor { suite, position, process, scratch_root: scratch_root.into(), room, threads }
+        Executor { suite, position, process, scratch_root: scratch_root.into(), room, threads, held_back: Cell::new(0) }
     }
 
     pub fn scratch(&self) -> Scratch {
@@ -218,10 +224,17 @@ impl<'a> Executor<'a> {
         code: impl FnOnce(&mut Recorder<'s, 'p>) -> Option<String>,
     ) {
         recorder.move_to(Place::Open);
-        let stop =
-            catch(|| code(recorder)).map_or_else(|panic| Some(Stop::Panic(panic)), |exit| exit.map(Stop::Returned));
-        self.position.leave();
+        let stop = self.stop_of(|| code(recorder));
         recorder.history.stop = recorder.history.stop.take().or(stop.map(|stop| (recorder.place, stop)));
+    }
+
+    /// Runs a subject's code. A call that was refused is why it then panics or returns.
+    fn stop_of(&self, code: impl FnOnce() -> Option<String>) -> Option<Stop> {
+        // That was another subject, such as the base's.
+        confine::take_escape();
+        let stop = catch(code).map_or_else(|panic| Some(Stop::Panic(panic)), |exit| exit.map(Stop::Returned));
+        self.position.leave();
+        confine::take_escape().map(Stop::Escape).or(stop)
     }
 
     /// What the threads that a subject has left do is still that subject's doing.
@@ -235,11 +248,19 @@ impl<'a> Executor<'a> {
     /// Notes what has gone wrong without stopping the subject.
     #[inline]
     fn note_mishaps(&self, history: &mut History, place: Place) {
+        note_escape(history, place);
         if let Some(misuse) = fragile::take_misuse() {
             history.stop.get_or_insert((place, Stop::Returned(misuse.to_owned())));
         }
         if let Some(panic) = thread_panics::take().filter(|_| !self.suite.allows_thread_panics) {
             history.stop.get_or_insert((place, Stop::ThreadPanic(panic)));
         }
+    }
+}
+
+#[inline]
+fn note_escape(history: &mut History, place: Place) {
+    if let Some(escape) = confine::take_escape() {
+        history.stop.get_or_insert((place, Stop::Escape(escape)));
     }
 }

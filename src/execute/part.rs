@@ -2,7 +2,7 @@
 
 use super::{Executor, Who};
 use crate::data::{Answer, Datum, Done, History, Place, Result, Script, Stop};
-use crate::subject::{Scratch, Session, State, catch};
+use crate::subject::{Scratch, Session, State};
 use std::ops::Range;
 
 pub(crate) struct Part<'a> {
@@ -28,9 +28,7 @@ impl Executor<'_> {
         let history = History { forgotten: first, ..History::default() };
         let mut running = Running { executor: self, script, part, place: Place::Close, history, at_each_place };
         running.move_to(first.checked_sub(1).map_or(Place::Open, |before| Place::of(before, script.loaded)));
-        let ended = catch(|| self.play(who, (script, first), scratch, &mut running));
-        self.position.leave();
-        let stop = ended.map_or_else(|panic| Some(Stop::Panic(panic)), |exit| exit.map(Stop::Returned));
+        let stop = self.stop_of(|| self.play(who, (script, first), scratch, &mut running));
         let mut history = running.history;
         history.stop = history.stop.take().or(stop.map(|stop| (running.place, stop)));
         self.await_threads(who, &mut history);
@@ -55,6 +53,7 @@ impl Running<'_> {
 
 impl<'a> Session<'a> for Running<'a> {
     fn next(&mut self) -> Option<&'a Datum> {
+        super::note_escape(&mut self.history, self.place);
         // A fault that does not end the part is one that the subject lives through.
         while !self.is_done() && self.script.op(self.history.len()).fault().is_some() {
             self.history.answers.push(Answer::new(Done));

@@ -124,6 +124,7 @@ impl<'a> Session<'a> for Recorder<'a, '_> {
         if self.state == State::Closing {
             return None;
         }
+        super::note_escape(&mut self.history, self.place);
         let index = self.history.len();
         if self.history.stop.is_some() {
             self.end = index;

@@ -38,6 +38,7 @@ fn stopped(side: Side, stop: Stop) -> Cause {
         Stop::ThreadPanic(caught) => panic(caught, true),
         Stop::Returned(message) => panic(Panic { message, location: None }, false),
         Stop::Invariant(broken) => Cause::Invariant(broken),
+        Stop::Escape(escape) => Cause::Escape { side, escape },
         Stop::Crash(how) => Cause::Crash { side, how },
         Stop::Hang(limit) => Cause::Hang { side, limit },
     }

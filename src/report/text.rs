@@ -4,7 +4,7 @@ use super::{Again, Age, Finding, diff};
 use crate::data::text::clip;
 use crate::data::text::{counted, grouped, listed, measured, printable, shell_word, table};
 use crate::data::{Act, Build, Class};
-use crate::data::{Blamed, Cause, Failure, Growth, Mismatch, Panic, Place, Side, is_level};
+use crate::data::{Blamed, Cause, Escape, Failure, Growth, Mismatch, Panic, Place, Side, is_level};
 use crate::data::{Churn, Derived, Placement};
 use std::fmt;
 
@@ -46,6 +46,12 @@ impl Finding {
             Cause::Panic { .. } => format!("{who} stopped {when}."),
             Cause::Invariant(Panic { location, .. }) => {
                 format!("The invariant at {} does not hold after {op}.", location.as_deref().unwrap_or_default())
+            }
+            Cause::Escape { escape: Escape { verb, path }, .. } => {
+                format!(
+                    "{who} tried to {verb} `{}` {when}. That is outside its folder, and was refused.",
+                    clip(path, 4 * OP_WIDTH)
+                )
             }
             Cause::Crash { how, .. } => format!("{who} {how} {when}."),
             Cause::Hang { limit, .. } => {
@@ -99,13 +105,14 @@ impl Finding {
     pub(crate) fn announcement(&self) -> String {
         let file = self.file.as_ref().map(|file| format!(" The case so far is in {}", file.display()));
         format!(
-            "{} / {}: found a {}{}. {}{}",
+            "{} / {}: found {} {}. {}{}",
             self.suite,
             self.candidate,
             match self.kind() {
-                crate::data::Kind::Invariant => "broken ",
-                crate::data::Kind::Recovery => "failed ",
-                _ => "",
+                crate::data::Kind::Invariant => "a broken",
+                crate::data::Kind::Recovery => "a failed",
+                crate::data::Kind::Escape => "an",
+                _ => "a",
             },
             self.kind(),
             self.headline(),
@@ -236,6 +243,9 @@ impl Finding {
         );
         if let Cause::Panic { on_thread: true, .. } = self.failure.cause {
             lines.push("If its threads may panic, say so with `.allow_thread_panics()`.".to_owned());
+        }
+        if let Cause::Escape { .. } = self.failure.cause {
+            lines.push("If it is meant to write there, say so with `.writes_to(path)`.".to_owned());
         }
         if self.failure.cause.counter().is_some_and(is_level) {
             lines.push(

@@ -2,12 +2,13 @@
 
 use super::{Generator, Invariant, Scratch, Session, StateType, View};
 use crate::data::text::listed;
-use crate::data::{Answer, Axis, Cost, Datum, Done, Error, Fault, Label, Result, Scope, bail, is_level};
+use crate::data::{Act, Answer, Axis, Cost, Datum, Done, Error, Fault, Label, Result, Scope, bail, is_level};
 use crate::probe::Meter;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::fmt::Debug;
 use std::panic::Location;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -61,6 +62,8 @@ pub(crate) struct Parts {
     pub required: Vec<String>,
     pub allows_thread_panics: bool,
     pub keeps_history: bool,
+    /// What subjects may change beside their own folders.
+    pub writes_to: Vec<PathBuf>,
     pub promises: Promises,
     /// Set once the suite's code has asked for earlier answers, which can then no longer be forgotten.
     pub looks_back: Cell<bool>,
@@ -91,10 +94,11 @@ pub(crate) struct Stepped {
 
 impl Stepped {
     pub fn step(&self, state: &mut dyn Any, op: &Datum) -> Answer {
-        if op.act.is_none() {
-            return (self.apply)(state, op);
+        match op.act {
+            None => return (self.apply)(state, op),
+            Some(Act::PassOver) => {}
+            Some(_) => self.on_reopen.iter().for_each(|forget| forget(state)),
         }
-        self.on_reopen.iter().for_each(|forget| forget(state));
         Answer::new(Done)
     }
 }
@@ -193,6 +197,7 @@ impl Parts {
             required: Vec::new(),
             allows_thread_panics: false,
             keeps_history: false,
+            writes_to: Vec::new(),
             promises: Promises::default(),
             looks_back: Cell::new(false),
             defaults: Defaults::default(),

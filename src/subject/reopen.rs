@@ -1,7 +1,7 @@
 //! Carries out the harness's own ops round a subject's loop, which never sees them.
 
 use super::{Scratch, Session, State};
-use crate::data::{Answer, Datum, Done, Side};
+use crate::data::{Act, Answer, Datum, Done, Side};
 
 /// The ops up to the next `Reopen`.
 struct Stretch<'s, 'a> {
@@ -45,6 +45,7 @@ impl<'a> Session<'a> for Stretch<'_, 'a> {
             }
             match (self.session.next()?, self.side) {
                 (op, _) if op.act.is_none() => return Some(op),
+                (op, _) if op.act == Some(Act::PassOver) => self.is_opening = true,
                 (_, Side::Reference) => self.is_opening = true,
                 (_, Side::Candidate) => self.is_closing = true,
             }

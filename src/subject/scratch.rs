@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use tempfile::TempDir;
 
+pub(crate) const SCRATCH_PREFIX: &str = "twincheck-";
+
 /// What one subject has to itself: a folder, made on first use, and its opaque values.
 pub(crate) struct Scratch {
     root: Rc<Path>,
@@ -42,11 +44,16 @@ impl Scratch {
 
     pub fn make(&self) -> Result<&Path> {
         let make = || {
-            let made = (!self.is_given).then(|| tempfile::Builder::new().prefix("twincheck-").tempdir_in(&self.root));
+            let made = (!self.is_given).then(|| tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir_in(&self.root));
             let refused = |error| Error::at(&self.root, format_args!("cannot make a scratch folder here: {error}"));
             made.transpose().map_err(refused)
         };
         Ok(self.dir.get_or_init(make).as_ref().map_err(Error::clone)?.as_ref().map_or(&self.root, TempDir::path))
+    }
+
+    /// The folder that it has made, which then stays.
+    pub fn keep(self) -> Option<PathBuf> {
+        Some(self.dir.into_inner()?.ok()??.keep())
     }
 
     /// The folder that it was given, without counting as the subject's asking for it.
@@ -78,7 +85,7 @@ pub(crate) fn scratch_root() -> Result<PathBuf> {
         && rustix::fs::access("/dev/shm", rustix::fs::Access::WRITE_OK).is_ok()
         && rustix::fs::statvfs("/dev/shm").is_ok_and(|space| space.f_bavail.saturating_mul(space.f_frsize) >= 2 << 30)
     {
-        return Ok(PathBuf::from("/dev/shm"));
+        return Path::new("/dev/shm").canonicalize().map_err(Error::new);
     }
     // Whole, since a subject may change directory.
     let root = std::env::temp_dir();

@@ -56,7 +56,13 @@ impl Load {
 
     fn script(&self, examiner: Examiner<'_>) -> Result<Script> {
         let workload = self.workload(examiner.suite)?;
-        let script = Script::new(workload.setup, workload.load, &workload.timed);
+        let mut script = Script::new(workload.setup, workload.load, &workload.timed);
+        if let Source::Case(_) = self.source {
+            examiner.hold_back_names(&mut script, 0)?;
+            if examiner.executor.held_back.get() > 0 {
+                bail!("the case has an absolute path or a `..`, and nothing confines the subjects here");
+            }
+        }
         if self.from.is_some() && examiner.executor.has_picks(&script) {
             bail!("ops with picks cannot run on a data folder, since the reference has to resolve them");
         }

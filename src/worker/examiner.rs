@@ -3,9 +3,9 @@
 use super::other_build::OtherBuild;
 use crate::data::{
     Blamed, Bystanders, Case, Cause, Failure, Histories, History, Judged, Measurement, Place, Result, SCREEN, Script,
-    Side, Tally, Transcript,
+    Side, Tally, Transcript, bail, leads_out,
 };
-use crate::execute::{Executor, Plan, Process, Watch, Who};
+use crate::execute::{Executor, Plan, Process, Watch, Who, confine};
 use crate::generate::Sampled;
 use crate::growth::{self, Trend, Trial};
 use crate::judge::{self, Brief, Expected, Lenience, Observation, Review, Screen, Standard};
@@ -66,6 +66,34 @@ impl<'a> Examiner<'a> {
             other: None,
             told: None,
         }
+    }
+
+    /// `case` on top of `size` of its bystanders, as far as it is safe to run here.
+    pub(super) fn script(&self, case: &Case, size: Option<usize>) -> Result<Script> {
+        let mut script = self.suite.script(case, size)?;
+        // The ops of an axis that the suite declares are its author's, and were not generated.
+        let is_declared = case.bystanders.as_ref().is_some_and(|bystanders| bystanders.derived.is_none());
+        let first = if is_declared { script.loaded } else { 0 };
+        self.hold_back_names(&mut script, first).map(|()| script)
+    }
+
+    /// Unless this process is confined, no subject is shown a name that leads out of its folder.
+    pub(super) fn hold_back_names(&self, script: &mut Script, first: usize) -> Result<()> {
+        if confine::is_whole() {
+            return Ok(());
+        }
+        let mut count = script.hold_back_names(first);
+        // A constant setup is its author's too.
+        if !self.suite.setup_generator.is_constant && leads_out(&script.setup.tree()) {
+            let mut setups = self.suite.setups.kinds.iter().flat_map(|kind| &kind.examples);
+            let Some(safe) = setups.find(|setup| !leads_out(&setup.tree())) else {
+                bail!("every setup has an absolute path or a `..`, and nothing confines the subjects here");
+            };
+            script.setup = safe.clone();
+            count += 1;
+        }
+        self.executor.held_back.update(|earlier| earlier + count);
+        Ok(())
     }
 
     /// The first thing that goes wrong in `case` under the suite's contract, if anything does.
@@ -192,7 +220,7 @@ impl<'a> Examiner<'a> {
     /// With two sizes, the lines of op `step` that grow from one to the other. Otherwise its hottest lines.
     pub fn blame(&self, case: &Case, step: usize, counter: &str) -> Result<Vec<Blamed>> {
         let profile = |size: Option<usize>| {
-            let script = self.suite.script(case, size)?;
+            let script = self.script(case, size)?;
             let plan = Plan { watch: Watch::Profiled(step, counter), ..self.plan(&script, size, Answers::Unchecked) };
             self.run(&script, plan, size, Standard::Survey(None), &mut Tally::default(), |_| ())
                 .map(|_| blame::take(counter))
@@ -256,7 +284,7 @@ impl<'a> Examiner<'a> {
         let alone =
             Examiner { is_steady: true, ..*self }.at_size(case, Some(0), standard, Answers::Unchecked, tally)?;
         let Ok(alone) = alone else { return Ok(alone) };
-        let script = self.suite.script(case, Some(size))?;
+        let script = self.script(case, Some(size))?;
         case.bystanders.iter().for_each(|bystanders| tally.reach(&bystanders.axis, size));
         self.executor.position.set_size(Some(size));
         let history = self.executor.hold(&script, Who::Candidate(self.candidate))?;
@@ -283,7 +311,7 @@ impl<'a> Examiner<'a> {
         answers: Answers,
         tally: &mut Tally,
     ) -> Result<Judged<Measurement>> {
-        let script = self.suite.script(case, size)?;
+        let script = self.script(case, size)?;
         if let Some((bystanders, size)) = case.bystanders.as_ref().zip(size) {
             tally.reach(&bystanders.axis, if script.loaded > 0 { size } else { 0 });
         }

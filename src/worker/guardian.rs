@@ -4,6 +4,7 @@
 //! of the user's code. The child goes on as the worker. The parent owns its folder, adopts whatever it
 //! starts, and ends them all once the worker is dead or the run's socket has closed.
 
+use crate::execute::confine::TEMPORARY;
 use rustix::process::{self, Pid, Signal, WaitOptions, WaitStatus};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd};
@@ -18,6 +19,8 @@ pub(super) const VARIABLE: &str =
     concat!("TWINCHECK__START_", env!("CARGO_PKG_VERSION_MAJOR"), "_", env!("CARGO_PKG_VERSION_MINOR"));
 /// How often, a millisecond apart, to try to end what a worker has left.
 const TRIES: usize = 1000;
+/// On macOS, data that arrives uses up a wait for the socket to close, so the wait has to be begun again.
+const LOOK_AGAIN_MS: i32 = 100;
 
 /// What a worker has from its start.
 pub(super) struct Link {
@@ -39,6 +42,7 @@ extern "C" fn before_main() {
     unsafe { std::env::remove_var(VARIABLE) };
     if let Err(error) = split(&dir) {
         eprintln!("cannot start a worker in {}: {error}", dir.display());
+        drop(std::fs::remove_dir(dir.join(TEMPORARY)));
         drop(std::fs::remove_dir(&dir));
         exit(2);
     }
@@ -55,6 +59,7 @@ fn split(dir: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     let _ = process::set_child_subreaper(Some(process::getpid()));
     std::fs::DirBuilder::new().mode(0o700).create(dir)?;
+    std::fs::create_dir(dir.join(TEMPORARY))?;
     // SAFETY: there is one thread, so the child inherits no lock that is held.
     match unsafe { libc::fork() } {
         -1 => Err(io::Error::last_os_error()),
@@ -73,7 +78,7 @@ fn guard(worker: Pid, socket: &UnixStream, dir: &Path) -> ! {
     let mut hang_up = libc::pollfd { fd: socket.as_raw_fd(), events: libc::POLLHUP, revents: 0 };
     let watcher = std::thread::Builder::new().spawn(move || {
         // SAFETY: the pointer is to one entry, whose socket stays open until this process ends.
-        while unsafe { libc::poll(&raw mut hang_up, 1, -1) } < 1 {}
+        while unsafe { libc::poll(&raw mut hang_up, 1, LOOK_AGAIN_MS) } < 1 {}
         let _ = process::kill_process(worker, Signal::KILL);
     });
     if let Err(error) = watcher {

@@ -1,6 +1,7 @@
 //! How a program starts itself again as a worker, and how the worker finds the call it is to serve.
 
 use crate::data::{Error, Result};
+use crate::execute::confine::Watcher;
 use crate::subject::Identity;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -34,6 +35,7 @@ pub(super) struct Ticket {
     earlier: Vec<Earlier>,
     /// Whoever starts it is of another build.
     pub is_across_builds: bool,
+    pub watcher: Watcher,
     /// How it can start workers of the other build.
     pub other: Option<Box<Launch>>,
 }
@@ -55,7 +57,8 @@ pub(super) struct Launch {
 impl Launch {
     pub fn new(suite: &Identity) -> Result<Launch> {
         let earlier = EARLIER.with_borrow(Vec::clone);
-        let ticket = Ticket { suite: suite.name.clone(), earlier, is_across_builds: false, other: None };
+        let ticket =
+            Ticket { suite: suite.name.clone(), earlier, is_across_builds: false, watcher: Watcher::Own, other: None };
         Ok(Launch { program: None, arguments: arguments()?, ticket, suite: suite.clone(), likeness: None })
     }
 

@@ -37,9 +37,10 @@ pub(crate) use request::{
 pub(crate) use serve::serve;
 
 use crate::data::{Error, Result};
+use crate::execute::confine::scratch_root;
 use crate::execute::{Executor, Position, Process};
 use crate::generate::Sampled;
-use crate::subject::{Identity, scratch_root};
+use crate::subject::Identity;
 use std::path::Path;
 use std::time::Duration;
 
@@ -137,6 +138,16 @@ impl<'a> Workers<'a> {
 
     pub fn one<R: Request>(&self, terms: Terms, request: R) -> Replied<R::Output> {
         self.all(terms, std::iter::once(request)).next().expect("one request has one reply").1
+    }
+
+    /// From now on workers are fresh, with no probe installed, and their calls are not stopped to be looked at.
+    #[cfg(feature = "cli")]
+    pub fn restart_for_timing(&self) {
+        #[cfg(unix)]
+        if let Venue::Pool(pool) = &self.venue {
+            pool.borrow_mut().stop_watching();
+        }
+        self.restart();
     }
 
     /// Makes the next request run in a fresh process, with nothing left over from earlier cases.

@@ -51,7 +51,7 @@ impl Request for Tell {
 
     fn carry_out(&self, examiner: Examiner<'_>, _: &mut Tally) -> Result<Outcome<Transcript>> {
         let case = self.case(examiner.suite, 0)?;
-        let script = examiner.suite.script(&case, self.size)?;
+        let script = examiner.script(&case, self.size)?;
         let history = match case.switch() {
             Some(_) => examiner.take_over(&case, self.size, &script)?.unwrap_or_default(),
             None => examiner.executor.run_alone(&script, Who::Candidate(examiner.candidate))?,
@@ -77,7 +77,7 @@ impl Request for Leave {
 
     fn carry_out(&self, examiner: Examiner<'_>, _: &mut Tally) -> Result<Outcome<bool>> {
         let case = self.case(examiner.suite, 0)?;
-        let script = examiner.suite.script(&case, self.size)?;
+        let script = examiner.script(&case, self.size)?;
         if examiner.executor.has_picks(&script) {
             examiner.executor.run_alone(&script, Who::Reference)?;
         }
@@ -129,7 +129,7 @@ impl Examiner<'_> {
     /// Judges a case in which the candidate opens what the other build has stored. With no other build, that is
     /// what it has stored itself.
     pub(super) fn switched(&self, case: &Case, size: Option<usize>, tally: &mut Tally) -> Result<Judged<()>> {
-        let script = self.suite.script(case, size)?;
+        let script = self.script(case, size)?;
         self.executor.position.set_size(size);
         self.with_told_answers((case, size, &script), tally, |told, tally| {
             let reference = self.executor.reference().map(|who| self.executor.run_alone(&script, who)).transpose()?;

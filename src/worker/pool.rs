@@ -80,6 +80,11 @@ impl Pool {
         self.idle.clear();
     }
 
+    #[cfg(feature = "cli")]
+    pub fn stop_watching(&mut self) {
+        self.launch.ticket.watcher = crate::execute::confine::Watcher::NotNeeded;
+    }
+
     fn submit(&mut self, terms: Terms, request: Any) -> Turn {
         self.turns += 1;
         let (turn, hang_limit, starts) = (self.turns, terms.hang_limit, (1, Instant::now()));

@@ -2,7 +2,9 @@
 
 use super::serve::{Hello, POSITION};
 use super::{guardian, launch};
+use crate::execute::confine::TEMPORARY;
 use crate::execute::{Position, Whereabouts, resident_bytes};
+use crate::subject::SCRATCH_PREFIX;
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, PipeReader, Read, Write};
@@ -40,7 +42,8 @@ pub(super) struct Worker {
 
 impl Worker {
     pub fn start(launch: &launch::Launch, scratch_root: &Path) -> io::Result<Worker> {
-        let dir = scratch_root.join(format!("twincheck-{:016x}", RandomState::new().hash_one(std::process::id())));
+        let dir =
+            scratch_root.join(format!("{SCRATCH_PREFIX}{:016x}", RandomState::new().hash_one(std::process::id())));
         let ((socket, theirs), (pipe, writer)) = (UnixStream::pair()?, io::pipe()?);
         socket.set_nonblocking(true)?;
         rustix::io::ioctl_fionbio(&pipe, true)?;
@@ -52,7 +55,7 @@ impl Worker {
             .env(guardian::VARIABLE, &dir)
             .env(launch::VARIABLE, "1")
             // A worker ends by being killed, so whatever the test or a subject leaves must be in here.
-            .env("TMPDIR", &dir)
+            .env("TMPDIR", dir.join(TEMPORARY))
             .stdin(OwnedFd::from(theirs))
             .stdout(writer.try_clone()?)
             .stderr(writer)

@@ -161,8 +161,9 @@ impl Request for RightAnswers {
         suite.parse(&self.case)
     }
 
-    fn carry_out(&self, Examiner { suite, executor, .. }: Examiner<'_>, _: &mut Tally) -> Result<Outcome<Vec<String>>> {
-        let (script, mut answers) = (suite.script(&self.case(suite, 0)?, self.size)?, Vec::new());
+    fn carry_out(&self, examiner: Examiner<'_>, _: &mut Tally) -> Result<Outcome<Vec<String>>> {
+        let Examiner { suite, executor, .. } = examiner;
+        let (script, mut answers) = (examiner.script(&self.case(suite, 0)?, self.size)?, Vec::new());
         let mut write = |history: &crate::data::History| {
             let stream = (script.loaded + answers.len()..history.len()).filter_map(|index| history.answer(index));
             answers.extend(stream.map(|answer| format!("{:?}", (suite.describe)(answer))).collect::<Vec<_>>());
@@ -262,9 +263,10 @@ impl Request for ReferenceHolds {
         suite.parse(&self.0)
     }
 
-    fn carry_out(&self, Examiner { suite, executor, .. }: Examiner<'_>, _: &mut Tally) -> Result<Outcome<Option<u64>>> {
+    fn carry_out(&self, examiner: Examiner<'_>, _: &mut Tally) -> Result<Outcome<Option<u64>>> {
         let size = self.0.bystanders.as_ref().map(|bystanders| bystanders.sizes[0]);
-        let history = executor.hold(&suite.script(&self.case(suite, 0)?, size)?, crate::execute::Who::Reference).ok();
+        let script = examiner.script(&self.case(examiner.suite, 0)?, size)?;
+        let history = examiner.executor.hold(&script, crate::execute::Who::Reference).ok();
         Ok(Ok(history.filter(|history| history.stop.is_none()).map(|history| history.held.into_iter().flatten().sum())))
     }
 }
@@ -292,7 +294,9 @@ impl Request for Blame {
 pub(super) fn reply<R: Request>(request: &R, examiner: Examiner<'_>) -> Result<Reply<R::Output>> {
     let (mut tally, _home) = (Tally::default(), super::here::Home::keep());
     examiner.executor.position.set_case(0);
-    request.carry_out(examiner, &mut tally).map(|outcome| Reply { tally, outcome })
+    let outcome = request.carry_out(examiner, &mut tally);
+    tally.held_back = examiner.executor.held_back.take();
+    outcome.map(|outcome| Reply { tally, outcome })
 }
 
 macro_rules! requests {

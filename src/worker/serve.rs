@@ -7,7 +7,8 @@ use super::other_build::OtherBuild;
 use super::request::Any;
 use super::{Terms, Workers};
 use crate::data::Result;
-use crate::execute::{Executor, Position, Process};
+use crate::execute::confine::{self, Bounds, Watcher};
+use crate::execute::{Executor, Position, Process, faults};
 use crate::generate::Sampled;
 use crate::subject::{Identity, thread_panics};
 use serde::{Deserialize, Serialize};
@@ -49,22 +50,35 @@ fn give_up(why: impl std::fmt::Display) -> ! {
 }
 
 fn answer_requests(identity: &Identity, suite: &Sampled, Link { socket, dir }: &Link) -> io::Result<()> {
-    let executor = Executor::new(suite, Position::shared(&dir.join(POSITION))?, dir, Process::Own);
+    let ticket = ticket().expect("only a worker serves");
+    let position = Position::shared(&dir.join(POSITION))?;
+    // One that another worker has started also leaves data in that one's folder.
+    let is_nested = matches!(ticket.watcher, Watcher::Inherited(_));
+    Bounds::new(dir.parent().filter(|_| is_nested).unwrap_or(dir), &suite.writes_to).impose(ticket.watcher);
+    let executor = Executor::new(suite, position, dir, Process::Own);
     // That was the test's own code.
     thread_panics::take();
     let send = |line: String| {
         drop(io::stdout().flush());
         Write::write_all(&mut &*socket, (line + "\n").as_bytes())
     };
-    let ticket = ticket().expect("only a worker serves");
     let likeness = ticket.is_across_builds.then(|| suite.likeness());
     send(serde_json::to_string(&Hello { suite: ticket.identity(identity), process: std::process::id(), likeness })?)?;
-    let other = ticket.other.clone().map(|launch| Workers::pool(suite, *launch, dir.clone(), 1));
+    let others = ticket.other.clone().map(|mut launch| {
+        launch.ticket.watcher = Watcher::Inherited(confine::is_whole());
+        Workers::pool(suite, *launch, dir.clone(), 1)
+    });
     for line in BufReader::new(socket).lines() {
         let (terms, request): (Terms, Any) = serde_json::from_str(&line?)?;
         let other =
-            other.as_ref().filter(|_| terms.consults_other_build).map(|workers| OtherBuild::new(workers, terms));
-        send(request.reply(Examiner { other, ..Examiner::new(suite, &executor, terms.candidate) })?)?;
+            others.as_ref().filter(|_| terms.consults_other_build).map(|workers| OtherBuild::new(workers, terms));
+        let had_faults = faults::has_started();
+        let reply = request.reply(Examiner { other, ..Examiner::new(suite, &executor, terms.candidate) })?;
+        // Faults have a listener of their own, which does not hear a process that was started before it.
+        if faults::has_started() != had_faults {
+            others.iter().for_each(Workers::restart);
+        }
+        send(reply)?;
     }
     Ok(())
 }

@@ -11,6 +11,8 @@ mod asynchronous;
 mod blame;
 mod budgets;
 mod calls;
+#[cfg(target_os = "linux")]
+mod confined;
 mod conventions;
 mod corpus;
 mod depth;

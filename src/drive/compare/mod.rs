@@ -94,8 +94,7 @@ fn count_in_two_builds(
 }
 
 fn time(targets: Pair<Target<'_>>, load: &Load, pairs: usize) -> Result<Sided<Vec<Pair<Times>>>> {
-    // In a fresh worker no probe has been installed.
-    targets.iter().for_each(|target| target.workers.restart());
+    targets.iter().for_each(|target| target.workers.restart_for_timing());
     let mut timed = vec![Pair::<Times>::default(); pairs];
     for (index, pair) in timed.iter_mut().enumerate() {
         targets[1].progress("timing", index as f64 / pairs as f64);

@@ -4,7 +4,7 @@ mod source;
 
 use super::{Run, Target};
 use crate::corpus::Loaded;
-use crate::data::{Case, Datum, Error, Result, bail};
+use crate::data::{Case, Datum, Error, Failure, Kind, Result, bail};
 use crate::generate::derived;
 use crate::report::export::{Load, Subject, Test};
 use crate::worker::{Check, RightAnswers};
@@ -34,7 +34,12 @@ pub(crate) fn export(run: &Run<'_>, path: &Path) -> Result<String> {
             "a plain test has no faults and one build. Replay it with `--images DIR` for its files",
         ));
     }
-    let failure = target.ask(Check::of(case))?.outcome.err().map(|failed| failed.failure);
+    let reply = target.ask(Check::of(case))?;
+    let failure = reply.outcome.err().map(|failed| failed.failure);
+    let escapes = failure.iter().flat_map(Failure::with_later).any(|failure| failure.cause.kind() == Kind::Escape);
+    if escapes || reply.tally.held_back > 0 {
+        return Err(Error::at(path, "nothing confines a plain test, and this one may change files outside its folder"));
+    }
     let size = failure
         .as_ref()
         .and_then(|failure| failure.size)

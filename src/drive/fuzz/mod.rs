@@ -2,22 +2,23 @@
 
 mod artifact;
 mod champions;
+mod confine;
 mod feedback;
 mod known;
 
 #[cfg(feature = "cli")]
 pub(crate) use artifact::KEEP_GOING;
+pub(crate) use confine::confine;
 pub use feedback::Marks;
 
 use super::{Run, replay};
 use crate::corpus::{self, CaseFile};
 use crate::data::text::{grouped, listed};
 use crate::data::{Case, Error, Failure, Fault, Injected, Judged, Result, Side, Tally};
-use crate::execute::{Executor, Position, Process};
+use crate::execute::{self, Executor, Position, Process};
 use crate::generate::{self, Sampled};
 use crate::judge::Standard;
 use crate::report::{Again, Finding};
-use crate::subject::scratch_root;
 use crate::worker::{Examiner, Home, StepCost};
 use fastrand::Rng;
 use std::collections::VecDeque;
@@ -58,6 +59,7 @@ pub struct Fuzzer {
     inputs: u64,
     dropped: u64,
     warned_of_growth: bool,
+    warned_of_names: bool,
     next_trial: u64,
 }
 
@@ -80,7 +82,8 @@ impl Fuzzer {
             eprintln!("{WARNING}not fuzzed, unless named in TWINCHECK_CANDIDATE: {others}");
         }
         let position = Position::private().map_err(Error::new)?;
-        let executor = Box::leak(Box::new(Executor::new(suite, position, &scratch_root()?, Process::Own)));
+        let executor =
+            Box::leak(Box::new(Executor::new(suite, position, &execute::confine::scratch_root()?, Process::Own)));
         let (mut files, mut seeds) = (replay::read(run, &settings.cases_of(&suite.name)?)?, Vec::new());
         let known = known::KnownFindings::take_from(&mut files, run.target(candidate))?;
         for case in files.into_iter().map(|(_, file)| file.case) {
@@ -106,6 +109,7 @@ impl Fuzzer {
             inputs: 0,
             dropped: 0,
             warned_of_growth: false,
+            warned_of_names: false,
             next_trial: INPUTS_PER_TRIAL,
         })
     }
@@ -148,7 +152,11 @@ impl Fuzzer {
         }
         self.inputs += 1;
         let (mut tally, suite) = (Tally::default(), self.suite());
-        match self.verdict(&case, &mut tally) {
+        let verdict = self.verdict(&case, &mut tally);
+        if self.examiner.executor.held_back.get() > 0 && !std::mem::replace(&mut self.warned_of_names, true) {
+            eprintln!("{WARNING}some ops are not run, {}", super::UNCONFINED);
+        }
+        match verdict {
             Ok(steps) => {
                 self.injected.merge(std::mem::take(&mut tally.injected));
                 if let Some(why) =

@@ -4,6 +4,11 @@ use std::fs::{File, Metadata};
 use std::io;
 use std::path::Path;
 
+#[cfg(unix)]
+pub fn has_started() -> bool {
+    false
+}
+
 pub fn start() -> io::Result<bool> {
     Err(io::Error::other("that takes Linux on x86-64 or AArch64"))
 }

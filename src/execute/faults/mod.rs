@@ -7,6 +7,8 @@ mod linux;
 mod watch;
 
 pub(crate) use image::{Image, crashes};
+#[cfg(unix)]
+pub(crate) use system::has_started;
 pub(crate) use watch::{Injection, Watched};
 
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
@@ -17,8 +19,14 @@ mod system;
 
 use super::{Executor, Part};
 use crate::data::{Error, History, Place, Result, Script};
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use watch::Watch;
+
+/// Makes `to` hold what `from` does, with its links and holes.
+pub(crate) fn copy_image(from: &Path, to: &Path) -> std::io::Result<()> {
+    disk::Disk::new(from)?.snapshot()?.as_written().restore(to)
+}
 
 impl Executor<'_> {
     /// Runs a part on what its folder holds, which counts as synced. Only the calls made at `in_flight` can fail.

@@ -26,20 +26,21 @@ const MOST_FAULTS: usize = 4;
 const NOT_THE_FAULT: &str =
     "It fails so after a clean reopen too. If that forgets something, say so with `.on_reopen(…)`.";
 
-/// Writes the image on which a case fails to an empty folder, and says whether there was one.
+/// Leaves the image on which a case fails in a scratch folder, which is the asker's to copy and remove.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct KeepImage(pub Case<String>, pub PathBuf);
+pub(crate) struct KeepImage(pub Case<String>);
 
 impl Request for KeepImage {
-    type Output = bool;
+    type Output = Option<PathBuf>;
 
     fn case(&self, suite: &Sampled, _: usize) -> Result<Case> {
         suite.parse(&self.0)
     }
 
-    fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<bool>> {
-        let failure = examiner.with_faults(&self.case(examiner.suite, 0)?, Some(&self.1), tally)?;
-        Ok(Ok(failure.is_some_and(|failure| failure.recovery().is_some())))
+    fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Option<PathBuf>>> {
+        let scratch = examiner.executor.scratch();
+        let failure = examiner.with_faults(&self.case(examiner.suite, 0)?, Some(scratch.make()?), tally)?;
+        Ok(Ok(failure.filter(|failure| failure.recovery().is_some()).and_then(|_| scratch.keep())))
     }
 }
 
@@ -75,7 +76,7 @@ impl Examiner<'_> {
         self.executor.position.set_size(size);
         // Picks are resolved once, in a case that loses nothing.
         let reopening = |op: &Datum| if op.fault().is_some() { Act::Reopen.into() } else { op.clone() };
-        let whole = self.suite.script(&case.with_ops(case.ops.iter().map(reopening).collect()), size)?;
+        let whole = self.script(&case.with_ops(case.ops.iter().map(reopening).collect()), size)?;
         if let Some(reference) = self.executor.reference() {
             let history = self.executor.run_alone(&whole, reference)?;
             if history.stop.is_some() {

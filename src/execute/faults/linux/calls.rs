@@ -1,17 +1,12 @@
 //! What each system call means for the files that are watched.
 
-use super::filter::{Stopped, Trap, unfiltered};
 use crate::data::text::grouped;
 use crate::execute::faults::watch::{Call, Effect, Fate, Watch};
+use crate::execute::syscalls::{Decision, Named, Room, Stopped, Trap, unfiltered};
 use libc::c_long;
-use std::ffi::OsStr;
-use std::io;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-/// Of the arguments: the index of a folder's descriptor, if there is one, and of a path in it.
-type Named = (Option<usize>, usize);
+const CREATING: u32 = (libc::O_CREAT | libc::O_TRUNC) as u32;
 
 #[derive(Clone, Copy)]
 enum Shape {
@@ -82,31 +77,12 @@ const OF_ARCHITECTURE: &[(c_long, &str, Shape)] = &[
 
 pub fn trapped() -> impl Iterator<Item = Trap> {
     CALLS.iter().chain(OF_ARCHITECTURE).map(|&(number, _, shape)| match shape {
-        Shape::Open((_, path)) => Trap(number, Some((path + 1, (libc::O_CREAT | libc::O_TRUNC) as u32))),
+        Shape::Open((_, path)) => Trap(number, Some((path + 1, CREATING))),
         _ => Trap(number, None),
     })
 }
 
 impl Stopped {
-    /// A way to the file that is open in this argument, whatever it is called by now.
-    fn descriptor(&self, argument: usize) -> PathBuf {
-        format!("/proc/{}/fd/{}", self.thread, self.arguments[argument] as i32).into()
-    }
-
-    fn path(&self, (folder, path): Named) -> Option<PathBuf> {
-        let mut bytes = vec![0; libc::PATH_MAX as usize];
-        std::fs::File::open(format!("/proc/{}/mem", self.thread))
-            .ok()?
-            .read_at(&mut bytes, self.arguments[path])
-            .ok()?;
-        let folder = match folder.filter(|&folder| self.arguments[folder] as i32 != libc::AT_FDCWD) {
-            Some(folder) => self.descriptor(folder),
-            None => format!("/proc/{}/cwd", self.thread).into(),
-        };
-        let path = Path::new(OsStr::from_bytes(bytes.split(|&byte| byte == 0).next()?));
-        Some(if path.is_absolute() { path.to_owned() } else { folder.read_link().ok()?.join(path) })
-    }
-
     /// The file whose mapping holds the address in the first argument.
     fn mapped_file(&self) -> Option<PathBuf> {
         let maps = std::fs::read(format!("/proc/{}/maps", self.thread)).ok()?;
@@ -122,8 +98,7 @@ impl Stopped {
     }
 }
 
-/// The result that a call gets. With none, it goes on by itself.
-pub fn decide(watch: &mut Watch, stopped: &Stopped) -> Option<io::Result<i64>> {
+pub fn decide(watch: &mut Watch, stopped: &Stopped, room: &mut Room) -> Decision {
     let &(number, name, shape) = CALLS.iter().chain(OF_ARCHITECTURE).find(|(number, ..)| *number == stopped.number)?;
     let mut arguments = stopped.arguments;
     // Where each of its files is, and a way to the first that lasts through a rename.
@@ -135,8 +110,11 @@ pub fn decide(watch: &mut Watch, stopped: &Stopped) -> Option<io::Result<i64>> {
         Shape::SyncMapping if arguments[2] as i32 & libc::MS_SYNC == 0 => return None,
         Shape::SyncMapping => stopped.mapped_file().map(|file| (vec![file.clone()], file))?,
         Shape::SyncAll => (vec![watch.folder().to_owned()], PathBuf::new()),
-        Shape::Open(named) => stopped.path(named).map(|file| (vec![file.clone()], file))?,
-        Shape::Names(all) => (all.iter().filter_map(|named| stopped.path(*named)).collect(), stopped.path(all[0])?),
+        Shape::Open((_, path)) if arguments[path + 1] as u32 & CREATING == 0 => return None,
+        Shape::Open(named) => stopped.path(named, room).map(|file| (vec![file.clone()], file))?,
+        Shape::Names(all) => {
+            (all.iter().filter_map(|named| stopped.path(*named, room)).collect(), stopped.path(all[0], room)?)
+        }
         Shape::Unfollowed => return watch.cannot_follow(name),
     };
     let effect = match shape {

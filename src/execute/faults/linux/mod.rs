@@ -1,45 +1,48 @@
-//! A seccomp filter stops each call that may change a file, and a thread of this process decides what becomes of it.
+//! Stops each call that may change a file.
 //!
-//! That sees C code and raw system calls, and needs no privilege. The thread carries out the calls on watched files
-//! itself, one at a time, so that the files stand still while they are read.
+//! The listener carries out the calls on watched files itself, one at a time, so that the files stand still while they
+//! are read.
 
 mod calls;
-mod filter;
 
 pub use std::os::unix::fs::symlink;
 
 use super::image::PAGE;
 use super::watch;
-use filter::{Listener, unfiltered};
+use crate::execute::confine::escapes;
+use crate::execute::syscalls::{self, unfiltered};
 use rustix::fs::{SeekFrom, seek};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::fs::{File, Metadata};
 use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, MetadataExt};
-use std::sync::{OnceLock, mpsc};
+use std::sync::OnceLock;
 
-/// Installs the filter for good, and says whether this was the call that did.
+static STARTED: OnceLock<Result<(), String>> = OnceLock::new();
+
+pub fn has_started() -> bool {
+    STARTED.get().is_some()
+}
+
+/// Installs the filter for good, and says whether the process now has one thread more.
 pub fn start() -> io::Result<bool> {
-    static STARTED: OnceLock<Result<(), String>> = OnceLock::new();
-    let is_first = STARTED.get().is_none();
-    let start = || {
+    let mut has_new_thread = false;
+    let mut start = || {
         // Each file that is followed is held open.
         let maximum = getrlimit(Resource::Nofile).maximum;
         _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
-        // The thread comes first, since nothing could even be printed without it.
-        let (sender, receiver) = mpsc::channel::<Listener>();
-        std::thread::Builder::new().spawn(move || {
-            receiver.recv().map(|listener| listener.serve(|call| calls::decide(watch::current().as_mut()?, call)))
+        has_new_thread = syscalls::listen(escapes::trapped().chain(calls::trapped()), |call, room| {
+            escapes::refusal(call, room).or_else(|| calls::decide(watch::current().as_mut()?, call, room))
         })?;
-        filter::install(calls::trapped()).map(|listener| drop(sender.send(listener)))
+        Ok(())
     };
     let refused = |error: io::Error| {
         format!(
             "the system refuses a seccomp filter with a listener ({error}). It takes Linux 5.7, and a sandbox that allows one"
         )
     };
-    STARTED.get_or_init(|| start().map_err(refused)).clone().map(|()| is_first).map_err(io::Error::other)
+    STARTED.get_or_init(|| start().map_err(refused)).clone().map(|()| has_new_thread).map_err(io::Error::other)
 }
 
 pub fn inode(metadata: &Metadata) -> (u64, u64) {

@@ -1,8 +1,10 @@
 //! The filter, and the way in which its calls are answered.
 
+use super::{Decision, Stopped};
 use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_JSET, BPF_K, BPF_LD, BPF_RET, BPF_W, c_long, sock_filter};
 use std::io;
 use std::mem::offset_of;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 
 #[cfg(target_arch = "x86_64")]
 const ARCHITECTURE: u32 = 0xc000_003e;
@@ -22,15 +24,8 @@ const SYNC_WAKE_UP: u64 = 1;
 /// A call to stop: always, or if it has one of some flags in the argument with this index.
 pub struct Trap(pub c_long, pub Option<(usize, u32)>);
 
-/// A call that is waiting.
-pub struct Stopped {
-    pub thread: u32,
-    pub number: c_long,
-    pub arguments: [u64; 6],
-}
-
-/// It is never closed, or every call that is trapped would fail.
-pub struct Listener(i32);
+/// Once it is closed, every call that is trapped fails, until there is another.
+pub struct Listener(OwnedFd);
 
 /// # Safety
 /// As for the call itself, which must take at most five arguments.
@@ -67,42 +62,39 @@ fn program(traps: impl Iterator<Item = Trap>) -> Vec<sock_filter> {
     [steps, vec![allow]].concat()
 }
 
-/// For every thread of this process, and all that they start.
+/// For every thread of this process, and all that they start. Of two traps for one call, the first counts.
 pub fn install(traps: impl Iterator<Item = Trap>) -> io::Result<Listener> {
     let mut steps = program(traps);
     let program = libc::sock_fprog { len: steps.len() as u16, filter: steps.as_mut_ptr() };
     let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER
         | libc::SECCOMP_FILTER_FLAG_TSYNC
         | libc::SECCOMP_FILTER_FLAG_TSYNC_ESRCH;
-    // SAFETY: the one pointer is to a program that outlives the call, and the kernel copies it.
+    // SAFETY: the one pointer is to a program that outlives the call, and the kernel copies it. The descriptor is new.
     unsafe {
         libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
         let arguments = [libc::SECCOMP_SET_MODE_FILTER.into(), flags, (&raw const program) as u64, 0, 0, 0];
         let listener = unfiltered(libc::SYS_seccomp, arguments)? as i32;
         libc::ioctl(listener, SET_FLAGS as _, SYNC_WAKE_UP);
-        Ok(Listener(listener))
+        Ok(Listener(OwnedFd::from_raw_fd(listener)))
     }
 }
 
 impl Listener {
-    /// A call for which `decide` has no result is carried out as usual.
-    pub fn serve(self, decide: impl Fn(&Stopped) -> Option<io::Result<i64>>) {
-        loop {
-            // SAFETY: it is plain numbers, which the kernel wants to be zeros.
-            let mut request: libc::seccomp_notif = unsafe { std::mem::zeroed() };
-            // SAFETY: the pointer is to what this request fills in. It fails if the call was interrupted.
-            if unsafe { libc::ioctl(self.0, RECEIVE as _, &raw mut request) } != 0 {
-                continue;
-            }
-            let call = Stopped { thread: request.pid, number: request.data.nr.into(), arguments: request.data.args };
-            let (val, error, flags) = match decide(&call) {
-                None => (0, 0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
-                Some(Ok(value)) => (value, 0, 0),
-                Some(Err(error)) => (0, -error.raw_os_error().unwrap_or(libc::EIO), 0),
-            };
-            let response = libc::seccomp_notif_resp { id: request.id, val, error, flags };
-            // SAFETY: the pointer is to what this request reads.
-            unsafe { libc::ioctl(self.0, SEND as _, &raw const response) };
+    pub fn answer_one(&self, decide: impl FnOnce(&Stopped) -> Decision) {
+        // SAFETY: it is plain numbers, which the kernel wants to be zeros.
+        let mut request: libc::seccomp_notif = unsafe { std::mem::zeroed() };
+        // SAFETY: the pointer is to what this request fills in. It fails if the call was interrupted.
+        if unsafe { libc::ioctl(self.0.as_raw_fd(), RECEIVE as _, &raw mut request) } != 0 {
+            return;
         }
+        let call = Stopped { thread: request.pid, number: request.data.nr.into(), arguments: request.data.args };
+        let (val, error, flags) = match decide(&call) {
+            None => (0, 0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+            Some(Ok(value)) => (value, 0, 0),
+            Some(Err(error)) => (0, -error.raw_os_error().unwrap_or(libc::EIO), 0),
+        };
+        let response = libc::seccomp_notif_resp { id: request.id, val, error, flags };
+        // SAFETY: the pointer is to what this request reads.
+        unsafe { libc::ioctl(self.0.as_raw_fd(), SEND as _, &raw const response) };
     }
 }
