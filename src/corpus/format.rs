@@ -4,13 +4,15 @@ use super::outline::{Flaw, MOST_OPS, Outline, Piece};
 use super::runs::{self, Run};
 use crate::data::text::{clip, listed};
 use crate::data::{Bystanders, Case, Datum, Kind, ron_options};
+use crate::generate::amounts::Ceilings;
 use crate::generate::{Domain, Sampled};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fmt::Write;
 
 const VERSION: u64 = 1;
-const FIELDS: [&str; 8] = ["version", "suite", "candidate", "kind", "known", "setup", "bystanders", "ops"];
+const FIELDS: [&str; 10] =
+    ["version", "suite", "candidate", "kind", "known", "shows", "ceilings", "setup", "bystanders", "ops"];
 
 /// A case, and what it once found.
 #[derive(Clone)]
@@ -19,12 +21,16 @@ pub(crate) struct CaseFile {
     pub kind: Option<Kind>,
     /// Why its finding is put off, if it is.
     pub known: Option<String>,
+    /// How it failed, and which of its values that needed to be small. A mark holds for that alone.
+    pub shows: Option<String>,
+    pub ceilings: Ceilings,
     pub case: Case,
 }
 
 impl CaseFile {
     pub fn new(candidate: Option<&str>, kind: Option<Kind>, case: &Case) -> CaseFile {
-        CaseFile { candidate: candidate.map(str::to_owned), kind, known: None, case: case.clone() }
+        let candidate = candidate.map(str::to_owned);
+        CaseFile { candidate, kind, known: None, shows: None, ceilings: Ceilings::new(), case: case.clone() }
     }
 
     pub fn render(&self, suite: &str) -> String {
@@ -34,6 +40,10 @@ impl CaseFile {
         self.candidate.iter().for_each(|candidate| field("candidate", one_line(candidate)));
         self.kind.iter().for_each(|kind| field("kind", one_line(&kind.to_string())));
         self.known.iter().for_each(|why| field("known", one_line(why)));
+        self.shows.iter().for_each(|sign| field("shows", one_line(sign)));
+        if !self.ceilings.is_empty() {
+            field("ceilings", one_line(&self.ceilings));
+        }
         field("setup", self.case.setup.text());
         self.case.bystanders.iter().for_each(|bystanders| field("bystanders", one_line(bystanders)));
         let ops: String = runs::lines(&self.case.ops).iter().map(|line| format!("        {line},\n")).collect();
@@ -109,6 +119,8 @@ impl<'a> Document<'a> {
             candidate: self.field("candidate").map(typed).transpose()?,
             kind: self.field("kind").map(kind).transpose()?,
             known: self.field("known").map(reason).transpose()?,
+            shows: self.field("shows").map(typed).transpose()?,
+            ceilings: self.field("ceilings").map(typed).transpose()?.unwrap_or_default(),
             case: Case {
                 setup,
                 bystanders: self.field("bystanders").map(|piece| bystanders(suite, piece)).transpose()?,

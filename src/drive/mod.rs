@@ -1,8 +1,10 @@
 //! The jobs: replay, search, survey, compare and fuzz. Each owns its state, and they share only a [`Run`].
 
+mod alike;
 mod axes;
 mod base;
 mod blame;
+mod ceilings;
 #[cfg(feature = "cli")]
 pub(crate) mod compare;
 pub(crate) mod export;

@@ -107,8 +107,10 @@ pub(super) fn cases(
             report.warnings.extend((file.kind == Some(Kind::Growth) && !judged_growth).then_some(unchecked));
             continue;
         };
+        let note = format!("{} fails alike", path.display());
         if alike == Alike::Merged
-            && findings.count_as_earlier(&failed.failure, &format!("{} fails alike", path.display()))
+            && (findings.count_as_known(&file.case, &failed.failure)?
+                || (findings.has_new_like(&failed.failure) && findings.count_as_earlier(&failed.failure, &note)))
         {
             continue;
         }

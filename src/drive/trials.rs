@@ -62,11 +62,12 @@ pub(super) fn observe_while(
         while let Err(failed) = &outcome {
             let kind = failed.failure.step().map(|step| case.ops[step].kind);
             let what = kind.map_or_else(|| "was given up".to_owned(), |kind| format!("went without `{kind}`"));
-            let why = if findings.count_as_earlier(&failed.failure, "") {
-                "That is known.".to_owned()
-            } else {
-                target.caseless(failed.failure.clone()).headline()
-            };
+            let why =
+                if findings.count_as_known(&case, &failed.failure)? || findings.count_as_earlier(&failed.failure, "") {
+                    "That is known.".to_owned()
+                } else {
+                    target.caseless(failed.failure.clone()).headline()
+                };
             let remark = format!("A trial along `{}` {what}. {why}", axis_of(&case));
             observed.remarks.extend((!observed.remarks.contains(&remark)).then_some(remark));
             let Some(kind) = kind else { break };

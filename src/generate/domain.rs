@@ -333,6 +333,11 @@ impl Seen {
         }
     }
 
+    /// The first values sighted.
+    pub fn distinct(&self) -> &[Value] {
+        &self.distinct
+    }
+
     /// The items of the first lists sighted.
     pub fn items(&self) -> Vec<&Value> {
         self.distinct.iter().flat_map(Value::children).collect()

@@ -1,5 +1,6 @@
 //! Builds cases. Case *i* depends only on the suite, the seed and *i*.
 
+pub(crate) mod amounts;
 mod avoid;
 mod churn;
 pub(crate) mod derived;

@@ -7,6 +7,7 @@ use crate::generate::Seen;
 
 /// Items of a longer list are simplified all at once, not one by one.
 const FEW_ITEMS: usize = 24;
+const DIVISORS: [i128; 16] = [3, 4, 5, 7, 8, 10, 11, 13, 16, 32, 64, 100, 256, 1000, 1024, 4096];
 
 impl<'a> Shrinker<'a> {
     /// Every value of the case that `wanted` picks, outermost first, with its slot.
@@ -89,6 +90,11 @@ impl<'a> Shrinker<'a> {
                     let nearer = Value::Int(origin + (number - origin).signum() * distance as i128, int);
                     self.value(&spots[0]) == Some(&nearer) || self.try_value(spots, &nearer)
                 });
+                // What is needed may be its remainder, as with the index of a shard.
+                if let Some(&Value::Int(left, _)) = self.value(&spots[0]).filter(|_| !self.is_growth()) {
+                    let remainders = std::collections::BTreeSet::from(DIVISORS.map(|divisor| left % divisor));
+                    remainders.into_iter().any(|rest| self.try_value(spots, &Value::Int(rest, int)));
+                }
             }
             Value::Huge(_) => {
                 self.try_value(spots, &Value::Int(i128::MAX, crate::data::value::IntType { bits: 128, signed: false }));

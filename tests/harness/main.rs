@@ -31,6 +31,8 @@ mod init;
 mod interrupts;
 mod kit;
 mod layers;
+#[cfg(unix)]
+mod marks;
 mod mistakes;
 mod no_reference;
 mod opaque;

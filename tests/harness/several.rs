@@ -126,7 +126,7 @@ fn mark(file: &Path) {
     drop(std::fs::write(file, text.replace("    setup:", "    known: \"put off\",\n    setup:")));
 }
 
-fn mark_all<'a>(findings: impl IntoIterator<Item = &'a Finding>) {
+pub fn mark_all<'a>(findings: impl IntoIterator<Item = &'a Finding>) {
     if std::env::var_os("TWINCHECK_WORKER").is_none() {
         findings.into_iter().for_each(|finding| mark(finding.file().unwrap()));
     }

@@ -1,10 +1,11 @@
 //! Small experiments that say whether two failures have one cause.
 
-use super::alike::{is_alike, may_be_known};
 use super::example::Example;
-use crate::data::{Case, Datum, Failure, Result};
-use crate::drive::{SHARE_FOR_OTHERS, Target};
-use crate::generate::{Recipe, key_of};
+use super::mark::Mark;
+use crate::data::{Case, Datum, Failure, Kind, Result};
+use crate::drive::alike::{fails_the_same, is_alike};
+use crate::drive::{SHARE_FOR_A_HANG, SHARE_FOR_OTHERS, Target};
+use crate::generate::{Recipe, Sampled};
 use crate::shrink::{Oracle, Shrinker};
 use crate::worker::{Search, Trouble};
 use std::cell::Cell;
@@ -17,6 +18,8 @@ const VARIATIONS: [i8; 10] = [-1, 2, 3, -5, 8, 13, -21, 34, 55, -89];
 const SHARE_TOGETHER: f64 = 0.8;
 /// The most attempts spent on deleting the ops that a failure does not need.
 const MOST_DELETIONS: u64 = 400;
+/// One that hangs costs a wait, and counts as this many.
+const DELETIONS_FOR_A_HANG: u64 = 20;
 
 /// Whether two wrong answers come of one wrong state.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,34 +38,50 @@ pub(super) struct Lab<'a> {
 
 impl<'a> Lab<'a> {
     pub fn new(target: Target<'a>) -> Self {
-        Lab { target: target.hurried(SHARE_FOR_OTHERS), runs: Cell::new(0) }
+        Lab { target, runs: Cell::new(0) }
     }
 
-    /// How each case first fails, if it does. One that the suite cannot run, or that loses its worker, shows nothing.
-    fn failures(&self, cases: &[Case]) -> Result<Vec<Option<Failure>>> {
+    pub fn suite(&self) -> &'a Sampled {
+        self.target.run.suite
+    }
+
+    /// How each case first fails, if it does, where failures of this `kind` are expected. One that the suite cannot run
+    /// shows nothing.
+    fn failures(&self, cases: &[Case], kind: Kind) -> Result<Vec<Option<Failure>>> {
         self.runs.set(self.runs.get() + cases.len() as u64);
-        let (mut failures, recipes) = (vec![None; cases.len()], cases.iter().map(|case| Recipe::Given(case.to_text())));
-        if !cases.is_empty() {
-            match self.target.ask(Search { cases: recipes.collect(), ..Search::default() }) {
-                Ok(reply) => {
-                    reply.outcome.into_iter().flatten().for_each(|hit| failures[hit.index] = Some(hit.failure))
-                }
-                Err(Trouble::Suite(_)) => {}
-                Err(trouble) => return Err(trouble.into()),
-            }
+        let mut failures = vec![None; cases.len()];
+        if cases.is_empty() {
+            return Ok(failures);
+        }
+        let recipes = cases.iter().map(|case| Recipe::Given(case.to_text()));
+        let mut search = Search { cases: recipes.collect(), ..Search::default() };
+        // The op that scans may have a wrong answer too.
+        search.lenience.growth_only = kind == Kind::Growth;
+        let target = self.target.hurried(if kind == Kind::Hang { SHARE_FOR_A_HANG } else { SHARE_FOR_OTHERS });
+        match target.ask(search).map(|reply| reply.outcome) {
+            Ok(Ok(hits)) => hits.into_iter().for_each(|hit| failures[hit.index] = Some(hit.failure)),
+            // All that was known of the others went with the worker.
+            Ok(Err(lost)) => failures[lost.index.min(cases.len() - 1)] = Some(lost.failure),
+            Err(Trouble::Suite(_)) => {}
+            Err(trouble) => return Err(trouble.into()),
         }
         Ok(failures)
     }
 
+    /// Whether one of `cases` fails as `known` does, and in its last op if that does.
+    pub fn any_fails_like(&self, cases: Vec<Case>, known: &Case, like: &Failure) -> Result<bool> {
+        let failures = self.failures(&cases, like.cause.kind())?;
+        Ok(cases.iter().zip(&failures).any(|(case, first)| {
+            first.iter().flat_map(Failure::with_later).any(|failure| is_like_at_end((known, like), (case, failure)))
+        }))
+    }
+
     /// For each group, whether the last op of one of its cases fails in a way that `counts`.
     fn any_fails(&self, groups: Vec<Vec<Case>>, counts: impl Fn(&Failure) -> bool) -> Result<Vec<bool>> {
-        let mut failures = self.failures(&groups.concat())?.into_iter();
+        let mut failures = self.failures(&groups.concat(), Kind::Mismatch)?.into_iter();
         let mut fails = |case: &Case| {
             let failure = failures.next().flatten();
-            failure
-                .iter()
-                .flat_map(|first| [first].into_iter().chain(&first.later))
-                .any(|it| it.step() == Some(case.ops.len() - 1) && counts(it))
+            failure.iter().flat_map(Failure::with_later).any(|it| it.step() == Some(case.ops.len() - 1) && counts(it))
         };
         Ok(groups.iter().map(|group| group.iter().filter(|case| fails(case)).count() > 0).collect())
     }
@@ -79,35 +98,17 @@ impl<'a> Lab<'a> {
         self.any_fails(states.iter().map(group).collect(), |failure| is_alike(&example.failure, failure))
     }
 
-    /// Whether the op that fails in `hit` does so as `known` does, after only such ops as that has.
-    pub fn repeats(&self, known: &Example, hit: &Example) -> Result<bool> {
-        let (ops, key) = (hit.state(), key_of(hit.reader()));
-        let pick = |indexes: Vec<usize>| indexes.into_iter().map(|index| ops[index].clone()).collect::<Vec<_>>();
-        let own = match known.state() {
-            [] => Some(Vec::new()),
-            _ => ops.len().checked_sub(1).and_then(|end| known.state_within(ops, end, key.as_ref())).map(pick),
-        };
-        let cases = own.into_iter().map(|state| hit.with(state, hit.reader().clone())).collect();
-        Ok(self.any_fails(vec![cases], |failure| may_be_known(&known.failure, failure))?[0])
-    }
-
-    /// The same, where `hit` needs all of its ops but made its state with other kinds of op, such as a batch.
-    pub fn repeats_by_other_ops(&self, known: &Example, hit: &Example) -> Result<bool> {
-        let state =
-            known.state_with_values_of(&self.target.suite.ops, hit).filter(|state| state.len() <= hit.state().len());
-        let cases = state.into_iter().map(|state| hit.with(state, hit.reader().clone())).collect();
-        Ok(self.any_fails(vec![cases], |failure| may_be_known(&known.failure, failure))?[0])
-    }
-
-    /// The ops of `hit` that spoil the state as the last op before the reader of `write` does.
-    pub fn bad_writes(&self, write: &Example, hit: &Example) -> Result<Vec<usize>> {
+    /// The ops of `hit` that spoil the state as the last op before the reader of `write` does, and that its mark covers.
+    pub fn bad_writes(&self, write: &Example, mark: Option<&Mark>, hit: &Example) -> Result<Vec<usize>> {
         let (ops, Some(last)) = (hit.state(), write.state().last()) else { return Ok(Vec::new()) };
         let most = if write.state().len() == 1 { PLACES_FOR_ONE_OP } else { PLACES_FOR_MORE };
         let ends = (0..ops.len()).rev().filter(|&end| ops[end].kind == last.kind).take(most);
-        let place = |end: usize| write.state_within(ops, end, key_of(&ops[end]).as_ref());
-        let places: Vec<Vec<usize>> = ends.filter_map(place).collect();
-        let states: Vec<Vec<Datum>> =
-            places.iter().map(|place| place.iter().map(|&index| ops[index].clone()).collect()).collect();
+        let place = |end: usize| write.state_within(ops, end, None).map(|(place, _)| place);
+        let state = |place: &Vec<usize>| Vec::from_iter(place.iter().map(|&index| ops[index].clone()));
+        let has_values =
+            |place: &Vec<usize>| mark.is_none_or(|mark| mark.has_values(&hit.case.with_ops(state(place)), false));
+        let places: Vec<Vec<usize>> = ends.filter_map(place).filter(has_values).collect();
+        let states: Vec<Vec<Datum>> = places.iter().map(state).collect();
         let shown = self.shown_by(write, hit, &states)?;
         Ok(places.iter().zip(shown).filter(|(_, shown)| *shown).map(|(place, _)| place[place.len() - 1]).collect())
     }
@@ -163,7 +164,7 @@ impl<'a> Lab<'a> {
                 .readers_for(domain, example.state());
             let cases: Vec<Case> =
                 readers.into_iter().map(|reader| example.with(example.state().to_vec(), reader)).collect();
-            let wrong = cases.iter().zip(self.failures(&cases)?).find_map(|(case, failure)| {
+            let wrong = cases.iter().zip(self.failures(&cases, Kind::Mismatch)?).find_map(|(case, failure)| {
                 let failure = failure.filter(|failure| failure.step() == Some(case.ops.len() - 1))?;
                 Some(Example { case: case.clone(), failure, loaded: 0 })
             });
@@ -173,10 +174,16 @@ impl<'a> Lab<'a> {
         Ok(links)
     }
 
+    /// `hit` as far as the op that first fails when its bystanders are ops like any other.
+    pub fn cut_at_first_failure(&self, hit: &Example) -> Result<Option<Example>> {
+        let failure = self.failures(std::slice::from_ref(&hit.case), hit.failure.cause.kind())?.pop().flatten();
+        failure.map_or(Ok(None), |failure| Example::of(self.suite(), &hit.case, &failure))
+    }
+
     /// `hit` with only the ops that it needs, whose values are untouched.
     pub fn essence(&self, hit: &Example) -> Result<Example> {
-        let (suite, mut oracle) =
-            (self.target.run.suite, Deleting { lab: self, left: MOST_DELETIONS, trouble: Ok(()) });
+        let suite = self.suite();
+        let mut oracle = Deleting { lab: self, hit, left: MOST_DELETIONS, trouble: Ok(()) };
         let mut shrinker = Shrinker::new(&suite.ops, &suite.setups, &mut oracle, hit.case.clone(), hit.failure.clone());
         shrinker.delete_ops();
         shrinker.delete_ops();
@@ -185,18 +192,32 @@ impl<'a> Lab<'a> {
     }
 }
 
+fn is_like_at_end(known: (&Case, &Failure), (case, failure): (&Case, &Failure)) -> bool {
+    let is_at_end = match known.1.step() {
+        _ if known.1.growth().is_some() => true,
+        Some(_) => failure.step().is_some_and(|step| step + 1 == case.ops.len()),
+        None => failure.place == known.1.place,
+    };
+    is_at_end && fails_the_same(known, (case, failure))
+}
+
 struct Deleting<'l, 'a> {
     lab: &'l Lab<'a>,
+    hit: &'l Example,
     left: u64,
     trouble: Result<()>,
 }
 
 impl Oracle for Deleting<'_, '_> {
     fn fails(&mut self, case: &Case, like: &Failure) -> Option<Failure> {
-        self.left -= 1;
-        let failure =
-            self.lab.failures(std::slice::from_ref(case)).map_err(|error| self.trouble = Err(error)).ok()?.pop()??;
-        (failure.step().is_some() && may_be_known(like, &failure)).then_some(failure)
+        let kind = like.cause.kind();
+        let failures = self.lab.failures(std::slice::from_ref(case), kind);
+        let failure = failures.map_err(|error| self.trouble = Err(error)).ok()?.pop()?;
+        let hangs = failure.as_ref().is_some_and(|failure| failure.cause.kind() == Kind::Hang);
+        self.left = self.left.saturating_sub(if hangs { DELETIONS_FOR_A_HANG } else { 1 });
+        // An earlier op that now fails may do so for another reason.
+        let first = failure?;
+        first.with_later().find(|failure| is_like_at_end((&self.hit.case, like), (case, failure))).cloned()
     }
 
     fn improved(&mut self, _: &Case, _: &Failure) {}

@@ -4,7 +4,7 @@
 //! case's own values.
 
 use crate::data::value::Value;
-use crate::data::{Case, Datum, Failure, Place, Result};
+use crate::data::{Case, Datum, Failure, Kind, Place, Result};
 use crate::generate::{Domain, Sampled, key_of};
 
 /// A reader is tried on no more of a state's keys than this.
@@ -20,28 +20,36 @@ pub(super) struct Example {
 }
 
 impl Example {
-    /// `None` if the failure is not of one op at one size.
+    /// `None` if the failure is not at one size. In opening or closing, it has no last op to show it.
     pub fn of(suite: &Sampled, case: &Case, failure: &Failure) -> Result<Option<Example>> {
-        if failure.growth().is_some() || matches!(failure.place, Place::Open | Place::Close) {
+        if failure.cause.kind() == Kind::Growth {
             return Ok(None);
         }
         let script = suite.script(case, failure.size)?;
-        let last = failure.place.index(script.loaded).filter(|last| *last < script.len());
-        Ok(last.map(|last| Example {
+        let (count, place) = match failure.place.index(script.loaded) {
+            Some(last) => (last + 1, Place::Op(last)),
+            None => (if failure.place == Place::Open { 0 } else { script.len() }, failure.place),
+        };
+        Ok((count <= script.len()).then(|| Example {
             case: Case {
                 setup: script.setup.clone(),
                 bystanders: None,
-                ops: script.ops().take(last + 1).cloned().collect(),
+                ops: script.ops().take(count).cloned().collect(),
             },
-            failure: Failure { place: Place::Op(last), size: None, later: Vec::new(), ..failure.clone() },
+            failure: Failure { place, size: None, later: Vec::new(), ..failure.clone() },
             loaded: script.loaded,
         }))
     }
 
     pub fn state(&self) -> &[Datum] {
-        &self.case.ops[..self.case.ops.len() - 1]
+        &self.case.ops[..self.case.ops.len() - usize::from(self.last_op().is_some())]
     }
 
+    pub fn last_op(&self) -> Option<&Datum> {
+        self.failure.step().and(self.case.ops.last())
+    }
+
+    /// The last op, of a failure that has one.
     pub fn reader(&self) -> &Datum {
         &self.case.ops[self.case.ops.len() - 1]
     }
@@ -72,10 +80,20 @@ impl Example {
         if readers.is_empty() { vec![self.reader().clone()] } else { readers }
     }
 
-    /// Its own state, made with the values of `other`: the key that is read, and what was written.
-    pub fn state_with_values_of(&self, domain: &Domain, other: &Example) -> Option<Vec<Datum>> {
-        let (ours, theirs) = (self.reader().tree().atoms(), other.reader().tree().atoms());
-        let mut written = atoms(other.state());
+    /// The state of `other`, if that differs only in the kind of op that puts the first data in, such as a batch. It is
+    /// then made with this one's kind, and with the key that `other` reads and what it wrote.
+    pub fn state_by_other_writes(&self, domain: &Domain, other: &Example) -> Option<Vec<Datum>> {
+        let [(first, rest), (their_first, their_rest)] = [self, other].map(|example| {
+            let state = example.state();
+            state.split_at(state.iter().take_while(|op| op.kind == state[0].kind).count())
+        });
+        let are_writes = [first, their_first].iter().all(|ops| !atoms(ops).is_empty());
+        let has_same_rest = rest.iter().map(|op| op.kind).eq(their_rest.iter().map(|op| op.kind));
+        if !are_writes || !has_same_rest || first[0].kind == their_first[0].kind || first.len() > their_first.len() {
+            return None;
+        }
+        let (ours, theirs) = (self.last_op()?.tree().atoms(), other.last_op()?.tree().atoms());
+        let mut written = atoms(their_first);
         written.retain(|atom| !theirs.contains(atom));
         let with_values = |op| {
             edited(domain, op, |atom| {
@@ -85,7 +103,7 @@ impl Example {
                     .cloned()
             })
         };
-        self.state().iter().map(with_values).collect()
+        first.iter().map(with_values).chain(their_rest.iter().cloned().map(Some)).collect()
     }
 
     /// Its state with every value moved by one amount, which keeps how they are related.
@@ -100,25 +118,29 @@ impl Example {
         self.state().iter().map(|op| edited(domain, op, vary)).collect()
     }
 
-    /// The indexes of ops of the kinds of its state, in order, with the last at `end` of `ops`. Each is the
-    /// latest that will do: on `key` if it has that, and otherwise on a key that is not taken yet.
-    pub fn state_within(&self, ops: &[Datum], end: usize, key: Option<&Value>) -> Option<Vec<usize>> {
-        let (own_key, mut chosen) =
-            (key_of(self.reader()).or_else(|| self.state().iter().rev().find_map(key_of)), Vec::new());
-        let (mut before, mut taken) = (end + 1, Vec::new());
+    /// The indexes of ops of the kinds of its state, in order, with the last at `end` of `ops` or before. Each is the
+    /// latest that will do, which it does if two share a key where its own do. `key` stands for the one that is read.
+    /// It also says whether each has done so.
+    pub fn state_within(&self, ops: &[Datum], end: usize, key: Option<&Value>) -> Option<(Vec<usize>, bool)> {
+        // Its own keys, each with the one that stands for it.
+        let mut keys = Vec::from_iter(self.last_op().and_then(key_of).zip(key.cloned()));
+        let (mut chosen, mut before, mut all_fit) = (Vec::new(), end + 1, true);
         for (position, like) in self.state().iter().enumerate().rev() {
-            let is_on_key = key.is_some() && key_of(like) == own_key;
-            let fits = |index: &usize| match key_of(&ops[*index]) {
-                other if is_on_key => other.as_ref() == key,
-                other => other.is_none_or(|other| !taken.contains(&other)),
+            let own_key = key_of(like);
+            let wanted = keys.iter().find(|(own, _)| Some(own) == own_key.as_ref()).map(|(_, theirs)| theirs);
+            let fits = |index: &usize| match (key_of(&ops[*index]), wanted) {
+                (other, Some(wanted)) => other.as_ref() == Some(wanted),
+                (other, None) => keys.iter().all(|(_, taken)| Some(taken) != other.as_ref()),
             };
             let mut of_kind = (position..before).rev().filter(|&index| ops[index].kind == like.kind);
-            before = of_kind.clone().find(fits).or_else(|| of_kind.next())?;
-            taken.extend(key_of(&ops[before]));
+            let fitting = of_kind.clone().find(fits);
+            all_fit &= fitting.is_some();
+            before = fitting.or_else(|| of_kind.next())?;
+            keys.extend(own_key.zip(key_of(&ops[before])));
             chosen.push(before);
         }
         chosen.reverse();
-        Some(chosen)
+        Some((chosen, all_fit))
     }
 }
 

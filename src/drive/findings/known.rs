@@ -1,10 +1,12 @@
 //! Findings that a case file puts off, with `known: "why"`.
 
+use super::mark::Mark;
 use super::{Entry, Findings, Standing};
 use crate::corpus::CaseFile;
-use crate::data::{Failure, Kind, Result};
-use crate::drive::replay::Files;
-use crate::drive::{REPEATS, SHARE_FOR_A_HANG};
+use crate::data::{Failure, Kind, Result, Tally};
+use crate::drive::alike::{is_same_sign, sign};
+use crate::drive::replay::{self, Files};
+use crate::drive::{REPEATS, SHARE_FOR_A_HANG, ceilings};
 use crate::report::{Known, Report};
 use crate::worker::Check;
 use std::path::{Path, PathBuf};
@@ -24,11 +26,13 @@ impl Findings<'_> {
                 rest.push(entry);
                 continue;
             }
-            match self.failure_of(file)? {
+            let mut tally = Tally::default();
+            match self.failure_of(file, &mut tally)? {
                 Some(failure) if is_as_marked(file, &failure) => self.add_known(path, file, failure)?,
                 Some(_) => rest.push(entry),
+                None if tally.held_back > 0 => report.warnings.push(replay::in_part(path)),
                 None if file.kind == Some(Kind::Flaky) => {
-                    self.flaky_ops.extend(file.case.ops.last().map(|op| op.kind));
+                    self.flaky_ops.extend(file.case.ops.last().map(|op| (op.kind, file.shows.clone())));
                     report.warnings.push(format!("{}: known as flaky, and passed {REPEATS} times", path.display()));
                 }
                 None => report.warnings.push(format!("{} no longer fails: remove its `known` mark", path.display())),
@@ -39,17 +43,23 @@ impl Findings<'_> {
 
     /// Of a marked file that is reported all the same.
     pub fn why_not_known(&self, file: &CaseFile) -> Option<String> {
-        let why = if self.is_marked(file) { "as another `kind`, or in its last op" } else { "of another candidate" };
+        let why = if self.is_marked(file) {
+            "as another `kind`, with another `shows`, or in its last op"
+        } else {
+            "of another candidate"
+        };
         file.known.as_ref().map(|_| format!("Its file is marked as known, but {why}."))
     }
 
-    fn failure_of(&self, file: &CaseFile) -> Result<Option<Failure>> {
+    fn failure_of(&self, file: &CaseFile, tally: &mut Tally) -> Result<Option<Failure>> {
         let target = if file.kind == Some(Kind::Hang) { self.target.hurried(SHARE_FOR_A_HANG) } else { self.target };
         let mut check = Check { whole_answers: false, ..Check::of(&file.case) };
         // The op that scans may have a wrong answer too, which the search will find for itself.
         check.lenience.growth_only = file.kind == Some(Kind::Growth);
         for _ in 0..if file.kind == Some(Kind::Flaky) { REPEATS } else { 1 } {
-            if let Err(failed) = target.ask(check.clone())?.outcome {
+            let reply = target.ask(check.clone())?;
+            tally.merge(reply.tally);
+            if let Err(failed) = reply.outcome {
                 return Ok(Some(failed.failure));
             }
         }
@@ -66,8 +76,15 @@ impl Findings<'_> {
             hits: 0,
         };
         let op = failure.step().and_then(|step| file.case.ops.get(step));
-        self.flaky_ops.extend(op.map(|op| op.kind).filter(|_| file.kind == Some(Kind::Flaky)));
-        let mut entry = Entry::new(self.target.suite, &file.case, failure, Standing::Known(known));
+        let is_flaky = file.kind == Some(Kind::Flaky);
+        self.flaky_ops.extend(op.filter(|_| is_flaky).map(|op| (op.kind, file.shows.clone())));
+        // A file that does not say is taken to need what it does now.
+        let ceilings = match file.ceilings.is_empty() && !is_flaky {
+            true => ceilings::find(self.target, &file.case, &failure)?,
+            false => file.ceilings.clone(),
+        };
+        let mark = Mark::new(&file.case, &failure, ceilings);
+        let mut entry = Entry::new(self.target.suite, &file.case, failure, Standing::Known(known, mark.into()));
         if let Some(example) = entry.example.as_ref().filter(|example| example.failure.mismatch().is_some()) {
             entry.shown_by.extend(self.lab.other_readers(example)?);
             entry.is_bad_write = !entry.shown_by.is_empty();
@@ -80,5 +97,11 @@ impl Findings<'_> {
 /// A new fault may make a marked case fail in another way, or sooner.
 fn is_as_marked(file: &CaseFile, failure: &Failure) -> bool {
     let is_at_end = failure.growth().is_some() || failure.step().is_none_or(|step| step + 1 == file.case.ops.len());
-    file.kind == Some(Kind::Flaky) || (file.kind.is_none_or(|kind| kind == failure.cause.kind()) && is_at_end)
+    let is_of_kind = file.kind.is_none_or(|kind| kind == failure.cause.kind());
+    shows(file.shows.as_deref(), failure) && (file.kind == Some(Kind::Flaky) || (is_of_kind && is_at_end))
+}
+
+/// Whether `failure` is as a file says, if it does.
+pub(super) fn shows(saved: Option<&str>, failure: &Failure) -> bool {
+    saved.is_none_or(|saved| sign(failure).is_some_and(|now| is_same_sign(saved, &now)))
 }

@@ -1,32 +1,33 @@
 //! The distinct findings of one candidate, known and new, and which of them a failure belongs to.
 
-mod alike;
 mod causes;
 mod example;
 mod known;
+mod mark;
 mod old;
 mod triage;
 
 pub(super) use triage::Traced;
 
 use super::Target;
+use super::alike::{is_alike, may_be_known};
 use super::settle::{self, Effort, Limits};
-use crate::data::text::{counted, grouped};
+use crate::data::text::grouped;
 use crate::data::{Case, Failure, Result};
 use crate::generate::Sampled;
 use crate::judge::Expected;
 use crate::report::{Finding, Known, Report};
 use crate::worker::Check;
-use alike::{is_alike, may_be_known};
 use causes::Lab;
 use example::Example;
+use mark::Mark;
 use std::collections::BTreeSet;
 
 /// A run ends at this many new findings.
 const MOST_FINDINGS: usize = 20;
 
 enum Standing {
-    Known(Known),
+    Known(Known, Box<Mark>),
     /// The other build has it too.
     Old(Box<Finding>),
     New(Box<Finding>),
@@ -42,24 +43,31 @@ struct Entry {
     hits: u64,
     /// Other kinds of op that have shown it.
     shown_by: BTreeSet<&'static str>,
-    /// Failures that were taken for it untried, to save time.
-    presumed: u64,
 }
 
 impl Entry {
     fn new(suite: &Sampled, case: &Case, failure: Failure, standing: Standing) -> Entry {
         // The case has run, so its bystanders can be made.
         let example = Example::of(suite, case, &failure).ok().flatten();
-        Entry { standing, failure, example, is_bad_write: false, hits: 0, shown_by: BTreeSet::new(), presumed: 0 }
+        Entry { standing, failure, example, is_bad_write: false, hits: 0, shown_by: BTreeSet::new() }
     }
 
     fn is_known(&self) -> bool {
         !matches!(self.standing, Standing::New(_))
     }
 
+    fn mark(&self) -> Option<&Mark> {
+        if let Standing::Known(_, mark) = &self.standing { Some(mark) } else { None }
+    }
+
     fn is_about_cost_of(&self, failure: &Failure) -> bool {
         self.failure.op_kind == failure.op_kind
             && self.failure.cause.counter().is_some_and(|counter| !crate::data::is_level(counter))
+    }
+
+    /// Whether `failure` is a wrong answer of a kind that has shown this bad write before.
+    fn is_shown_by(&self, failure: &Failure) -> bool {
+        failure.mismatch().and(failure.op_kind.as_deref()).is_some_and(|kind| self.shown_by.contains(kind))
     }
 
     /// Whether `failure` could be this one. For a new finding, that settles it.
@@ -72,8 +80,10 @@ pub(super) struct Findings<'a> {
     pub target: Target<'a>,
     /// The known ones come first.
     entries: Vec<Entry>,
-    /// The kinds of op in which a flaky failure is known.
-    flaky_ops: BTreeSet<&'static str>,
+    /// The kinds of op in which a flaky failure is known, each with how that shows if its file says.
+    flaky_ops: Vec<(&'static str, Option<String>)>,
+    /// The last case that the other build was asked about, and how it failed there.
+    elsewhere: Option<(Case<String>, Option<Failure>)>,
     lab: Lab<'a>,
     /// The cases searched so far, in proportion to which failures are tried.
     cases: u64,
@@ -85,7 +95,16 @@ pub(super) struct Findings<'a> {
 impl<'a> Findings<'a> {
     pub fn new(target: Target<'a>) -> Self {
         let (entries, flaky_ops, shrinking) = Default::default();
-        Findings { target, entries, flaky_ops, lab: Lab::new(target), cases: 0, cut_down: 0, shrinking }
+        Findings {
+            target,
+            entries,
+            flaky_ops,
+            elsewhere: None,
+            lab: Lab::new(target),
+            cases: 0,
+            cut_down: 0,
+            shrinking,
+        }
     }
 
     /// Adds to `report` what `job` finds, even if it ends in an error.
@@ -100,13 +119,9 @@ impl<'a> Findings<'a> {
             report.warnings.push(format!("the run ended at its limit of {MOST_FINDINGS} findings; there may be more"));
         }
         let mut new = Vec::new();
-        for Entry { standing, hits, shown_by, presumed, failure, .. } in findings.entries {
-            let what = format!("the {} in `{}`", failure.cause.kind(), failure.op_kind.unwrap_or_default());
-            report
-                .warnings
-                .extend((presumed > 0).then(|| format!("{} taken for {what}, untried", counted(presumed, "failure"))));
+        for Entry { standing, hits, shown_by, .. } in findings.entries {
             match standing {
-                Standing::Known(known) => report.known.push(Known { hits, ..known }),
+                Standing::Known(known, _) => report.known.push(Known { hits, ..known }),
                 Standing::Old(finding) => report.old.push(Finding { hits, ..*finding }),
                 Standing::New(mut finding) => {
                     super::faults::keep_image(target, &mut finding);
@@ -162,16 +177,25 @@ impl<'a> Findings<'a> {
     }
 
     /// Counts `failure`, which is of a file, as a finding that it is alike to, and says there `what` failed.
-    /// No wrong answer is taken for a known one in this way.
+    /// Only growth against the record is taken for a known finding in this way, since that cannot be tried.
     pub fn count_as_earlier(&mut self, failure: &Failure, what: &str) -> bool {
         let is_same =
-            |entry: &&mut Entry| entry.resembles(failure) && !(entry.is_known() && alike::needs_trying(failure));
+            |entry: &&mut Entry| entry.resembles(failure) && (!entry.is_known() || failure.growth().is_some());
         let Some(entry) = self.entries.iter_mut().find(is_same) else { return false };
         entry.hits += 1;
         if let Standing::New(finding) = &mut entry.standing {
             finding.failure.notes.extend((!what.is_empty()).then(|| what.to_owned()));
         }
         true
+    }
+
+    /// Counts `failure` as the known or old finding that it turns out to be, if there is one.
+    pub fn count_as_known(&mut self, case: &Case, failure: &Failure) -> Result<bool> {
+        if !self.entries.iter().any(Entry::is_known) {
+            return Ok(false);
+        }
+        let known = self.trace(case, failure)?.map(|traced| &mut self.entries[traced.entry]);
+        Ok(known.filter(|entry| entry.is_known()).map(|entry| entry.hits += 1).is_some())
     }
 
     /// Whether there is a finding about the cost of the op in which `failure` is.
@@ -207,6 +231,16 @@ impl<'a> Findings<'a> {
     /// The findings that ended their case, with how often they have, and their ops if they are of one op.
     pub fn stops(&self) -> impl Iterator<Item = (&Failure, u64, Option<&[crate::data::Datum]>)> {
         let stops = self.entries.iter().filter(|entry| entry.failure.is_stop());
-        stops.map(|entry| (&entry.failure, entry.hits, entry.example.as_ref().map(|example| &example.case.ops[..])))
+        stops.map(|entry| {
+            (
+                &entry.failure,
+                entry.hits,
+                entry
+                    .example
+                    .as_ref()
+                    .filter(|example| example.last_op().is_some())
+                    .map(|example| &example.case.ops[..]),
+            )
+        })
     }
 }

@@ -1,9 +1,9 @@
 //! Findings that the other build has too. They wait, as known ones do.
 
-use super::alike::may_be_known;
 use super::{Entry, Findings, Standing};
-use crate::data::{Case, Failure, Kind};
-use crate::drive::REPEATS;
+use crate::data::{Case, Failure, Kind, Result};
+use crate::drive::alike::fails_the_same;
+use crate::drive::{REPEATS, SHARE_FOR_A_HANG, SHARE_FOR_OTHERS};
 use crate::judge::Lenience;
 use crate::report::Finding;
 use crate::worker::Check;
@@ -27,7 +27,32 @@ impl Findings<'_> {
             || self.target.failure_elsewhere(up_to(case, failure, lenience)).is_ok_and(|other| other.is_none())
     }
 
-    fn is_old(&self, case: &Case, finding: &Finding) -> bool {
+    /// The old finding that `failure` is like, if the other build fails in that very op too.
+    pub(super) fn old_cause(&mut self, case: &Case, failure: &Failure) -> Result<Option<usize>> {
+        let is_like = |entry: &Entry| entry.resembles(failure) || entry.is_shown_by(failure);
+        let like = self.entries.iter().position(|entry| matches!(entry.standing, Standing::Old(_)) && is_like(entry));
+        if like.is_none() {
+            return Ok(None);
+        }
+        let is_there = |first: &Option<Failure>| {
+            let mut all = first.iter().flat_map(Failure::with_later);
+            all.any(|other| {
+                (other.place == failure.place || failure.growth().is_some())
+                    && fails_the_same((case, other), (case, failure))
+            })
+        };
+        let share = if failure.cause.kind() == Kind::Hang { SHARE_FOR_A_HANG } else { SHARE_FOR_OTHERS };
+        let mut check = Check { whole_answers: false, ..Check::of(case) };
+        // A wrong answer of the other build must not hide its scan.
+        check.lenience.growth_only = failure.growth().is_some();
+        // One run shows all the wrong answers of a case.
+        if !self.elsewhere.as_ref().is_some_and(|(last, first)| *last == check.case && is_there(first)) {
+            self.elsewhere = Some((check.case.clone(), self.target.hurried(share).failure_elsewhere(check)?));
+        }
+        Ok(like.filter(|_| self.elsewhere.as_ref().is_some_and(|(_, first)| is_there(first))))
+    }
+
+    pub(super) fn is_old(&self, case: &Case, finding: &Finding) -> bool {
         if self.target.others.is_none() || finding.is_held_to_base {
             return false;
         }
@@ -37,7 +62,7 @@ impl Findings<'_> {
         let tries = if finding.kind() == Kind::Flaky { 3 * REPEATS } else { 1 };
         let mut others =
             (0..tries).filter_map(|_| self.target.failure_elsewhere(up_to(case, failure, &lenience)).ok()?);
-        others.any(|other| other.later.iter().chain([&other]).any(|other| may_be_known(other, failure)))
+        others.any(|other| other.with_later().any(|other| fails_the_same((case, other), (case, failure))))
     }
 }
 

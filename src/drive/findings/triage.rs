@@ -1,27 +1,28 @@
 //! Traces a failure to the finding that it belongs to, or makes it a new one.
 //!
-//! A failure that is alike to a new finding is that finding. One that is alike to a known finding has to
-//! show it, by failing so after no more than such ops as the known case has: the same op may have a
-//! second fault. And any wrong answer may be due to a bad write.
+//! A failure that is alike to a new finding is that finding, and the run fails either way. One that is alike to a known
+//! or an old finding is tried, however many there are. And any wrong answer may be due to a bad write.
 
-use super::alike::{is_alike, may_be_known, needs_trying};
 use super::example::Example;
+use super::known::shows;
+use super::mark::Mark;
 use super::{Entry, Findings, Standing};
-use crate::data::{Case, Failure, Kind, Result, bail};
+use crate::data::{Case, Datum, Failure, Kind, Place, Result, bail};
 use crate::drive::REPEATS;
+use crate::drive::alike::{is_alike, may_be_known};
 use crate::drive::settle::{self, Limits, Settled};
 use crate::generate::Recipe;
 use crate::judge::Lenience;
 use crate::report::Finding;
 use crate::worker::Search;
 
-/// Experiments may take this many runs, and so many more for each case searched.
+/// Experiments on new findings may take this many runs, and so many more for each case searched.
 const RUNS: u64 = 2_000;
 const RUNS_FOR_A_CASE: u64 = 16;
-/// So many failures may be cut down to find their cause, and one more for each so many cases.
+/// So many failures may be cut down to find which new finding they are, and one more for each so many cases.
 const CUT_DOWN: u64 = 48;
 const CASES_FOR_ONE_MORE: u64 = 16;
-/// A known case with no more ops before its last is so easy to make that shrinking any other would end in it.
+/// A bad write with no more ops before its last is so easy to make that shrinking any other would end in it.
 const SIMPLE_STATE: usize = 2;
 
 /// The finding that a failure belongs to.
@@ -40,43 +41,56 @@ impl Traced {
 impl Findings<'_> {
     /// The finding of `failure`, if a few small runs show which it is.
     pub fn trace_quickly(&mut self, case: &Case, failure: &Failure) -> Result<Option<Traced>> {
-        let is_settled = |entry: &Entry| entry.resembles(failure) && !(entry.is_known() && needs_trying(failure));
-        let settled = self.entries.iter().position(is_settled);
+        if let Some(entry) = self.old_cause(case, failure)? {
+            return Ok(Some(Traced::to(entry)));
+        }
+        let alike = self.entries.iter().position(|entry| !entry.is_known() && entry.resembles(failure));
         // A bad write has to be found in the case to be taken out of it.
-        let has_writes = settled.is_none_or(|entry| self.entries[entry].is_bad_write);
-        let is_suspect =
-            |entry: &Entry| (entry.is_known() && entry.resembles(failure)) || (has_writes && spoils(entry, failure));
-        if !needs_trying(failure) || !self.entries.iter().any(is_suspect) {
-            return Ok(settled.map(Traced::to));
+        let has_writes = alike.is_none_or(|entry| self.entries[entry].is_bad_write);
+        let is_suspect = |entry: &Entry| is_rival(entry, failure) || (has_writes && spoils(entry, failure));
+        if !self.entries.iter().any(is_suspect) {
+            return Ok(alike.map(Traced::to));
         }
-        if self.lab.runs.get() >= RUNS + RUNS_FOR_A_CASE * self.cases {
-            return Ok(settled.map(Traced::to).or_else(|| self.presume(failure)));
+        if self.lab.runs.get() >= RUNS + RUNS_FOR_A_CASE * self.cases
+            && let Some(presumed) = self.presume(failure)
+        {
+            return Ok(Some(presumed));
         }
-        let Some(hit) = Example::of(self.target.suite, case, failure)? else { return Ok(None) };
-        Ok(match self.known_cause(&hit, false)? {
-            None if has_writes => self.bad_write(&hit)?,
-            known => known,
-        }
-        .or(settled.map(Traced::to)))
+        let traced = match Example::of(self.target.suite, case, failure)? {
+            Some(hit) => match self.known_cause(&hit, false)? {
+                None if has_writes => self.bad_write(&hit)?,
+                known => known,
+            },
+            None => self.known_growth(case, failure)?,
+        };
+        Ok(traced.or(alike.map(Traced::to)))
     }
 
     /// The finding of `failure`, which is the first of its case, if it is an earlier one.
     pub fn trace(&mut self, case: &Case, failure: &Failure) -> Result<Option<Traced>> {
+        // Of the bystanders only the last has its invariants checked, and it may not be the one that broke them.
+        let is_invariant = |failure: &Failure| failure.cause.kind() == Kind::Invariant;
+        if is_invariant(failure)
+            && matches!(failure.place, Place::Load(_))
+            && self.entries.iter().any(|entry| is_invariant(&entry.failure))
+            && let Some(hit) = Example::of(self.target.suite, case, failure)?
+            && let Some(first) = self.lab.cut_at_first_failure(&hit)?.filter(|first| is_invariant(&first.failure))
+        {
+            return self.trace(&first.case, &first.failure);
+        }
         if let Some(traced) = self.trace_quickly(case, failure)? {
             return Ok(Some(traced));
         }
         let could_be = |entry: &Entry| {
-            entry.resembles(failure)
+            is_rival(entry, failure)
                 || (failure.mismatch().and(entry.failure.mismatch()).is_some() && !entry.failure.same_as(failure))
         };
-        let hit = Example::of(self.target.suite, case, failure)?;
-        let Some(hit) = hit.filter(|_| needs_trying(failure) && self.entries.iter().any(could_be)) else {
-            return Ok(None);
-        };
         // Shrinking a big state by its size is far cheaper than cutting it down op by op.
-        if case.bystanders.as_ref().is_some_and(|bystanders| bystanders.churn().is_some()) {
+        let is_big = case.bystanders.as_ref().is_some_and(|bystanders| bystanders.churn().is_some());
+        if is_big || !self.entries.iter().any(could_be) {
             return Ok(None);
         }
+        let Some(hit) = Example::of(self.target.suite, case, failure)? else { return Ok(None) };
         if self.cut_down >= CUT_DOWN + self.cases / CASES_FOR_ONE_MORE
             && let Some(presumed) = self.presume(failure)
         {
@@ -100,8 +114,9 @@ impl Findings<'_> {
     ) -> Result<Option<Traced>> {
         let (target, failure) = (self.target, Failure { later: Vec::new(), ..failure.clone() });
         let is_new = self.passes_elsewhere(case, &failure, lenience);
-        let fence = |case: &Case, attempt: &Failure| {
-            self.stays_apart(&failure, case, attempt) && (!is_new || self.passes_elsewhere(case, attempt, lenience))
+        let fence = |shorter: &Case, attempt: &Failure| {
+            self.stays_apart((case, &failure), shorter, attempt)
+                && (!is_new || self.passes_elsewhere(shorter, attempt, lenience))
         };
         let limits = Limits { spent: self.shrinking, lenience: Some(lenience), fence: Some(&fence), record: None };
         let Settled { finding, case, saver, effort } = settle::settle(target, case.clone(), failure.clone(), limits);
@@ -124,17 +139,23 @@ impl Findings<'_> {
             Standing::New(Finding { search, ..finding }.into()),
         );
         let Standing::New(finding) = &entry.standing else { unreachable!("just made") };
-        let is_known_to_flake =
-            finding.kind() == Kind::Flaky && finding.op_kind().is_some_and(|kind| self.flaky_ops.contains(kind));
-        let traced =
-            match entry.example.as_ref().filter(|_| needs_trying(&entry.failure) && finding.cut_short.is_none()) {
-                // The finding is worth more than the error, which the next request will meet again.
-                Some(example) => self.cause_or_shared_state(example).ok().flatten().map(|traced| traced.entry),
-                None => None,
-            };
-        let is_same =
-            |other: &Entry| other.resembles(&entry.failure) && !(other.is_known() && needs_trying(&entry.failure));
-        let earlier = traced.or_else(|| self.entries.iter().position(is_same));
+        let flakes_so = |(kind, sign): &(&str, Option<String>)| {
+            finding.op_kind() == Some(kind) && shows(sign.as_deref(), &finding.failure)
+        };
+        let is_known_to_flake = finding.kind() == Kind::Flaky && self.flaky_ops.iter().any(flakes_so);
+        let is_old = self.is_old(&case, finding);
+        // The finding is worth more than an error, which the next request will meet again.
+        let traced = match &entry.example {
+            _ if finding.cut_short.is_some() => None,
+            Some(example) => self.cause_or_shared_state(example).ok().flatten(),
+            None => self.known_growth(&case, &entry.failure).ok().flatten(),
+        };
+        let is_same = |other: &Entry| match other.standing {
+            Standing::Known(..) => false,
+            Standing::Old(_) => is_old && (other.resembles(&entry.failure) || other.is_shown_by(&entry.failure)),
+            Standing::New(_) => !is_old && other.resembles(&entry.failure),
+        };
+        let earlier = traced.map(|traced| traced.entry).or_else(|| self.entries.iter().position(is_same));
         if earlier.is_none() && !is_known_to_flake {
             self.push(&case, entry);
             return Ok(Some(Traced::to(self.entries.len() - 1)));
@@ -160,36 +181,52 @@ impl Findings<'_> {
     }
 
     /// Whether an attempt to shrink `original` has kept clear of the earlier findings.
-    fn stays_apart(&self, original: &Failure, case: &Case, attempt: &Failure) -> bool {
+    fn stays_apart(&self, (whole, original): (&Case, &Failure), case: &Case, attempt: &Failure) -> bool {
         if attempt.op_kind != original.op_kind && self.entries.iter().any(|entry| is_alike(&entry.failure, attempt)) {
             return false;
         }
-        let is_rival = |entry: &&Entry| entry.is_known() && is_alike(&entry.failure, original);
-        let has_rival = self.entries.iter().any(|entry| is_rival(&entry));
+        let has_rival = self.entries.iter().any(|entry| entry.is_known() && is_alike(&entry.failure, original));
         if has_rival && !may_be_known(original, attempt) {
             return false;
         }
-        let is_simple =
-            |entry: &Entry| entry.example.as_ref().is_some_and(|example| example.state().len() <= SIMPLE_STATE);
-        if !needs_trying(attempt)
-            || !self.entries.iter().any(|entry| (is_rival(&entry) || spoils(entry, attempt)) && is_simple(entry))
-        {
+        // With other values or other kinds of op, any failure could be made into the known one.
+        let is_own = |op: &Datum| whole.ops.iter().any(|other| other.is(op));
+        let at_fault = original.step().zip(attempt.step());
+        let is_in_same_op = at_fault.is_none_or(|(was, now)| whole.ops[was].is(&case.ops[now]));
+        let is_part = is_in_same_op && case.setup.is(&whole.setup) && case.ops.iter().all(is_own);
+        let is_barred = |entry: &Entry| match entry.mark() {
+            Some(_) => !is_part,
+            None => entry.example.as_ref().is_some_and(|example| example.state().len() <= SIMPLE_STATE),
+        };
+        if !self.entries.iter().any(|entry| (is_rival(entry, attempt) || spoils(entry, attempt)) && is_barred(entry)) {
             return true;
         }
         let cause =
             Example::of(self.target.suite, case, attempt).ok().flatten().and_then(|hit| self.cause_of(&hit).ok()?);
-        cause.is_none_or(|traced| !is_simple(&self.entries[traced.entry]))
+        cause.is_none_or(|traced| !is_barred(&self.entries[traced.entry]))
+    }
+
+    fn rivals(&self, failure: &Failure) -> impl Iterator<Item = (usize, &Entry, &Mark)> {
+        let rivals = self.entries.iter().enumerate().filter(move |(_, entry)| is_rival(entry, failure));
+        rivals.filter_map(|(index, entry)| Some((index, entry, entry.mark()?)))
     }
 
     /// The known finding that `hit` repeats. `is_short` says that it needs all of its ops.
     fn known_cause(&self, hit: &Example, is_short: bool) -> Result<Option<Traced>> {
-        for (index, entry) in
-            self.entries.iter().enumerate().filter(|(_, entry)| entry.is_known() && entry.resembles(&hit.failure))
-        {
+        for (index, entry, mark) in self.rivals(&hit.failure) {
             // Taking out a read does not undo a bad write.
-            if let Some(example) = entry.example.as_ref().filter(|_| is_short || !entry.is_bad_write)
-                && (self.lab.repeats(example, hit)? || (is_short && self.lab.repeats_by_other_ops(example, hit)?))
+            if let Some(known) = entry.example.as_ref().filter(|_| is_short || !entry.is_bad_write)
+                && mark.covers(&self.lab, known, hit, is_short)?
             {
+                return Ok(Some(Traced::to(index)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn known_growth(&self, case: &Case, failure: &Failure) -> Result<Option<Traced>> {
+        for (index, _, mark) in self.rivals(failure).filter(|_| failure.growth().is_some()) {
+            if mark.covers_growth(&self.lab, case, failure)? {
                 return Ok(Some(Traced::to(index)));
             }
         }
@@ -199,12 +236,8 @@ impl Findings<'_> {
     /// The bad write that `hit` holds.
     fn bad_write(&self, hit: &Example) -> Result<Option<Traced>> {
         for (index, entry) in self.entries.iter().enumerate().filter(|(_, entry)| spoils(entry, &hit.failure)) {
-            let writes = entry
-                .example
-                .as_ref()
-                .map(|example| self.lab.bad_writes(example, hit))
-                .transpose()?
-                .unwrap_or_default();
+            let Some(write) = &entry.example else { continue };
+            let writes = self.lab.bad_writes(write, entry.mark(), hit)?;
             if !writes.is_empty() {
                 let bad_writes = writes.into_iter().filter_map(|index| index.checked_sub(hit.loaded)).collect();
                 return Ok(Some(Traced { entry: index, bad_writes }));
@@ -223,31 +256,43 @@ impl Findings<'_> {
         if let Some(traced) = self.cause_of(essence)? {
             return Ok(Some(traced));
         }
-        for (index, entry) in self.entries.iter_mut().enumerate() {
-            if let Some(example) =
-                entry.example.as_ref().filter(|example| example.reader().kind != essence.reader().kind)
-                && self.lab.show_one_state(example, essence)?
-            {
-                entry.is_bad_write = true;
-                entry.shown_by.extend(self.lab.other_readers(example)?.into_iter().chain([essence.reader().kind]));
-                return Ok(Some(Traced { entry: index, bad_writes: vec![essence.state().len() - 1] }));
+        for index in (0..self.entries.len()).filter(|_| essence.failure.mismatch().is_some()) {
+            let entry = &mut self.entries[index];
+            let is_of_other_read = |example: &&Example| {
+                example.failure.mismatch().is_some() && example.reader().kind != essence.reader().kind
+            };
+            let Some(example) = entry.example.as_ref().filter(is_of_other_read) else { continue };
+            if !self.lab.show_one_state(example, essence)? {
+                continue;
+            }
+            entry.is_bad_write = true;
+            entry.shown_by.extend(self.lab.other_readers(example)?.into_iter().chain([essence.reader().kind]));
+            // That the two show one state excuses nothing yet.
+            let traced = match entry.standing {
+                Standing::New(_) => Some(Traced { entry: index, bad_writes: vec![essence.state().len() - 1] }),
+                Standing::Known(..) => self.bad_write(essence)?,
+                Standing::Old(_) => self.old_cause(&essence.case, &essence.failure)?.map(Traced::to),
+            };
+            if traced.is_some() {
+                return Ok(traced);
             }
         }
         Ok(None)
     }
 
-    /// The finding that failures like this have turned out to be.
-    fn presume(&mut self, failure: &Failure) -> Option<Traced> {
-        let was_shown = |entry: &Entry| {
-            failure.mismatch().and(failure.op_kind.as_ref()).is_some_and(|kind| entry.shown_by.contains(kind.as_str()))
-        };
-        let index = self.entries.iter().position(|entry| entry.resembles(failure) || was_shown(entry))?;
-        self.entries[index].presumed += 1;
-        Some(Traced::to(index))
+    /// The new finding that failures like this have turned out to be.
+    fn presume(&self, failure: &Failure) -> Option<Traced> {
+        let is_like = |entry: &Entry| !entry.is_known() && (entry.resembles(failure) || entry.is_shown_by(failure));
+        self.entries.iter().position(is_like).map(Traced::to)
     }
 }
 
-/// Whether `failure` could come of the state that this finding spoils.
+/// Whether `failure` looks like this known finding, so that only trying tells.
+fn is_rival(entry: &Entry, failure: &Failure) -> bool {
+    entry.mark().is_some() && entry.resembles(failure)
+}
+
+/// Whether `failure` could come of the state that this finding spoils. Of an old one, the other build has to say.
 fn spoils(entry: &Entry, failure: &Failure) -> bool {
-    entry.is_bad_write && failure.mismatch().is_some()
+    entry.is_bad_write && failure.mismatch().is_some() && !matches!(entry.standing, Standing::Old(_))
 }

@@ -151,10 +151,11 @@ pub(super) fn check(findings: &mut Findings<'_>, report: &mut Report) -> Result<
         {
             checked += row.classes.len() as u64;
             worst.insert(name(row), (Class::Worse, Class::Worse));
+            let case = suite.parse(&row.case())?;
             if !findings.count_as_earlier(&failure, &format!("the record's row of {} fails alike", name(row)))
+                && !findings.count_as_known(&case, &failure)?
                 && !findings.is_done()
             {
-                let case = suite.parse(&row.case())?;
                 findings.add(&case, of_record(blame::add(target, target.finding(&case, failure))));
             }
             continue;

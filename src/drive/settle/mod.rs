@@ -6,7 +6,7 @@ mod growth;
 
 pub(super) use attempts::Effort;
 
-use super::{Target, blame};
+use super::{Target, alike, blame, ceilings};
 use crate::corpus::{self, CaseFile, Saver};
 use crate::data::{Act, Case, Failure, Kind, Result};
 use crate::judge::{Expected, Lenience};
@@ -79,6 +79,7 @@ pub(super) fn settle<'a>(target: Target<'a>, mut case: Case, failure: Failure, l
         .finding(&case)
         .unwrap_or_else(|error| Finding { cut_short: Some(error.to_string()), ..settling.as_it_stands() });
     let finding = settling.with_own_disagreement(finding);
+    let finding = settling.with_what_it_needs(finding);
     let finding = blame::add(target, Finding { attempts: settling.attempts.effort.attempts, ..finding });
     Settled { finding, effort: settling.run_effort(), case: settling.best.0, saver: settling.saver }
 }
@@ -109,6 +110,26 @@ impl Settling<'_> {
             )
         }));
         finding
+    }
+
+    /// Saves it again, with all that a mark on it would go by.
+    fn with_what_it_needs(&mut self, finding: Finding) -> Finding {
+        // Such a case is not saved.
+        if self.limits.record.is_some() {
+            return finding;
+        }
+        let (case, earlier) = self.best.clone();
+        let is_steady = finding.kind() != Kind::Flaky;
+        let sign = alike::sign(&finding.failure).filter(|_| is_steady || finding.failure.is_stop());
+        // Two workers have given it, so it holds no address or time.
+        let shows = sign.filter(|sign| alike::sign(&earlier).is_some_and(|other| alike::is_same_sign(sign, &other)));
+        let ceilings =
+            (is_steady && finding.cut_short.is_none()).then(|| ceilings::find(self.target, &case, &finding.failure));
+        // The finding is worth more than an error, which the next request will meet again.
+        let ceilings = ceilings.and_then(Result::ok).unwrap_or_default();
+        let file = CaseFile { shows, ceilings, ..CaseFile::new(Some(self.target.name()), Some(finding.kind()), &case) };
+        let (text, saved) = self.save_file(&file);
+        Finding { file: None, unsaved: None, ..finding }.saved(text, saved)
     }
 
     fn finding(&mut self, case: &Case) -> Result<Finding> {
@@ -193,8 +214,13 @@ impl Settling<'_> {
 
     /// The text of the case file, and where it is or why it is not saved.
     fn save(&mut self, case: &Case, kind: Kind) -> (String, std::result::Result<PathBuf, String>) {
+        self.save_file(&CaseFile::new(Some(self.target.name()), Some(kind), case))
+    }
+
+    fn save_file(&mut self, file: &CaseFile) -> (String, std::result::Result<PathBuf, String>) {
         let target = self.target;
-        let text = CaseFile::new(Some(target.name()), Some(kind), case).render(&target.suite.name);
+        let text = file.render(&target.suite.name);
+        let kind = file.kind.unwrap_or(self.original.cause.kind());
         let stem = self.best.1.op_kind.as_ref().map_or(kind.to_string(), |op| format!("{kind}-{op}"));
         let saved = match corpus::parse(target.suite, text.as_bytes()) {
             // Such a file would fail every later run.

@@ -1,0 +1,61 @@
+//! Finds which values of a shrunk case its failure needs to be that small, such as a key of 0 or an empty name.
+//!
+//! A bug on key 0 and a bug on every key shrink to the same case, so this is saved with it.
+
+use super::alike::fails_the_same;
+use super::{SHARE_FOR_A_HANG, SHARE_FOR_OTHERS, Target};
+use crate::data::{Case, Failure, Kind, Result};
+use crate::generate::amounts::{self, Ceilings, Raised};
+use crate::worker::{Check, Trouble};
+use std::collections::{BTreeSet, HashMap};
+
+/// The values that are left after so many runs get no ceiling.
+const MOST_RUNS: usize = 400;
+
+pub(super) fn find(target: Target<'_>, case: &Case, failure: &Failure) -> Result<Ceilings> {
+    // Which keys scan depends on where the bystanders lie.
+    if failure.growth().is_some() {
+        return Ok(Ceilings::new());
+    }
+    let target = target.hurried(if failure.cause.kind() == Kind::Hang { SHARE_FOR_A_HANG } else { SHARE_FOR_OTHERS });
+    let (suite, amounts) = (target.suite, amounts::of(case));
+    let mut tried = HashMap::new();
+    let mut still_fails = |raised: &Case| -> Result<Option<bool>> {
+        let check = Check { whole_answers: false, ..Check::of(raised) };
+        if tried.len() >= MOST_RUNS || tried.contains_key(&check.case) {
+            return Ok(tried.get(&check.case).copied());
+        }
+        let fails = match target.ask(check.clone()) {
+            Ok(reply) => reply.outcome.is_err_and(|failed| {
+                let is_same = |other: &Failure| fails_the_same((case, failure), (raised, other));
+                failed.failure.with_later().any(|other| other.step() == failure.step() && is_same(other))
+            }),
+            Err(Trouble::Suite(_)) => false,
+            Err(trouble) => return Err(trouble.into()),
+        };
+        tried.insert(check.case, fails);
+        Ok(Some(fails))
+    };
+
+    let (mut ceilings, mut free) = (Ceilings::new(), BTreeSet::new());
+    for (index, amount) in amounts.iter().enumerate() {
+        // It has one only once a larger value has passed.
+        let mut ceiling = None;
+        'steps: for step in amount.steps(suite).into_iter().filter(|_| !free.contains(&index)).collect::<Vec<_>>() {
+            let ways = amounts::raise(suite, case, &amounts, index, step);
+            for Raised { values, case } in &ways {
+                match still_fails(case)? {
+                    Some(false) => continue,
+                    Some(true) if amount.ceiling(step).is_none() => free.extend(values.iter().copied()),
+                    Some(true) => {}
+                    None => return Ok(ceilings),
+                }
+                ceiling = ceiling.and(amount.ceiling(step));
+                break 'steps;
+            }
+            ceiling = ceiling.or((!ways.is_empty()).then_some(amount.number));
+        }
+        ceilings.extend(ceiling.map(|ceiling| (index, ceiling)));
+    }
+    Ok(ceilings)
+}

@@ -1,0 +1,112 @@
+//! What a known mark covers. There is one rule: some of a failure's own ops must make the known case again.
+//!
+//! They are of the same kinds, hold the values that the known case needs, and fail in the same way when they are run.
+
+use super::causes::Lab;
+use super::example::Example;
+use crate::data::{Case, Datum, Failure, Result};
+use crate::drive::alike::fails_the_same;
+use crate::generate::amounts::{self, Amount, Ceilings};
+use crate::generate::key_of;
+
+/// Of so many places in a case where the known state may end, so many are tried.
+const MOST_ENDS: usize = 16;
+const MOST_STATES: usize = 4;
+
+pub(super) struct Mark {
+    /// As it is saved.
+    case: Case,
+    failure: Failure,
+    amounts: Vec<Amount>,
+    ceilings: Ceilings,
+}
+
+impl Mark {
+    pub fn new(case: &Case, failure: &Failure, ceilings: Ceilings) -> Mark {
+        Mark { case: case.clone(), failure: failure.clone(), amounts: amounts::of(case), ceilings }
+    }
+
+    /// Whether `case` has the values that are needed. With no reader, it is enough to have those that make the state.
+    pub fn has_values(&self, case: &Case, with_reader: bool) -> bool {
+        let theirs = amounts::of(case);
+        let is_needed = |amount: &Amount| with_reader || amount.op.is_none() || amount.op != self.failure.step();
+        let mut needed = self.amounts.iter().enumerate().filter(|(_, amount)| is_needed(amount));
+        needed.all(|(index, amount)| amount.is_among(&theirs, self.ceilings.get(&index).copied()))
+    }
+
+    /// `known` is this mark's example. If `hit` needs all of its ops, `is_short` says so.
+    pub fn covers(&self, lab: &Lab<'_>, known: &Example, hit: &Example, is_short: bool) -> Result<bool> {
+        if !fails_the_same((&self.case, &self.failure), (&hit.case, &hit.failure)) {
+            return Ok(false);
+        }
+        let by_other_writes = is_short.then(|| known.state_by_other_writes(&lab.suite().ops, hit)).flatten();
+        for state in own_states(known, hit).into_iter().chain(by_other_writes) {
+            let cases = self.cases(lab, known, hit, state);
+            // A case that is left as it was has been run already.
+            if cases.iter().any(|case| is_unchanged(case, &hit.case))
+                || lab.any_fails_like(cases, &known.case, &known.failure)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The known case with this state of `hit`, in each form that has the values.
+    fn cases(&self, lab: &Lab<'_>, known: &Example, hit: &Example, state: Vec<Datum>) -> Vec<Case> {
+        let own = hit.case.with_ops(state.iter().chain(hit.last_op()).cloned().collect());
+        if known.last_op().map(|op| op.kind) == hit.last_op().map(|op| op.kind) {
+            return Vec::from_iter(self.has_values(&own, true).then_some(own));
+        }
+        // Lost data, or a panic in a helper, may show in another op. Then the known one must show it too.
+        let with_reader = self.failure.recovery().is_none();
+        if known.last_op().is_none() || hit.last_op().is_none() || !self.has_values(&own, with_reader) {
+            return Vec::new();
+        }
+        let readers = known.readers_for(&lab.suite().ops, &state);
+        readers.into_iter().map(|reader| hit.with(state.clone(), reader)).collect()
+    }
+
+    /// The same for a trial, whose growth is that of all its ops of a kind.
+    pub fn covers_growth(&self, lab: &Lab<'_>, case: &Case, failure: &Failure) -> Result<bool> {
+        // The ops of a leak are its bystanders.
+        if let Some(steady) = case.bystanders.as_ref().filter(|bystanders| bystanders.are_steady()) {
+            let known = self.case.bystanders.as_ref().map_or("", |bystanders| &bystanders.axis);
+            return Ok(known.split(['+', ',']).all(|part| steady.axis.split(['+', ',']).any(|other| other == part)));
+        }
+        let only = |keeps: &dyn Fn(&str) -> bool| {
+            case.with_ops(case.ops.iter().filter(|op| keeps(op.kind)).cloned().collect())
+        };
+        let own = only(&|kind| self.case.ops.iter().any(|known| known.kind == kind));
+        let alone = only(&|kind| failure.op_kind.as_deref() == Some(kind));
+        let grows = |part: Case| -> Result<bool> {
+            Ok(is_unchanged(&part, case) || lab.any_fails_like(vec![part], &self.case, &self.failure)?)
+        };
+        let needs_other_ops = self.case.ops.iter().any(|op| failure.op_kind.as_deref() != Some(op.kind));
+        Ok(grows(own)? && !(needs_other_ops && grows(alone)?))
+    }
+}
+
+/// Ops of `hit` that are like those which make the known state, the likeliest first.
+fn own_states(known: &Example, hit: &Example) -> Vec<Vec<Datum>> {
+    let (ops, Some(last)) = (hit.state(), known.state().last()) else { return vec![Vec::new()] };
+    let key = hit.last_op().and_then(key_of);
+    let ends = (0..ops.len()).rev().filter(|&end| ops[end].kind == last.kind).take(MOST_ENDS);
+    let (mut fitting, mut others) = (Vec::new(), Vec::new());
+    for (indexes, fits) in ends.filter_map(|end| known.state_within(ops, end, key.as_ref())) {
+        let list = if fits { &mut fitting } else { &mut others };
+        if !list.contains(&indexes) {
+            list.push(indexes);
+        }
+        if fitting.len() == MOST_STATES {
+            break;
+        }
+    }
+    let state = |indexes: Vec<usize>| indexes.into_iter().map(|index| ops[index].clone()).collect();
+    fitting.into_iter().chain(others).take(MOST_STATES).map(state).collect()
+}
+
+/// Whether `part` has every op of `whole`.
+fn is_unchanged(part: &Case, whole: &Case) -> bool {
+    part.ops.len() == whole.ops.len() && part.ops.iter().zip(&whole.ops).all(|(ours, theirs)| ours.is(theirs))
+}
