@@ -26,9 +26,10 @@ pub(crate) use settings::{Base, Budget, Shard};
 
 use crate::data::text::counted;
 use crate::data::{Case, Error, Failure, Fault, Result, Tally, bail};
+use crate::execute::confine;
 use crate::generate::Sampled;
 use crate::report::{Again, Finding, Report};
-use crate::subject::Identity;
+use crate::subject::{Identity, ROOM_TO_FAIL, check_room};
 use crate::worker::{Check, Outcome, Replied, Request, Terms, Workers};
 use findings::Findings;
 use std::path::PathBuf;
@@ -225,6 +226,19 @@ impl<'a> Target<'a> {
             self.progress(doing, outcomes.len() as f64 / count as f64);
         }
         Ok(outcomes)
+    }
+
+    /// An error if `failure` may come of a full disk, which is no fault of the candidate's.
+    fn rule_out_full_disk(&self, failure: &Failure) -> Result<()> {
+        if failure.cause.counter().is_some() {
+            return Ok(());
+        }
+        check_room(&confine::scratch_root()?, ROOM_TO_FAIL).map_err(|full| {
+            Error::new(format_args!(
+                "{full}. That may be the cause of this: {}",
+                self.caseless(failure.clone()).headline()
+            ))
+        })
     }
 
     fn finding(&self, case: &Case, failure: Failure) -> Finding {

@@ -107,6 +107,7 @@ pub(super) fn cases(
             report.warnings.extend((file.kind == Some(Kind::Growth) && !judged_growth).then_some(unchecked));
             continue;
         };
+        target.rule_out_full_disk(&failed.failure)?;
         let note = format!("{} fails alike", path.display());
         if alike == Alike::Merged
             && (findings.count_as_known(&file.case, &failed.failure)?

@@ -20,7 +20,7 @@ pub(crate) use parts::{
     Candidate, Contract, ContractForCase, DeclaredAxis, Parts, Reference, Stepped, Subject, Workload,
 };
 pub(crate) use reopen::reopening;
-pub(crate) use scratch::{SCRATCH_PREFIX, Scratch, scratch_root};
+pub(crate) use scratch::{ROOM_TO_FAIL, SCRATCH_PREFIX, Scratch, check_room, scratch_root};
 pub(crate) use view::{Trailing, View};
 
 use crate::data::{Answer, Datum};

@@ -8,6 +8,11 @@ use tempfile::TempDir;
 
 pub(crate) const SCRATCH_PREFIX: &str = "twincheck-";
 
+/// With fewer bytes free than this, a disk is full.
+const NO_ROOM: u64 = 128 << 10;
+/// A failure is not believed with fewer than this. The subject may have asked for more at once, or freed some as it failed.
+pub(crate) const ROOM_TO_FAIL: u64 = 64 << 20;
+
 /// What one subject has to itself: a folder, made on first use, and its opaque values.
 pub(crate) struct Scratch {
     root: Rc<Path>,
@@ -70,8 +75,11 @@ impl Scratch {
         self.refusal.get_or_init(|| Error::new(why));
     }
 
-    /// Neither that nor a folder that could not be made is the subject's fault.
+    /// Neither that, nor a folder that could not be made, nor a full disk is the subject's fault.
     pub fn check(&self) -> Result<()> {
+        if self.dir.get().is_some() {
+            check_room(&self.root, NO_ROOM)?;
+        }
         let unmade = self.dir.get().and_then(|made| made.as_ref().err());
         unmade.or(self.refusal.get()).map_or(Ok(()), |error| Err(error.clone()))
     }
@@ -89,6 +97,29 @@ pub(crate) fn scratch_root() -> Result<PathBuf> {
     }
     // Whole, since a subject may change directory.
     let root = std::env::temp_dir();
-    root.canonicalize()
-        .map_err(|error| Error::at(&root, format_args!("cannot hold scratch folders; check TMPDIR: {error}")))
+    let refused = |error| Error::at(&root, format_args!("cannot hold scratch folders; check TMPDIR: {error}"));
+    let root = root.canonicalize().map_err(refused)?;
+    check_room(&root, NO_ROOM).map(|()| root)
+}
+
+/// An error if the disk of `folder` has no room for a file, or fewer bytes than `least`.
+pub(crate) fn check_room(folder: &Path, least: u64) -> Result<()> {
+    let Some(free) = free_bytes(folder).filter(|&free| free < least) else { return Ok(()) };
+    let is_ours =
+        |folder: &&Path| folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(SCRATCH_PREFIX));
+    let disk = folder.ancestors().filter(is_ours).last().and_then(Path::parent).unwrap_or(folder);
+    let why = format!("the disk for scratch folders is full, with {} KiB free", free >> 10);
+    Err(Error::at(disk, format_args!("{why}. Make room there, or set TMPDIR to a folder on another disk")))
+}
+
+#[cfg(all(unix, not(miri)))]
+fn free_bytes(folder: &Path) -> Option<u64> {
+    // Some file systems give no sizes, or no count of files.
+    let space = rustix::fs::statvfs(folder).ok().filter(|space| space.f_blocks > 0)?;
+    Some(if space.f_files > 0 && space.f_favail == 0 { 0 } else { space.f_bavail.saturating_mul(space.f_frsize) })
+}
+
+#[cfg(not(all(unix, not(miri))))]
+fn free_bytes(_: &Path) -> Option<u64> {
+    None
 }

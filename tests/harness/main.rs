@@ -21,6 +21,8 @@ mod export;
 mod faults;
 mod fragile;
 mod frozen;
+#[cfg(target_os = "linux")]
+mod full_disk;
 mod growth;
 #[cfg(target_os = "linux")]
 mod guidance;

@@ -113,6 +113,7 @@ impl Findings<'_> {
         search: Option<(&Recipe, (u64, u64))>,
     ) -> Result<Option<Traced>> {
         let (target, failure) = (self.target, Failure { later: Vec::new(), ..failure.clone() });
+        target.rule_out_full_disk(&failure)?;
         let is_new = self.passes_elsewhere(case, &failure, lenience);
         let fence = |shorter: &Case, attempt: &Failure| {
             self.stays_apart((case, &failure), shorter, attempt)

@@ -33,6 +33,7 @@ impl KnownFindings {
     /// If `failure` is known, `case` without the ops at fault.
     pub fn past(&mut self, case: &Case, failure: &Failure) -> Result<Option<Case>> {
         self.findings.count_cases(1);
+        self.findings.target.rule_out_full_disk(failure)?;
         let Some(traced) = self.findings.trace(case, failure)? else { return Ok(None) };
         let at_fault = match failure.step() {
             _ if !traced.bad_writes.is_empty() => traced.bad_writes,
