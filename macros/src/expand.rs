@@ -14,6 +14,7 @@ pub fn suite(suite: &Suite) -> TokenStream {
     let reference = suite.reference.as_ref().map_or(quote!(.without_reference()), |reference| add(suite, reference));
     let (candidates, contract) = (suite.candidates.iter().map(|candidate| add(suite, candidate)), contract(suite));
     let (builder, answers) = (builder_type(suite), suite.calls.iter().map(|call| call.answer_name()));
+    let equality = suite.reference.is_none().then(|| equality(suite));
     let written_as = format!("{name}()");
     quote! {
         #op
@@ -25,7 +26,7 @@ pub fn suite(suite: &Suite) -> TokenStream {
             #[allow(unused_imports)]
             use ::twincheck::__calls::by_type::*;
             #(let #answers = ::twincheck::__calls::Tell::new();)*
-            ::twincheck::suite(#text, #source) #setup #reference #(#candidates)* #contract .written_as(#written_as)
+            ::twincheck::suite(#text, #source) #setup #reference #(#candidates)* #equality #contract .written_as(#written_as)
         }
     }
 }
@@ -35,6 +36,20 @@ fn add(suite: &Suite, subject: &Subject) -> TokenStream {
     let method = if subject.is_async { format_ident!("{role}_async") } else { role.clone() };
     let name = (role == "candidate").then(|| subject.name.as_ref().map_or(quote!("candidate",), |name| quote!(#name,)));
     quote_spanned!(role.span()=> .#method(#name #closures))
+}
+
+/// With no reference an answer needs no `==`, but one that has it can show that its `Debug` leaves something out.
+fn equality(suite: &Suite) -> TokenStream {
+    let arms = suite.calls.iter().map(|call| {
+        let variant = call.variant();
+        quote!((Answer::#variant(__ours), Answer::#variant(__theirs)) => {
+            (&&::twincheck::__calls::Tell::of(__ours)).equality().apply([__ours, __theirs])
+        })
+    });
+    quote!(.__equality(|__ours, __theirs| match (__ours, __theirs) {
+        #(#arms)*
+        _ => ::twincheck::__calls::Equality::Equal,
+    }))
 }
 
 fn contract(suite: &Suite) -> Option<TokenStream> {

@@ -2,6 +2,7 @@
 
 use super::{Builder, Draft, Env, Stream};
 use crate::data::Data;
+use crate::probe::unsettled;
 use std::fmt::Debug;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -17,8 +18,6 @@ const SHORT_PATIENCE: Duration = Duration::from_millis(2);
 const WORKERS: usize = 2;
 /// A blocking thread ends this long after its last task, which is the only stable sign that it has none.
 const KEEP_ALIVE: Duration = Duration::from_micros(100);
-/// Enough for a main thread's subject.
-const STACK_BYTES: usize = 64 << 20;
 
 /// An async subject's state, with the runtime that it lives on. It derefs to the state.
 pub struct Async<State> {
@@ -31,13 +30,13 @@ impl<State> Async<State> {
     fn open(open: impl Future<Output = State>) -> Self {
         let runtime = Runtime::new();
         let state = Some(runtime.block_on(open));
-        runtime.settle();
+        runtime.settle(After::Opening);
         Async { state, runtime }
     }
 
     fn apply<Op, A>(&mut self, apply: &impl AsyncFn(&mut State, &Op) -> A, op: &Op) -> A {
         let answer = self.runtime.block_on(apply(self.state.as_mut().expect("not dropped"), op));
-        self.runtime.settle();
+        self.runtime.settle(After::Op);
         answer
     }
 }
@@ -62,6 +61,13 @@ impl<State> Drop for Async<State> {
         let _inside = self.runtime.get().enter();
         self.state = None;
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum After {
+    /// A blocking task that runs on from here is taken for a thread that serves the subject for as long as it is open.
+    Opening,
+    Op,
 }
 
 /// Tasks that a subject spawned end with its runtime, so they cannot be charged to the next case.
@@ -96,8 +102,8 @@ impl Runtime {
     }
 
     /// Waits until no task is running or ready to. A task that an op has cancelled runs on to its next `await`,
-    /// and a blocking one to its end, and that work must not be charged to the next op.
-    fn settle(&self) {
+    /// and a blocking one to its end, and that work must not be charged to the next op. If it may be, that is noted.
+    fn settle(&self, after: After) {
         static DISAPPOINTMENTS: AtomicU32 = AtomicU32::new(0);
         let patience = if DISAPPOINTMENTS.load(SeqCst) < MOST_DISAPPOINTMENTS { PATIENCE } else { SHORT_PATIENCE };
         let started = Instant::now();
@@ -105,9 +111,17 @@ impl Runtime {
             // Either kind of task may start one of the other.
             let is_blocked = || self.threads.load(SeqCst) > self.staying.load(SeqCst);
             if !is_blocked() && (!self.settles.load(SeqCst) || self.is_at_rest()) && !is_blocked() {
-                return self.staying.store(self.threads.load(SeqCst).clamp(WORKERS, self.staying.load(SeqCst)), SeqCst);
+                let left = self.threads.load(SeqCst).clamp(WORKERS, self.staying.load(SeqCst));
+                // One that was taken to stay has ended after all.
+                if left < self.staying.swap(left, SeqCst) || !self.settles.load(SeqCst) {
+                    unsettled::note();
+                }
+                return;
             }
             if is_blocked() && started.elapsed() > patience {
+                if after == After::Op {
+                    unsettled::note();
+                }
                 DISAPPOINTMENTS.fetch_add(1, SeqCst);
                 self.staying.store(self.threads.load(SeqCst).max(WORKERS), SeqCst);
             } else if started.elapsed() > PATIENCE {
@@ -154,21 +168,6 @@ impl Drop for Runtime {
     }
 }
 
-/// Runs `serve` where no runtime is entered. Under `#[tokio::test]`, tokio would forbid a subject `block_in_place`.
-pub(super) fn outside_any_runtime(serve: &dyn Fn()) {
-    struct Lent<'a>(&'a dyn Fn());
-    // SAFETY: this thread does nothing until the other has ended, so what is lent is never used by two at once.
-    unsafe impl Send for Lent<'_> {}
-    if Handle::try_current().is_err() {
-        return serve();
-    }
-    let lent = Lent(serve);
-    std::thread::scope(|scope| {
-        let spawned = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || ({ lent }.0)());
-        spawned.unwrap_or_else(|error| panic!("twincheck cannot start a thread: {error}"));
-    });
-}
-
 struct Unpark(std::thread::Thread);
 
 impl Wake for Unpark {
@@ -184,7 +183,7 @@ impl<Op: Data, Setup: Data> Draft<Op, Setup> {
         open: impl AsyncFn(&Env<Setup>) -> State + 'static,
         apply: impl AsyncFn(&mut State, &Op) -> A + 'static,
     ) -> Builder<Op, Setup, Async<State>, A> {
-        self.reference(move |env| Async::open(open(env)), move |state, op| state.apply(&apply, op)).asynchronous()
+        self.reference(move |env| Async::open(open(env)), move |state, op| state.apply(&apply, op))
     }
 }
 
@@ -198,7 +197,7 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         apply: impl AsyncFn(&mut State, &Op) -> A + 'static,
     ) -> Self {
         let apply = move |state: &mut Async<State>, op: &Op| state.apply(&apply, op);
-        self.stepped_candidate(name, move |env| Async::open(open(env)), apply, |state| &**state).asynchronous()
+        self.stepped_candidate(name, move |env| Async::open(open(env)), apply, |state| &**state)
     }
 
     /// An async [`candidate_loop`](Builder::candidate_loop), on a tokio runtime that twincheck provides.
@@ -211,9 +210,12 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         let run = move |env: &Env<Setup>, stream: &mut Stream<Op, A>| {
             let runtime = Rc::new(Runtime::new());
             let settling = Rc::downgrade(&runtime);
-            stream.settle = Some(Box::new(move || settling.upgrade().iter().for_each(|runtime| runtime.settle())));
+            let after = std::cell::Cell::new(After::Opening);
+            stream.settle = Some(Box::new(move || {
+                settling.upgrade().iter().for_each(|runtime| runtime.settle(after.replace(After::Op)));
+            }));
             runtime.block_on(run(env, stream))
         };
-        self.candidate_loop(name, run).asynchronous()
+        self.candidate_loop(name, run)
     }
 }

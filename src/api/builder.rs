@@ -5,7 +5,7 @@ use super::pending::Pending;
 use super::rule::{ByEquality, ByRule, Comparison, Verdict};
 use super::variables::Mode;
 use super::{Env, Step, Stream, Suite, Workload};
-use crate::data::{Cost, Data, Datum, Side};
+use crate::data::{Cost, Data, Datum, Equality, Side};
 use crate::generate::derived::LARGEST;
 use crate::probe::{Probe, Total};
 use crate::subject::{Candidate, Contract, DeclaredAxis, Invariant, Reference, State, StateType, fragile};
@@ -30,12 +30,6 @@ pub struct Builder<Op, Setup, Reference, Answer, Compared = ByEquality> {
 impl<Op, Setup, R, A, C> Builder<Op, Setup, R, A, C> {
     pub(super) fn new(pending: Pending) -> Self {
         Builder { pending, types: PhantomData }
-    }
-
-    #[cfg(feature = "tokio-1")]
-    pub(super) fn asynchronous(mut self) -> Self {
-        self.pending.venue = super::asynchronous::outside_any_runtime;
-        self
     }
 }
 
@@ -190,6 +184,12 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         self.pending.parts.agree = Box::new(move |op, expected, actual| rule(op.get(), expected.get(), actual.get()));
         self.pending.parts.has_rule = true;
         Builder::new(self.pending)
+    }
+
+    #[doc(hidden)]
+    pub fn __equality(mut self, equality: impl Fn(&A, &A) -> Equality + 'static) -> Self {
+        self.pending.parts.equality = Box::new(move |ours, theirs| equality(ours.get(), theirs.get()));
+        self
     }
 
     /// Resolves the [`Pick`](crate::Pick)s of each op against the reference, before either side runs it.

@@ -3,7 +3,7 @@
 use super::ops::{self, Source};
 use super::pending::Pending;
 use super::{Builder, ByText, Env, Stream};
-use crate::data::{Answer, Codec, Data, Side};
+use crate::data::{Answer, Codec, Data, Equality, Side};
 use crate::subject::{Generator, Parts, Reference, Stepped, Subject, reopening};
 use std::any::Any;
 use std::fmt::Debug;
@@ -71,7 +71,7 @@ impl<Op: Data, Setup: Data> Draft<Op, Setup> {
 
     /// Goes on with no reference, for any form of candidate.
     pub fn without_reference<A: Debug + 'static>(self) -> Builder<Op, Setup, (), A, ByText> {
-        self.with((), Reference::None)
+        self.with((), Reference::None).__equality(|_, _| Equality::Unknown(std::any::type_name::<A>()))
     }
 
     fn with<State, A: Debug + 'static, C>(

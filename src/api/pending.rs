@@ -1,7 +1,6 @@
 //! What a builder has gathered, and the checks that turn it into a suite's parts.
 
 use super::Suite;
-use super::suite::Venue;
 use crate::data::text::listed;
 use crate::data::{Result, bail};
 use crate::probe::{Meter, Probe};
@@ -18,19 +17,18 @@ pub(super) struct Pending {
     pub probes: Vec<Box<dyn Probe>>,
     pub may_stay_zero: Vec<String>,
     pub mistakes: Vec<String>,
-    pub venue: Venue,
 }
 
 impl Pending {
     pub fn new(parts: Parts) -> Pending {
         let (types, probes, may_stay_zero, mistakes) = Default::default();
-        Pending { parts, types, probes, may_stay_zero, mistakes, venue: |serve| serve() }
+        Pending { parts, types, probes, may_stay_zero, mistakes }
     }
 
     pub fn finish(mut self) -> Suite {
         self.parts.counters = self.probes.iter().flat_map(|probe| probe.counters()).collect();
         let identity = crate::subject::Identity::of(&self.parts, self.types.finish());
-        Suite::new(identity, self.venue, move || self.with_probes())
+        Suite::new(identity, move || self.with_probes())
     }
 
     /// Adds the probes that need no set-up. Trying them starts them, so it waits for the suite's first use.

@@ -5,25 +5,21 @@ use crate::generate::Sampled;
 use crate::subject::{Identity, Parts, own_code};
 use std::cell::LazyCell;
 
-/// Calls what it is given, on the thread where a worker is to run its subjects.
-pub(super) type Venue = fn(&dyn Fn());
-
 /// A finished suite, with its types erased.
 pub struct Suite {
     pub(crate) identity: Identity,
-    venue: Venue,
     /// Sampling the generator waits for first use: a worker builds many suites and serves one.
     sampled: LazyCell<Result<Sampled>, Box<dyn FnOnce() -> Result<Sampled>>>,
 }
 
 impl Suite {
-    pub(super) fn new(identity: Identity, venue: Venue, parts: impl FnOnce() -> Result<Parts> + 'static) -> Suite {
+    pub(super) fn new(identity: Identity, parts: impl FnOnce() -> Result<Parts> + 'static) -> Suite {
         let name = identity.name.clone();
         let sample = move || {
             let sampled = own_code("a probe", parts).flatten().and_then(|parts| Sampled::new(parts.into()));
             sampled.map_err(|error| Error::new(format_args!("suite `{name}`: {error}")))
         };
-        Suite { identity, venue, sampled: LazyCell::new(Box::new(sample)) }
+        Suite { identity, sampled: LazyCell::new(Box::new(sample)) }
     }
 
     /// The name given to [`suite`](super::suite()).
@@ -37,8 +33,7 @@ impl Suite {
 
     /// What a worker does in place of the run.
     pub(super) fn serve(&self) -> ! {
-        (self.venue)(&|| crate::worker::serve(&self.identity, self.sampled()));
-        unreachable!("a worker serves until its process ends")
+        crate::worker::serve(&self.identity, self.sampled())
     }
 
     /// A sound suite may still be unable to pass in this build.

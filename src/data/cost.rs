@@ -28,6 +28,7 @@ impl Class {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Limit {
     Budget(u64),
+    Least(u64),
     Growth(Class),
 }
 
@@ -95,6 +96,12 @@ impl Cost {
         Cost::limited(Limit::Budget(count))
     }
 
+    /// This op adds at least `count` to a counter, such as one for each row that it returns. A counter that has stopped
+    /// counting would pass every other bound.
+    pub fn at_least(count: u64) -> Cost {
+        Cost::limited(Limit::Least(count))
+    }
+
     /// Makes the bounds so far apply to this counter, not to all. Call it again to add another.
     pub fn on(mut self, counter: &'static str) -> Cost {
         self.bounds.iter_mut().for_each(|bound| bound.counters.push(counter));
@@ -121,7 +128,7 @@ impl Cost {
     /// The tightest class asked of `counter` along `axis`.
     pub(crate) fn class(&self, counter: &str, scope: Scope, axis: &str) -> Option<Class> {
         let class = |bound: &Bound| match (bound.limit, scope) {
-            (Limit::Budget(_), _) => None,
+            (Limit::Budget(_) | Limit::Least(_), _) => None,
             (Limit::Growth(class), _) if bound.counters.contains(&counter) => Some(class),
             _ if !bound.counters.is_empty() => None,
             (_, Scope::Named) => None,
@@ -135,9 +142,21 @@ impl Cost {
 
     /// The tightest budget for `counter`.
     pub(crate) fn budget(&self, counter: &str, scope: Scope) -> Option<u64> {
-        let is_about =
-            |bound: &&Bound| bound.counters.contains(&counter) || (bound.counters.is_empty() && scope == Scope::All);
-        let most = |bound: &Bound| if let Limit::Budget(most) = bound.limit { Some(most) } else { None };
-        self.bounds.iter().filter(is_about).filter_map(most).min()
+        self.limits(counter, scope)
+            .filter_map(|limit| if let Limit::Budget(most) = limit { Some(most) } else { None })
+            .min()
+    }
+
+    pub(crate) fn least(&self, counter: &str, scope: Scope) -> Option<u64> {
+        self.limits(counter, scope)
+            .filter_map(|limit| if let Limit::Least(least) = limit { Some(least) } else { None })
+            .max()
+    }
+
+    fn limits(&self, counter: &str, scope: Scope) -> impl Iterator<Item = Limit> {
+        let is_about = move |bound: &&Bound| {
+            bound.counters.contains(&counter) || (bound.counters.is_empty() && scope == Scope::All)
+        };
+        self.bounds.iter().filter(is_about).map(|bound| bound.limit)
     }
 }

@@ -17,7 +17,7 @@ pub enum Kind {
     Crash,
     /// An op ran past the hang limit.
     Hang,
-    /// An op cost more than its budget.
+    /// An op cost more than its budget, or counted less than it [must](crate::Cost::at_least).
     Budget,
     /// An op's cost grows faster than its class.
     Growth,
@@ -116,6 +116,11 @@ pub(crate) enum Cause {
         allowed: u64,
         spent: u64,
     },
+    Shortfall {
+        counter: String,
+        least: u64,
+        spent: u64,
+    },
     Growth(Box<Growth>),
     Blind {
         probe: String,
@@ -191,7 +196,7 @@ impl Cause {
             Cause::Escape { .. } => Kind::Escape,
             Cause::Crash { .. } => Kind::Crash,
             Cause::Hang { .. } => Kind::Hang,
-            Cause::Budget { .. } => Kind::Budget,
+            Cause::Budget { .. } | Cause::Shortfall { .. } => Kind::Budget,
             Cause::Growth(_) | Cause::Unrecorded => Kind::Growth,
             Cause::Blind { .. } => Kind::BlindProbe,
             Cause::Recovery(_) => Kind::Recovery,
@@ -210,7 +215,7 @@ impl Cause {
 
     pub fn counter(&self) -> Option<&str> {
         match self {
-            Cause::Budget { counter, .. } => Some(counter),
+            Cause::Budget { counter, .. } | Cause::Shortfall { counter, .. } => Some(counter),
             Cause::Growth(growth) => Some(&growth.counter),
             _ => None,
         }

@@ -161,6 +161,8 @@ pub(crate) struct History {
     pub moved: Vec<bool>,
     /// The counters whose total went down during an op.
     pub fell: Vec<usize>,
+    /// The op from which on the counts are in doubt, since its work may have run on into later ones.
+    pub unsettled: Option<usize>,
     pub times: Times,
     /// What it held after its last op, in the order of [`LEVELS`](super::LEVELS), where that was asked and can be seen.
     pub held: [Option<u64>; 2],

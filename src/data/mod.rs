@@ -36,4 +36,5 @@ pub(crate) use mismatch::{Mismatch, WholeAnswer};
 pub(crate) use names::{Escape, leads_out};
 pub use pick::Pick;
 pub(crate) use tally::{Claim, Reach, Tally};
-pub(crate) use transcript::{Transcript, Written};
+pub use transcript::Equality;
+pub(crate) use transcript::{ByTextAlone, Transcript, Written};

@@ -47,11 +47,14 @@ pub(crate) struct Tally {
     pub held_back: u64,
     /// Counters whose total went down during an op, which then seems to cost nothing.
     pub fell: BTreeSet<String>,
+    /// The kinds of op that left work running, after which no budget was judged in their case.
+    pub unsettled: BTreeSet<String>,
     /// The first error that a loop returned when a stream ended in an inner loop.
     pub excused: Option<String>,
     /// Runs in which the base was to give the right answers, and those that it did not get through.
     pub told: u64,
     pub untold: u64,
+    pub by_text: super::ByTextAlone,
     /// Cases in which a subject opened what another had stored.
     pub switches: u64,
     pub injected: super::Injected,
@@ -115,6 +118,8 @@ impl Tally {
         self.cut_short.extend(other.cut_short);
         self.excused = self.excused.take().or(other.excused);
         self.fell.extend(other.fell);
+        self.unsettled.extend(other.unsettled);
+        self.by_text.merge(other.by_text);
         self.note_moved(&other.moved);
         other.kinds.into_iter().for_each(|(kind, count)| self.count(kind, count));
         other.largest.iter().for_each(|(axis, &size)| self.reach(axis, size));

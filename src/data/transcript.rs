@@ -2,6 +2,7 @@
 
 use super::{Answer, Done, History};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::fmt;
 
 /// An answer's `Debug` text. Until it is known to differ, its hash is enough.
@@ -23,6 +24,34 @@ pub(crate) struct Transcript {
     /// The index of the op that the first answer is to.
     pub first: usize,
     pub answers: Vec<Written>,
+    pub by_text: ByTextAlone,
+}
+
+/// The kinds of op whose answers may hold more than their text shows.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct ByTextAlone {
+    /// Two of their answers were seen to print alike, and to differ.
+    pub hidden: BTreeSet<String>,
+    /// There is no `==` to tell by.
+    pub unknown: BTreeSet<String>,
+}
+
+impl ByTextAlone {
+    pub fn merge(&mut self, other: ByTextAlone) {
+        self.hidden.extend(other.hidden);
+        self.unknown.extend(other.unknown);
+    }
+}
+
+/// What is known of two answers beyond their text. It is public for the sake of `calls!`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Equality {
+    /// `==` holds.
+    Equal,
+    /// It does not.
+    Unequal,
+    /// The type of this name has no `==`.
+    Unknown(&'static str),
 }
 
 impl Transcript {

@@ -27,6 +27,7 @@ pub(super) fn is_alike(earlier: &Failure, failure: &Failure) -> bool {
 /// Whether `failure` may be the known one: alike, wrong in the same manner, and in no worse a class.
 pub(super) fn may_be_known(known: &Failure, failure: &Failure) -> bool {
     is_alike(known, failure)
+        && std::mem::discriminant(&known.cause) == std::mem::discriminant(&failure.cause)
         && known.mismatch().zip(failure.mismatch()).is_none_or(|(ours, theirs)| ours.manner.may_be(theirs.manner))
         && known.growth().zip(failure.growth()).is_none_or(|(ours, theirs)| theirs.found <= ours.found)
 }

@@ -4,7 +4,7 @@ use super::clock::Clock;
 use super::memory::Holder;
 use super::{Executor, Plan, Watch, Who};
 use crate::data::{Answer, Datum, History, Place, Script, Stop};
-use crate::probe::{Meter, blame};
+use crate::probe::{Meter, blame, unsettled};
 use crate::subject::Session;
 use std::cell::RefMut;
 
@@ -86,6 +86,8 @@ impl<'a, 'p> Recorder<'a, 'p> {
             let at_start = meter.totals(self.measures);
             self.history.counts.reserve(self.end * at_start.len());
             self.meter = Some((meter, at_start));
+            // That was another subject's.
+            unsettled::take();
         }
         if let Watch::Profiled(step, counter) = watch {
             self.profiled = Some((self.script.loaded + step, counter));
@@ -165,6 +167,9 @@ impl<'a> Session<'a> for Recorder<'a, '_> {
         let dear_too = self.reads_dear_counters(index, self.script.loaded.saturating_sub(1));
         if let Some((meter, _)) = &mut self.meter {
             meter.after_op(&mut self.history.counts, &mut self.history.fell, dear_too);
+            if unsettled::take() {
+                self.history.unsettled.get_or_insert(index);
+            }
             if index >= self.script.loaded {
                 self.history.notes.extend(meter.notes().map(|note| (index, note)));
             }

@@ -19,6 +19,8 @@ const SECOND_FAULT: u8 = 4;
 /// The ops of each kind in an audit, and how many of the last ops lend it their keys.
 const LOOKS: usize = 3;
 const LENDERS: usize = 12;
+/// The same, where the keys are in many files.
+const LOOKS_ALL_OVER: usize = 16;
 
 /// The suite's own kinds of op that `keep` picks by their names.
 fn kinds(suite: &Sampled, keep: impl Fn(&str) -> bool) -> Vec<usize> {
@@ -39,19 +41,39 @@ fn audit(suite: &Sampled, earlier: &[Datum], mut kinds: Vec<usize>, looks: usize
     ops
 }
 
-/// Case `index` of those in which the build `to` takes over, on some bystanders if there is an axis.
-pub(crate) fn switching(suite: &Sampled, seed: u64, index: u64, axis: Option<&Axis>, to: Build) -> Result<Case> {
+/// Small case `index` of those in which the build `to` takes over.
+pub(crate) fn switching(suite: &Sampled, seed: u64, index: u64, to: Build) -> Result<Case> {
     let mut rng = rng_for(&[seed, index, Purpose::Interrupted as u64]);
-    let bystanders = axis.map(|axis| axis.at(vec![super::sizes(axis.largest, &mut rng)[1]], 0));
-    let load = bystanders.iter().map(|bystanders| suite.load(bystanders, bystanders.sizes[0])).next().transpose()?;
     own_code("the generator", || {
-        let Case { setup, mut ops, .. } = super::case(suite, seed, index);
+        let mut case = super::case(suite, seed, index);
         let most = one_of(&BEFORE_A_SWITCH, &mut rng);
-        ops.truncate(rng.usize(1..=most));
-        let audit =
-            audit(suite, &[load.unwrap_or_default(), ops.clone()].concat(), kinds(suite, |_| true), LOOKS, &mut rng);
-        ops.extend([Act::SwitchTo(to).into()].into_iter().chain(audit));
-        Case { setup, bystanders, ops }
+        case.ops.truncate(rng.usize(1..=most));
+        let audit = audit(suite, &case.ops, kinds(suite, |_| true), LOOKS, &mut rng);
+        case.ops.extend([Act::SwitchTo(to).into()].into_iter().chain(audit));
+        case
+    })
+}
+
+/// The build `to` takes over at the end of `case`, and runs ops of each of these kinds in turn on keys from all over it.
+pub(crate) fn switch_after(
+    suite: &Sampled,
+    seed: u64,
+    index: u64,
+    mut case: Case,
+    kinds: &[usize],
+    to: Build,
+) -> Result<Case> {
+    let mut rng = rng_for(&[seed, index, Purpose::Interrupted as u64]);
+    let script = suite.script(&case, case.bystanders.as_ref().map(|bystanders| bystanders.sizes[0]))?;
+    let earlier = Vec::from_iter(script.ops().filter(|op| op.act.is_none()));
+    own_code("the generator", || {
+        let mut drawer = Drawer::new(&suite.ops, rng.fork());
+        case.ops.push(Act::SwitchTo(to).into());
+        let looks = if suite.defaults.ops < SLOW_SUITE { LOOKS_ALL_OVER / 2 } else { LOOKS_ALL_OVER };
+        for &kind in kinds {
+            case.ops.extend((0..looks).map(|_| drawer.on_keys_of(kind, rng.choice(&earlier).copied())));
+        }
+        case
     })
 }
 

@@ -19,7 +19,7 @@ pub(crate) use avoid::{Avoid, key_of};
 pub(crate) use churn::big_case;
 pub(crate) use domain::{Domain, Seen};
 pub(crate) use hard::LENGTH as HARD_LENGTH;
-pub(crate) use interrupted::{Faulty, inject, switching};
+pub(crate) use interrupted::{Faulty, inject, switch_after, switching};
 pub(crate) use mutate::{cross, mutate};
 #[cfg(feature = "arbitrary-1")]
 pub(crate) use noise::{arbitrary, from_noise};

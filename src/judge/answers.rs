@@ -1,7 +1,8 @@
 //! What is kept of an answer's `Debug` text, which may be far too long to keep whole.
 
-use crate::data::Written;
 use crate::data::text::clip;
+use crate::data::{Answer, ByTextAlone, Equality, Written};
+use crate::subject::Parts;
 use std::fmt::{self, Debug, Write};
 use std::hash::Hasher;
 
@@ -14,6 +15,35 @@ const LONG_WORD: u64 = 64;
 pub(crate) fn written(answer: &dyn Debug, with_text: bool) -> Written {
     let text = with_text.then(|| [format!("{answer:?}"), format!("{answer:#?}")].into());
     Written { hash: Digest::of(answer).hash(), text }
+}
+
+/// What the text of these answers may leave out. Each comes with its kind of op.
+pub(crate) fn by_text_alone<'a>(
+    suite: &Parts,
+    answers: impl Iterator<Item = (&'static str, &'a Answer, &'a Written)>,
+) -> ByTextAlone {
+    let (mut found, mut first) = (ByTextAlone::default(), fnv::FnvHashMap::default());
+    let mut named = fnv::FnvHashSet::default();
+    for (kind, answer, written) in answers.filter(|(_, answer, _)| !answer.is_done()) {
+        let earlier = *first.entry((kind, written.hash)).or_insert(answer);
+        match (suite.equality)(earlier, answer) {
+            // A NaN is not equal to itself either.
+            Equality::Unequal if (suite.equality)(answer, answer) == Equality::Equal => {
+                found.hidden.insert(kind.to_owned());
+            }
+            Equality::Unknown(name) if named.insert(kind) && !is_of_std(name) => {
+                found.unknown.insert(kind.to_owned());
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Whether a type is made only of those of std, which print all that they hold.
+fn is_of_std(name: &str) -> bool {
+    let mut paths = name.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':'));
+    paths.all(|path| path.split_once("::").is_none_or(|(root, _)| ["core", "alloc", "std"].contains(&root)))
 }
 
 #[derive(Default)]

@@ -8,7 +8,7 @@ pub(crate) mod recovery;
 mod review;
 mod trends;
 
-pub(crate) use answers::written;
+pub(crate) use answers::{by_text_alone, written};
 pub(crate) use brief::{Brief, Lenience, Standard};
 pub(crate) use record::{Expectation, Expected, against_record, dearer, most_allowed};
 pub(crate) use review::Review;
@@ -80,6 +80,15 @@ pub(crate) fn held(
 /// A [`Fragile`](crate::Fragile) key has outlived the candidate and its answers.
 pub(crate) fn leaked() -> Failure {
     failure(stopped(Side::Candidate, Stop::Returned("a key was never dropped".to_owned())), Place::Close, None)
+}
+
+/// Why the counts after an op of these kinds are not judged.
+pub(crate) fn left_running<K: std::fmt::Display>(kinds: impl IntoIterator<Item = K>) -> String {
+    format!(
+        "work in or before {} ran on for longer than it was waited for, so the clock would decide which op pays for it. \
+         Have the op await that work",
+        crate::data::text::listed(kinds)
+    )
 }
 
 pub(crate) fn blind(Blind { probe, why }: Blind) -> Failure {

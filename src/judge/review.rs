@@ -230,7 +230,9 @@ impl<'a> Review<'a> {
                     }
                 }
             }
-            let overrun = overrun(suite, &allowed, view.counts())?.filter(|_| !self.brief.lenience.growth_only);
+            let overrun = overrun(suite, &allowed, view.counts())?;
+            let is_settled = history.unsettled.is_none_or(|first| index < first);
+            let overrun = overrun.filter(|_| is_settled && !self.brief.lenience.growth_only);
             faults.extend(overrun.map(|cause| (Place::Op(step), cause)));
             for ((_, is_reached), count) in suite.situations.iter().zip(&mut self.reached) {
                 *count += u64::from(by_contract && is_theirs && is_reached(&view));
@@ -306,6 +308,8 @@ impl<'a> Review<'a> {
     fn add_to(&self, tally: &mut Tally, history: &History, fault: Option<&Fault>) {
         let (suite, script) = (self.suite, self.script);
         tally.note_moved(&history.moved);
+        let unsettled = history.unsettled.filter(|&index| suite.contract.is_some() && index < script.len());
+        tally.unsettled.extend(unsettled.map(|index| script.op(index).kind.to_owned()));
         tally.fell.extend(history.fell.iter().map(|&counter| suite.counters[counter].clone()));
         for ((name, _), count) in suite.situations.iter().zip(&self.reached).filter(|(_, count)| **count > 0) {
             *tally.situations.entry(name.clone()).or_default() += count;
@@ -348,12 +352,16 @@ fn overrun(suite: &Sampled, allowed: &Cost, counts: &[u64]) -> Result<Option<Cau
     for bound in &allowed.bounds {
         bound.counters.iter().try_for_each(|counter| suite.counter(counter).map(drop))?;
         bound.axes.iter().try_for_each(|axis| suite.check_axis(axis))?;
-        if let (Limit::Budget(_), Some(level)) = (bound.limit, bound.counters.iter().find(|counter| is_level(counter)))
+        if let (Limit::Budget(_) | Limit::Least(_), Some(level)) =
+            (bound.limit, bound.counters.iter().find(|counter| is_level(counter)))
         {
             bail!("suite `{}` has a budget on `{level}`, which is a level; give it a growth class", suite.name);
         }
     }
     Ok(suite.counters.iter().zip(&suite.scopes).zip(counts).find_map(|((counter, &scope), &spent)| {
+        if let Some(least) = allowed.least(counter, scope).filter(|&least| spent < least) {
+            return Some(Cause::Shortfall { counter: counter.clone(), least, spent });
+        }
         let allowed = allowed.budget(counter, scope).filter(|&allowed| spent > allowed)?;
         Some(Cause::Budget { counter: counter.clone(), allowed, spent })
     }))

@@ -20,6 +20,7 @@ mod plan;
 mod runtime;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+pub(crate) mod unsettled;
 
 /// The probe for `object_store` 0.13.
 #[cfg(feature = "object-store-0_13")]

@@ -66,6 +66,13 @@ impl Finding {
             Cause::Budget { counter, allowed, spent } => {
                 format!("{op} may cost {} on `{counter}`, but it cost {}.", grouped(*allowed), grouped(*spent))
             }
+            Cause::Shortfall { counter, least, spent } => {
+                format!(
+                    "{op} must count at least {} on `{counter}`, but it counted {}.",
+                    grouped(*least),
+                    grouped(*spent)
+                )
+            }
             Cause::Growth(growth) => {
                 let Growth { allowed, found, .. } = **growth;
                 let axis = self.axis().unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use super::{Generator, Invariant, Scratch, Session, StateType, View};
 use crate::data::text::listed;
-use crate::data::{Act, Answer, Axis, Cost, Datum, Done, Error, Fault, Label, Result, Scope, bail, is_level};
+use crate::data::{Act, Answer, Axis, Cost, Datum, Done, Equality, Error, Fault, Label, Result, Scope, bail, is_level};
 use crate::probe::Meter;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -22,6 +22,7 @@ type ChooseSetup = Box<dyn Fn(&Datum, usize) -> Datum>;
 type Resolve = Box<dyn Fn(&dyn Any, &Datum) -> Datum>;
 /// `Err` holds how the answers differ, or nothing if the rule does not say.
 type Agree = Box<dyn Fn(&Datum, &Answer, &Answer) -> std::result::Result<(), String>>;
+type Equate = Box<dyn Fn(&Answer, &Answer) -> Equality>;
 type MakeWorkload = Box<dyn Fn() -> Workload>;
 type Shape = Box<dyn Fn(&Datum) -> &'static str>;
 type Question<Of, T> = Box<dyn Fn(&Of) -> T>;
@@ -43,6 +44,8 @@ pub(crate) struct Parts {
     /// `agree` is a rule of the suite's own, and not `==`.
     pub has_rule: bool,
     pub describe: fn(&Answer) -> &dyn Debug,
+    /// In a suite with no reference, it shows whether `Debug` leaves something out.
+    pub equality: Equate,
     pub meter: RefCell<Meter>,
     pub counters: Vec<String>,
     /// One for each counter.
@@ -182,6 +185,7 @@ impl Parts {
             agree: Box::new(|_, _, _| unreachable!("the builder sets the rule before it ends")),
             has_rule: false,
             describe,
+            equality: Box::new(|_, _| Equality::Equal),
             meter: Meter::new(Vec::new()).into(),
             counters: Vec::new(),
             scopes: Vec::new(),

@@ -139,7 +139,11 @@ impl Request for Weigh {
             let told = examiner.transcript(history, self.looks_closely)?;
             Ok((
                 counts.to_vec(),
-                Transcript { first: 0, answers: told.answers.into_iter().skip(script.loaded).collect() },
+                Transcript {
+                    by_text: told.by_text,
+                    first: 0,
+                    answers: told.answers.into_iter().skip(script.loaded).collect(),
+                },
             ))
         };
         match examiner.run(&script, plan, None, Standard::Survey(None), tally, keep)? {

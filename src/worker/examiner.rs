@@ -140,16 +140,25 @@ impl<'a> Examiner<'a> {
     /// A contract may have been written for small states, so only answers are judged. The work is noted to keep the
     /// next such case within the budget.
     fn churned(&self, case: &Case, size: usize, tally: &mut Tally) -> Result<Option<Failure>> {
+        let judged = self.weighing(tally, |tally| {
+            let mut own = Tally::default();
+            let examiner = Examiner { answers_only: true, ..*self };
+            let judged = examiner.at_size(case, Some(size), Standard::Survey(None), Answers::Compared, &mut own);
+            tally.merge(Tally { big_states: std::mem::take(&mut own.largest), ..own });
+            judged
+        })?;
+        Ok(judged.err().map(|failure| *failure))
+    }
+
+    /// Adds to the tally's work all that the counters see of `run`.
+    pub(super) fn weighing<T>(&self, tally: &mut Tally, run: impl FnOnce(&mut Tally) -> T) -> T {
         let totals = || self.executor.start_probes().ok().map(|()| self.suite.meter.borrow_mut().totals(true));
         let before = totals().unwrap_or_default();
-        let mut own = Tally::default();
-        let examiner = Examiner { answers_only: true, ..*self };
-        let judged = examiner.at_size(case, Some(size), Standard::Survey(None), Answers::Compared, &mut own)?;
-        tally.merge(Tally { big_states: std::mem::take(&mut own.largest), ..own });
+        let outcome = run(tally);
         let spent = totals().into_iter().flatten().zip(before).map(|(after, before)| after.saturating_sub(before));
         tally.work +=
             spent.zip(&self.suite.counters).map(|(spent, counter)| crate::data::in_steps(counter, spent)).sum::<u64>();
-        Ok(judged.err().map(|failure| *failure))
+        outcome
     }
 
     /// The kinds of op of a trial whose cost rises like a scan's at a sixteenth of its first sizes, the steepest first.
@@ -384,6 +393,9 @@ impl<'a> Examiner<'a> {
             let (expected, mut candidate) = executor.run(script, plan, &mut |so_far| {
                 review.read(Histories { expected: so_far.expected.or(told.as_ref()), ..so_far })
             })?;
+            if let (Some(index), Watch::Measured) = (candidate.unsettled, plan.watch) {
+                bail!("costs cannot be measured: {}", judge::left_running([script.op(index).kind]));
+            }
             let kept = keep(&mut candidate);
             match review.finish(expected.or(told), candidate, tally).transpose()? {
                 Some(Err(failure)) if doubts > 0 && matches!(failure.cause, Cause::Panic { on_thread: true, .. }) => {

@@ -7,6 +7,7 @@
 mod compare;
 mod examiner;
 mod faults;
+mod files;
 #[cfg(unix)]
 mod guardian;
 mod here;
@@ -24,6 +25,7 @@ mod serve;
 pub(crate) use compare::{Count, Load, Source, Time, Weigh};
 pub(crate) use examiner::{Examiner, GLANCE, StepCost};
 pub(crate) use faults::KeepImage;
+pub(crate) use files::Files;
 pub(crate) use here::Home;
 #[cfg(feature = "cli")]
 pub(crate) use launch::wanted;

@@ -56,7 +56,13 @@ impl Request for Tell {
             Some(_) => examiner.take_over(&case, self.size, &script)?.unwrap_or_default(),
             None => examiner.executor.run_alone(&script, Who::Candidate(examiner.candidate))?,
         };
-        examiner.transcript(&history, self.with_text).map(Ok)
+        let told = examiner.transcript(&history, self.with_text)?;
+        let kinds = (history.forgotten..).map(|index| script.op(index).kind);
+        let answers = history.answers.iter().zip(&told.answers).zip(kinds);
+        let by_text = own_code("an answer's `==`", || {
+            judge::by_text_alone(examiner.suite, answers.map(|((answer, written), kind)| (kind, answer, written)))
+        })?;
+        Ok(Ok(Transcript { by_text, ..told }))
     }
 }
 
@@ -100,7 +106,7 @@ impl Examiner<'_> {
     pub(super) fn transcript(&self, history: &History, with_text: bool) -> Result<Transcript> {
         let write = |answer| judge::written((self.suite.describe)(answer), with_text);
         let answers = own_code("an answer's `Debug`", || history.answers.iter().map(write).collect())?;
-        Ok(Transcript { first: history.forgotten, answers })
+        Ok(Transcript { first: history.forgotten, answers, ..Transcript::default() })
     }
 
     /// What `judge` makes of the other build's answers, if they are needed, and otherwise of none.
@@ -114,6 +120,7 @@ impl Examiner<'_> {
         let tell = |with_text| other.ask(Tell { case: case.to_text(), size, with_text });
         let hashes = tell(false)?;
         (tally.told, tally.untold) = (tally.told + 1, tally.untold + u64::from(hashes.end() < script.len()));
+        tally.by_text.merge(hashes.by_text.clone());
         let judged = judge(Some(&hashes), tally)?;
         if judged.as_ref().err().is_none_or(|failure| failure.mismatch().is_none()) {
             return Ok(judged);

@@ -336,6 +336,7 @@ requests! {
     ReferenceHolds(ReferenceHolds),
     Blame(Blame),
     KeepImage(super::KeepImage),
+    Files(super::Files),
     Tell(super::other_build::Tell),
     Leave(super::other_build::Leave),
     #[cfg(feature = "cli")] Weigh(super::compare::Weigh),

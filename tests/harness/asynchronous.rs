@@ -112,8 +112,41 @@ fn a_task_s_panic_that_the_subject_handles_is_a_finding_unless_allowed() {
     passes(suite().allow_thread_panics().build());
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_subject_may_block_in_place() {
     let blocks = async |map: &mut Map, op: &Op| tokio::task::block_in_place(|| apply(map, op));
     passes(reference().candidate_async("blocks", async |_| Map::new(), blocks).ops(600).build());
+}
+
+#[tokio::test]
+async fn a_subject_stays_on_the_thread_of_its_test() {
+    thread_local!(static OFFSET: std::cell::Cell<u32> = const { std::cell::Cell::new(1) });
+    OFFSET.set(0);
+    let reads_it = async |map: &mut Map, op: &Op| apply(map, op).into_iter().map(|it| it + OFFSET.get()).collect();
+    passes(reference().candidate_async("local", async |_| Map::new(), reads_it).ops(600).build());
+}
+
+#[test]
+fn no_op_is_judged_on_work_that_outlasts_the_wait() {
+    // The task of `Clear` ends only once a later `Keys` has let it, however fast the machine is.
+    type Waiting = Vec<(std::sync::mpsc::Sender<()>, tokio::task::JoinHandle<()>)>;
+    let late = async |(map, waiting): &mut (Map, Waiting), op: &Op| {
+        if let Op::Clear = op {
+            let (release, released) = std::sync::mpsc::channel();
+            waiting.push((release, tokio::task::spawn_blocking(move || (released.recv(), visit(1)).1)));
+        }
+        for (release, task) in waiting.extract_if(.., |_| matches!(op, Op::Keys)) {
+            drop(release);
+            task.await.unwrap();
+        }
+        apply(map, op)
+    };
+    let suite = |cost: fn(&Op) -> twincheck::Cost| {
+        let suite = reference().candidate_async("late", async |_| <_>::default(), late).counter("visits", visits);
+        suite.axis("keys", bystanders).contract(move |step| cost(step.op())).ops(300).build()
+    };
+    let report = run_seed(&suite(|op| twincheck::Cost::at_most(matches!(op, Op::Clear).into())), 1);
+    assert!(report.passed(), "{report}");
+    assert_says(report, "some budgets were not judged: work in or before `Clear` ran on");
+    refused(suite(|_| twincheck::Cost::flat()), "costs cannot be measured: work in or before `Clear`");
 }

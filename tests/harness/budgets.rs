@@ -140,3 +140,14 @@ fn a_probe_that_fails_its_self_test_is_blind() {
     assert_eq!(finding.kind(), Kind::BlindProbe);
     assert_says(finding, "no such device");
 }
+
+#[test]
+fn a_counter_that_has_gone_dead_in_one_op_fails_a_lower_bound() {
+    let suite = |counts_keys: bool| {
+        let rows =
+            move |map: &Map, op: &Op| if let Op::Keys = op { map.len() as u64 * u64::from(counts_keys) } else { 1 };
+        costing(rows).contract(|step| Cost::at_least(step.answer().len() as u64).on("visits")).build()
+    };
+    passes(suite(true));
+    assert_says(finds(suite(false)), "budget. `Keys` must count at least 1 on `visits`, but it counted 0.");
+}

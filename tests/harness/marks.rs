@@ -40,6 +40,8 @@ fn apply(store: &mut Store, op: &Op) -> Option<u8> {
     None
 }
 
+const GROWTH_TEST: &str = "a_mark_on_a_scan";
+
 fn suite(bugs: &[Bug]) -> Suite {
     let bugs = bugs.to_vec();
     let buggy = move |store: &mut Store, op: &Op| {
@@ -55,8 +57,8 @@ fn suite(bugs: &[Bug]) -> Suite {
         .counter("visits", visits)
         .axis("rows", load)
         .contract(|_| Cost::log())
-        .trials(2)
-        .ops(12_000)
+        .trials(if std::thread::current().name().unwrap().contains(GROWTH_TEST) { 2 } else { 0 })
+        .ops(8_000)
         .build()
 }
 

@@ -156,3 +156,32 @@ fn a_library_may_configure_sqlite_before_it_opens_anything() {
             .build(),
     );
 }
+
+#[test]
+fn the_pages_of_a_blob_in_memory_count_though_no_connection_is_asked() {
+    let open = |_: &twincheck::Env| {
+        let db = Connection::open_in_memory().unwrap();
+        db.execute_batch("CREATE TABLE t (data); INSERT INTO t VALUES (zeroblob(409600))").unwrap();
+        db
+    };
+    // The connection has no mutex. Another thread has it whenever the probe is read, and the op takes it back.
+    let lent = move |env: &twincheck::Env| {
+        let db = open(env);
+        std::thread::spawn(move || db)
+    };
+    let read = |holder: &mut std::thread::JoinHandle<Connection>, &reads: &bool| {
+        let (back, gets_back) = std::sync::mpsc::channel();
+        let db = std::mem::replace(holder, std::thread::spawn(move || gets_back.recv().unwrap())).join().unwrap();
+        if reads {
+            db.blob_open("main", "t", "data", 1, true).unwrap().read_at_exact(&mut [0; 409_600], 0).unwrap();
+        }
+        back.send(db).unwrap();
+    };
+    let suite = |most: u64| {
+        let suite = twincheck::suite("sqlite", ops::arbitrary::<bool>()).reference(|_| (), |(), _| ());
+        let budget = move |reads: bool| Cost::at_most(if reads { most } else { 0 }).on("sqlite.pages");
+        suite.candidate("c", lent, read).probe(probe::sqlite()).contract(move |step| budget(*step.op())).ops(40).build()
+    };
+    passes(suite(250));
+    assert_eq!(finds(suite(95)).ops(), ["true"]);
+}

@@ -1,5 +1,6 @@
 //! Turns what a method returns into an answer, which must outlive the subject.
 
+use crate::data::Equality;
 use std::borrow::Cow;
 use std::fmt::Debug;
 use std::marker::PhantomData;
@@ -87,7 +88,7 @@ own! {
 
 /// A call on `&&&&Tell` finds the method of the first of these traits that fits the type.
 pub mod by_type {
-    use super::{Debug, Own, Tell};
+    use super::{Debug, Equality, Own, Tell};
 
     macro_rules! ways {
         ($($trait:ident::$method:ident for $receiver:ty => $way:ident[$($bounds:tt)*] $from:ty => $to:ty, |$value:ident| $result:expr;)*) => {$(
@@ -118,5 +119,8 @@ pub mod by_type {
         __Keeps::owner for Tell<T> => __Keep[T] T => T, |value| value;
         __Unwraps::unwrapper for &Tell<Result<T, E>> => __Unwrap[T, E: Debug] Result<T, E> => T, |value| value.unwrap();
         __Passes::unwrapper for Tell<T> => __Pass[T] T => T, |value| value;
+        __Compares::equality for &Tell<T> => __Compare[T: PartialEq] [&T; 2] => Equality,
+            |both| if both[0] == both[1] { Equality::Equal } else { Equality::Unequal };
+        __Names::equality for Tell<T> => __Name[T] [&T; 2] => Equality, |_both| Equality::Unknown(std::any::type_name::<T>());
     }
 }

@@ -4,6 +4,7 @@
 mod answers;
 mod values;
 
+pub use crate::data::Equality;
 pub use answers::{Failed, Tell, by_type, compared, shown, unfailing};
 pub use serde;
 pub use values::{IntoValues, Kind, Values, ops};

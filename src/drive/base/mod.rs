@@ -2,6 +2,7 @@
 
 mod moved;
 mod stored;
+mod switches;
 mod work;
 
 use super::findings::Findings;

@@ -1,27 +1,20 @@
 //! One build runs the first part of a case, and the other opens the same folder and runs the rest.
 
+use super::switches::Switches;
 use crate::data::text::counted;
 use crate::data::{Build, Case, Result, Tally};
 use crate::drive::Target;
 use crate::drive::findings::Findings;
-use crate::generate::switching;
 use crate::judge::Lenience;
 use crate::report::Report;
 use crate::worker::Check;
 
-/// There is a case for each so many ops of the suite's budget, within these numbers.
-const OPS_FOR_A_CASE: u64 = 250;
-const CASES: (u64, u64) = (16, 200);
-
 /// The findings are of the build `to`, and `writer` is the other.
 pub(super) fn check(findings: &mut Findings<'_>, writer: Target<'_>, to: Build, report: &mut Report) -> Result<()> {
-    let (target, suite) = (findings.target, findings.target.run.suite);
+    let target = findings.target;
     let what = if to == Build::Base { "the way back" } else { "stored data" };
-    let axes = suite.declared_axes();
-    let plain = (0..(suite.defaults.ops / OPS_FOR_A_CASE).clamp(CASES.0, CASES.1)).map(|_| None);
-    let cases = plain.chain(axes.iter().map(Some)).zip(0..);
-    let mut cases: Vec<Case> =
-        cases.map(|(axis, index)| switching(suite, target.settings.seed, index, axis, to)).collect::<Result<_>>()?;
+    let mut switches = Switches::choose(writer.alone(), to)?;
+    let mut cases = std::mem::take(&mut switches.cases);
     let run = |target: Target<'_>, cases: &[Case], tally: &mut Tally| {
         let checks = cases.iter().map(|case| Check { whole_answers: false, ..Check::of(case) });
         target.ask_all("reopening", checks.collect(), tally)
@@ -64,7 +57,11 @@ pub(super) fn check(findings: &mut Findings<'_>, writer: Target<'_>, to: Build, 
     report.remarks.extend(match tally.switches {
         0 if cases.is_empty() => None,
         0 => Some(format!("{what}: there is none in `env.dir()`")),
-        count => Some(format!("{what}: {reader} opened what {writer} had stored, in {}", counted(count, "case"))),
+        count => Some(format!(
+            "{what}: {reader} opened what {writer} had stored, in {}: {}",
+            counted(count, "case"),
+            switches.reach()
+        )),
     });
     Ok(())
 }

@@ -71,8 +71,10 @@ impl Mark {
     pub fn covers_growth(&self, lab: &Lab<'_>, case: &Case, failure: &Failure) -> Result<bool> {
         // The ops of a leak are its bystanders.
         if let Some(steady) = case.bystanders.as_ref().filter(|bystanders| bystanders.are_steady()) {
-            let known = self.case.bystanders.as_ref().map_or("", |bystanders| &bystanders.axis);
-            return Ok(known.split(['+', ',']).all(|part| steady.axis.split(['+', ',']).any(|other| other == part)));
+            let kinds =
+                |axis: &str| Vec::from_iter(axis.split(',').take(1).flat_map(|unit| unit.split('+')).map(String::from));
+            let mut known = self.case.bystanders.iter().flat_map(|bystanders| kinds(&bystanders.axis));
+            return Ok(known.all(|kind| kinds(&steady.axis).contains(&kind)));
         }
         let only = |keeps: &dyn Fn(&str) -> bool| {
             case.with_ops(case.ops.iter().filter(|op| keeps(op.kind)).cloned().collect())

@@ -1,7 +1,7 @@
 //! Checks that a search could have found what it did not. What it left out fails the run, or is shown.
 
 use crate::data::text::{clip, counted, grouped, listed};
-use crate::data::{Axis, Claim, Tally};
+use crate::data::{Axis, ByTextAlone, Claim, Tally};
 use crate::drive::Target;
 use crate::judge;
 use crate::report::Report;
@@ -31,6 +31,7 @@ pub(super) fn review(
         _ if tally.untold == tally.told => report.unjudged.push(format!("{untold}, so it cannot be the reference")),
         _ => report.warnings.push(format!("{untold}, so their last answers were not compared")),
     }
+    by_text_alone(&tally.by_text, report);
     match dropped(tally) {
         Ok(warning) => report.warnings.extend(warning),
         Err(too_many) => report.unjudged.push(format!("{too_many}. Say with `.valid(…)` which ops are allowed")),
@@ -46,6 +47,9 @@ pub(super) fn review(
         report.unjudged.push(format!("suite `{}` must reach the situation `{name}`, and no op did", suite.name));
     }
     report.warnings.extend(tally.short_axes());
+    if !tally.unsettled.is_empty() {
+        report.warnings.push(format!("some budgets were not judged: {}", judge::left_running(&tally.unsettled)));
+    }
     let fell =
         |counter| format!("`{counter}` went down during some ops, which then cost nothing; it must be a running total");
     report.warnings.extend(tally.fell.iter().map(fell));
@@ -56,6 +60,22 @@ pub(super) fn review(
         )
     }));
     report.findings.extend(suite.meter.borrow().silent(&tally.moved).map(|blind| target.caseless(judge::blind(blind))));
+}
+
+/// The base's answers can only be had as `Debug` text.
+fn by_text_alone(ByTextAlone { hidden, unknown }: &ByTextAlone, report: &mut Report) {
+    if !hidden.is_empty() {
+        report.unjudged.push(format!(
+            "the answers to {} could not be compared in full with the base's: some that differ have the same `Debug` text. \
+             Answer with what they hold, such as their bytes, or add a reference",
+            listed(hidden)
+        ));
+    }
+    if !unknown.is_empty() {
+        report
+            .warnings
+            .push(format!("the answers to {} were compared only as far as `Debug` shows them", listed(unknown)));
+    }
 }
 
 fn has_run(tally: &Tally, kind: &str) -> bool {

@@ -8,7 +8,6 @@ use std::ffi::{c_char, c_int, c_uint, c_void};
 pub type Handle = *mut c_void;
 pub type Entry = unsafe extern "C" fn(Handle, Handle, Handle) -> c_int;
 type Tracer = unsafe extern "C" fn(c_uint, Handle, Handle, Handle) -> c_int;
-type Collate = extern "C" fn(Handle, c_int, Handle, c_int, Handle) -> c_int;
 
 unsafe extern "C" {
     pub fn sqlite3_auto_extension(entry: Entry) -> c_int;
@@ -17,17 +16,6 @@ unsafe extern "C" {
     pub fn sqlite3_stmt_status(statement: Handle, counter: c_int, reset: c_int) -> c_int;
     pub fn sqlite3_db_status(db: Handle, counter: c_int, now: *mut c_int, most: *mut c_int, reset: c_int) -> c_int;
     pub fn sqlite3_file_control(db: Handle, schema: *const c_char, what: c_int, result: Handle) -> c_int;
-    pub fn sqlite3_create_collation_v2(
-        db: Handle,
-        name: *const c_char,
-        encoding: c_int,
-        context: Handle,
-        compare: Collate,
-        destroy: extern "C" fn(Handle),
-    ) -> c_int;
-    pub fn sqlite3_db_mutex(db: Handle) -> Handle;
-    pub fn sqlite3_mutex_try(mutex: Handle) -> c_int;
-    pub fn sqlite3_mutex_leave(mutex: Handle);
     pub fn sqlite3_sql(statement: Handle) -> *const c_char;
     pub fn sqlite3_open(path: *const c_char, db: *mut Handle) -> c_int;
     pub fn sqlite3_exec(db: Handle, sql: *const c_char, each_row: Handle, context: Handle, error: Handle) -> c_int;
@@ -35,7 +23,6 @@ unsafe extern "C" {
 }
 
 pub const OK: c_int = 0;
-pub const UTF8: c_int = 1;
 pub const TRACE_STMT: c_uint = 1;
 pub const TRACE_PROFILE: c_uint = 2;
 pub const TRACE_ROW: c_uint = 4;
@@ -49,6 +36,7 @@ pub const CONFIG_PCACHE2: c_int = 18;
 pub const CONFIG_GETPCACHE2: c_int = 19;
 
 pub type Create = unsafe extern "C" fn(c_int, c_int, c_int) -> Handle;
+pub type Fetch = unsafe extern "C" fn(Handle, c_uint, c_int) -> Handle;
 
 /// `sqlite3_pcache_methods2`.
 #[repr(C)]
@@ -57,7 +45,9 @@ pub struct CacheMethods {
     version: c_int,
     earlier: [usize; 3],
     pub create: Option<Create>,
-    later: [usize; 8],
+    sizes: [usize; 2],
+    pub fetch: Option<Fetch>,
+    later: [usize; 5],
 }
 
 /// Version 3 of `sqlite3_io_methods`.

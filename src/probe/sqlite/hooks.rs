@@ -1,9 +1,9 @@
 //! Gets the probe into SQLite without changing what a program can do with it.
 
 use super::ffi::*;
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, c_int, c_uint};
 use std::ptr::{null, null_mut};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// A smaller read is of the file's header.
@@ -12,7 +12,24 @@ const SMALLEST_PAGE: c_int = 512;
 /// The pages read from main database files. The pages of a large value go past the cache and its counters.
 pub static PAGES_READ: AtomicU64 = AtomicU64::new(0);
 
-static DEFERRED: OnceLock<(Option<Create>, Entry)> = OnceLock::new();
+static PAGES_FETCHED: AtomicU64 = AtomicU64::new(0);
+static IS_CACHE_OURS: AtomicBool = AtomicBool::new(false);
+
+/// The page cache's own methods, and what is to be called for each connection.
+static DEFERRED: OnceLock<(Option<Create>, Option<Fetch>, Entry)> = OnceLock::new();
+
+/// The pages asked of any cache since the last call, unless SQLite was running before it could be told to count them.
+pub fn take_fetched() -> Option<u64> {
+    IS_CACHE_OURS.load(Relaxed).then(|| PAGES_FETCHED.swap(0, Relaxed))
+}
+
+unsafe extern "C" fn fetch(cache: Handle, page: c_uint, may_create: c_int) -> Handle {
+    // Without leave to create it, SQLite only looks whether the page is there.
+    PAGES_FETCHED.fetch_add(u64::from(may_create != 0), Relaxed);
+    let (_, fetch, _) = DEFERRED.get().expect("set before this was installed");
+    // SAFETY: this stands in for the cache's own `fetch`.
+    unsafe { fetch.map_or(null_mut(), |fetch| fetch(cache, page, may_create)) }
+}
 
 /// Has `attach` called for every new connection, and says whether SQLite was running already. If it was not, this
 /// does not start it, since a library may yet want to configure it.
@@ -24,7 +41,7 @@ pub fn on_every_connection(attach: Entry) -> bool {
             sqlite3_auto_extension(attach);
             return true;
         }
-        if DEFERRED.set((methods.create.replace(as_a_connection_opens), attach)).is_ok() {
+        if DEFERRED.set((methods.create.replace(as_a_connection_opens), methods.fetch.replace(fetch), attach)).is_ok() {
             sqlite3_config(CONFIG_PCACHE2, &raw const methods);
         }
     }
@@ -34,7 +51,8 @@ pub fn on_every_connection(attach: Entry) -> bool {
 /// A connection makes its page cache before it loads extensions. The cache's `init` is too early: adding an extension
 /// from there deadlocks.
 unsafe extern "C" fn as_a_connection_opens(page: c_int, extra: c_int, may_purge: c_int) -> Handle {
-    let (create, attach) = DEFERRED.get().expect("set before this was installed");
+    let (create, _, attach) = DEFERRED.get().expect("set before this was installed");
+    IS_CACHE_OURS.store(true, Relaxed);
     // SAFETY: this stands in for the cache's own `create`. Adding an extension twice does nothing.
     unsafe {
         sqlite3_auto_extension(*attach);
@@ -82,16 +100,4 @@ unsafe extern "C" fn read(file: *mut File, to: Handle, length: c_int, at: i64) -
     PAGES_READ.fetch_add(u64::from(length >= SMALLEST_PAGE), Relaxed);
     // SAFETY: only `count_reads` makes this a file's method, as part of a `Counting`.
     unsafe { ((*(*file).methods.cast::<Counting>()).real.read)(file, to, length, at) }
-}
-
-/// Has `forget` called with `db` when that is gone, even if the program has replaced the trace by then.
-///
-/// # Safety
-/// `db` is an open connection.
-pub unsafe fn on_close(db: Handle, forget: extern "C" fn(Handle)) {
-    extern "C" fn all_equal(_: Handle, _: c_int, _: Handle, _: c_int, _: Handle) -> c_int {
-        0
-    }
-    // SAFETY: the name ends in NUL, and a collation's context is only handed back.
-    unsafe { sqlite3_create_collation_v2(db, c"twincheck".as_ptr(), UTF8, db, all_equal, forget) };
 }

@@ -4,7 +4,7 @@ mod ffi;
 mod hooks;
 
 use super::event::Event;
-use super::{Probe, blame};
+use super::{Probe, blame, unsettled};
 use ffi::*;
 use std::ffi::{CStr, c_int, c_uint};
 use std::ptr::null_mut;
@@ -12,10 +12,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-/// So many open connections, and so many statements under way, are kept track of.
+/// So many statements under way are kept track of.
 const MOST_TRACKED: usize = 1024;
-/// How long a read waits for a statement on another thread before taking it for an open cursor.
-const PATIENCE: Duration = Duration::from_millis(200);
+/// How long a read waits for a statement on another thread. It may be an open cursor, which does not end.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Counts `sqlite.rows` (rows handed to the program), `sqlite.steps` (virtual machine steps) and
 /// `sqlite.pages` (page requests), and notes the dearest statement of each op.
@@ -34,22 +34,22 @@ struct Work {
     rows: u64,
     steps: u64,
     pages: u64,
+    /// The pages that statements have said they asked for, since the last read.
+    reported: u64,
     dearest: u64,
     dearest_sql: Vec<u8>,
     /// The program's own statements that are under way, by address, and whether on another thread than the one that reads.
     running: Vec<(usize, bool)>,
-    /// The open connections that were last used on the thread that reads, by address.
-    here: Vec<usize>,
 }
 
 static WORK: Mutex<Work> = Mutex::new(Work {
     rows: 0,
     steps: 0,
     pages: 0,
+    reported: 0,
     dearest: 0,
     dearest_sql: Vec::new(),
     running: Vec::new(),
-    here: Vec::new(),
 });
 static STATEMENT_ENDED: Condvar = Condvar::new();
 
@@ -62,23 +62,17 @@ fn work() -> MutexGuard<'static, Work> {
 }
 
 unsafe extern "C" fn attach(db: Handle, _: Handle, _: Handle) -> c_int {
-    work().note_use(db as usize);
     // SAFETY: SQLite passes the connection that it is opening.
     unsafe {
         hooks::count_reads(db);
-        hooks::on_close(db, forget);
         sqlite3_trace_v2(db, TRACE_STMT | TRACE_PROFILE | TRACE_ROW | TRACE_CLOSE, trace, db)
     }
-}
-
-extern "C" fn forget(db: Handle) {
-    work().here.retain(|&other| other != db as usize);
 }
 
 /// The pages that a connection has asked for since the last call.
 ///
 /// # Safety
-/// `db` is open, and no other thread is using it.
+/// `db` is open, and this thread is the one that is using it.
 unsafe fn take_pages(db: Handle) -> u64 {
     let [hits, misses] = [DBSTATUS_CACHE_HIT, DBSTATUS_CACHE_MISS].map(|counter| {
         let (mut now, mut most) = (0, 0);
@@ -86,8 +80,7 @@ unsafe fn take_pages(db: Handle) -> u64 {
         unsafe { sqlite3_db_status(db, counter, &raw mut now, &raw mut most, 1) };
         u64::from(now.cast_unsigned())
     });
-    // A miss is a read too.
-    hits + misses.max(hooks::PAGES_READ.swap(0, Relaxed))
+    hits + misses
 }
 
 /// Whether the program ran this statement, and not SQLite for itself, as FTS5 does.
@@ -124,7 +117,7 @@ unsafe extern "C" fn trace(event: c_uint, db: Handle, statement: Handle, text: H
             }
         }
         // SAFETY: for this event SQLite passes a live statement and a text.
-        TRACE_STMT if unsafe { is_the_program_s(statement, text) } => work().start_statement(db as usize, address),
+        TRACE_STMT if unsafe { is_the_program_s(statement, text) } => work().start_statement(address),
         TRACE_PROFILE => {
             // SAFETY: for this event SQLite passes a live statement, and `db` is the context given
             // in `attach`. The text belongs to the statement and is copied before this returns.
@@ -140,8 +133,7 @@ unsafe extern "C" fn trace(event: c_uint, db: Handle, statement: Handle, text: H
         TRACE_CLOSE => {
             // SAFETY: the connection is still open.
             let pages = unsafe { take_pages(db) };
-            work().pages += pages;
-            forget(db);
+            work().reported += pages;
         }
         _ => {}
     }
@@ -149,13 +141,7 @@ unsafe extern "C" fn trace(event: c_uint, db: Handle, statement: Handle, text: H
 }
 
 impl Work {
-    fn note_use(&mut self, db: usize) {
-        self.here.retain(|&other| other != db);
-        self.here.extend((READS_HERE.get() && self.here.len() < MOST_TRACKED).then_some(db));
-    }
-
-    fn start_statement(&mut self, db: usize, address: usize) {
-        self.note_use(db);
+    fn start_statement(&mut self, address: usize) {
         self.running.retain(|(running, _)| *running != address);
         if self.running.len() == MOST_TRACKED {
             self.running.remove(0);
@@ -165,7 +151,7 @@ impl Work {
 
     fn end_statement(&mut self, address: usize, steps: u64, pages: u64, sql: &[u8]) {
         self.steps += steps;
-        self.pages += pages;
+        self.reported += pages;
         if steps + pages > self.dearest {
             self.dearest = steps + pages;
             self.dearest_sql.clear();
@@ -193,7 +179,6 @@ impl Probe for Sqlite {
             let mut work = work();
             work.dearest_sql.reserve(2048);
             work.running.reserve(MOST_TRACKED);
-            work.here.reserve(MOST_TRACKED);
             (work.rows, work.steps)
         };
         // A test would start SQLite. If the probe cannot see, it then shows by counting nothing.
@@ -219,20 +204,16 @@ impl Probe for Sqlite {
         // reported. Without the wait they would be charged to the next op.
         let waited = STATEMENT_ENDED
             .wait_timeout_while(work(), PATIENCE, |work| work.running.iter().any(|(_, elsewhere)| *elsewhere));
-        let (mut work, _) = waited.unwrap_or_else(PoisonError::into_inner);
-        work.running.iter_mut().for_each(|(_, elsewhere)| *elsewhere = false);
-        // A blob is read with no statement, and an open cursor has not reported yet.
-        for index in 0..work.here.len() {
-            let db = work.here[index] as Handle;
-            // SAFETY: a connection leaves the list, under the lock that is held here, before it closes or
-            // runs a statement on another thread. One that is busy there is passed over.
-            unsafe {
-                if sqlite3_mutex_try(sqlite3_db_mutex(db)) == OK {
-                    work.pages += take_pages(db);
-                    sqlite3_mutex_leave(sqlite3_db_mutex(db));
-                }
-            }
+        let (mut work, wait) = waited.unwrap_or_else(PoisonError::into_inner);
+        if wait.timed_out() {
+            unsettled::note();
         }
+        work.running.iter_mut().for_each(|(_, elsewhere)| *elsewhere = false);
+        // A blob is read with no statement, and an open cursor has not reported yet. A connection cannot be asked from
+        // here, since it may have no mutex and be in use on another thread.
+        let asked = hooks::take_fetched().unwrap_or(work.reported);
+        work.pages += asked.max(hooks::PAGES_READ.swap(0, Relaxed));
+        work.reported = 0;
         totals.copy_from_slice(&[work.rows, work.steps, work.pages]);
     }
 

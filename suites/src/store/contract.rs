@@ -32,11 +32,9 @@ fn metering(step: &StoreStep<'_>) -> Cost {
         Answer::Rows(rows) => rows.len(),
         _ => 0,
     };
-    if step.count(ROWS) < returned as u64 {
-        return Cost::at_most(0).on(VISITS);
-    }
+    let counted = Cost::at_least(returned as u64).on(ROWS).and(Cost::at_least(returned.min(1) as u64).on(VISITS));
     // A visit tries to load its group, and reads a range if the group does not fit.
-    Cost::at_most(2 * step.count(VISITS)).on(COLD_LOADS)
+    Cost::at_most(2 * step.count(VISITS)).on(COLD_LOADS).and(counted)
 }
 
 /// The cache is used when it can be, and not when it cannot.
@@ -50,8 +48,8 @@ fn caching(step: &StoreStep<'_>) -> Cost {
         _ => 0,
     };
     let must_be_cold = matches!(last, Some(Op::DropCache | Op::Reopen)) || returned > step.setup().cache as usize;
-    if must_be_cold && step.count(COLD_LOADS) == 0 {
-        Cost::at_most(0).on(VISITS)
+    if must_be_cold {
+        Cost::at_least(step.count(VISITS).min(1)).on(COLD_LOADS)
     } else if step.setup().cache >= AMPLE && last == Some(step.op()) {
         Cost::at_most(0).on(COLD_LOADS)
     } else {

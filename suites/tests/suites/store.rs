@@ -166,3 +166,11 @@ fn conflicts_lost_by_the_show_that_heals_are_found() {
     let finding = tried(store::suite().candidate("tried", open, apply).build());
     assert!(finding.kind() == Kind::Mismatch && finding.ops().len() == 5, "{finding}");
 }
+
+#[test]
+fn a_store_whose_reads_do_not_touch_the_meter_is_a_finding() {
+    let unmetered = open(|options| options.meter(<_>::default()));
+    let suite = store::suite().candidate("tried", unmetered, Subject::apply).may_stay_zero("store");
+    let finding = tried(suite.build());
+    assert!(finding.to_string().contains("must count at least 1 on `store."), "{finding}");
+}

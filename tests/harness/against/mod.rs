@@ -1,6 +1,7 @@
 //! `cargo twincheck --against`, on small git repositories.
 
 mod layouts;
+mod stored;
 
 use crate::project::Project;
 
