@@ -57,3 +57,11 @@ jobs:
           path: |
             corpus
             fuzz/artifacts
+
+  seeds:
+    runs-on: ubuntu-latest
+    timeout-minutes: 350
+    steps:
+      - uses: actions/checkout@v4
+      - uses: Swatinem/rust-cache@v2
+      - run: CARGO_TARGET_DIR=$PWD/target .ci/seeds
