@@ -129,7 +129,10 @@ impl Suite {
             }
         };
         let audience = Audience { progress: &progress, announce: &announce, again: &again::of_caller };
-        let run = || job(&Run::new(self.sampled()?, &self.identity, settings, audience)?);
+        let run = || {
+            pages::note_a_run()?;
+            job(&Run::new(self.sampled()?, &self.identity, settings, audience)?)
+        };
         worker::entry(&self.identity, || self.serve(), run)
     }
 }

@@ -1,19 +1,26 @@
 //! The Markdown that a run leaves for a pull request.
 
+use super::programs::{PAGES, RAN};
 use crate::data::{Error, Result};
 use crate::report::Report;
 use crate::report::page::{Block, Page};
 use std::io::Write;
 use std::path::PathBuf;
 
-/// A folder in which `cargo twincheck` gathers a file from each suite, to put one verdict above them.
-const GATHERED_IN: &str = "TWINCHECK__PAGES";
+fn path(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
+/// Tells `cargo twincheck test`, which does not pass if no suite has run.
+pub(super) fn note_a_run() -> Result<()> {
+    let Some(file) = path(PAGES).map(|folder| folder.join(RAN)) else { return Ok(()) };
+    std::fs::write(&file, "").map_err(|error| Error::at(&file, error))
+}
 
 pub(super) fn leave(page: &Page, passed: bool) -> Result<()> {
-    let path = |name: &str| std::env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
     let of_process =
         |folder: PathBuf| folder.join(format!("{}-{}.md", if passed { "pass" } else { "fail" }, std::process::id()));
-    let file = path(GATHERED_IN).map(of_process).or_else(|| path("TWINCHECK_REPORT"));
+    let file = path(PAGES).map(of_process).or_else(|| path("TWINCHECK_REPORT"));
     let Some(file) = file.filter(|_| !crate::worker::is_worker()) else { return Ok(()) };
     let opened = std::fs::OpenOptions::new().append(true).create(true).open(&file);
     // In one write, since other tests append to it too.

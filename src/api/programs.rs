@@ -1,16 +1,29 @@
-//! How a program finds its twin among those of the base. `cargo twincheck` includes this file too.
+//! What `cargo twincheck` and the programs that it starts agree on. It includes this file too.
 
+use std::hash::BuildHasher;
 use std::path::Path;
+
+/// Holds a folder in which each suite leaves its page of the report.
+pub(crate) const PAGES: &str = "TWINCHECK__PAGES";
+/// A file among the pages, which says that a suite has run, with a verdict or without.
+pub(crate) const RAN: &str = "ran";
+/// In place of a base's program there may be a file with this after its name, which says why.
+pub(crate) const REFUSED: &str = ".refused";
 
 /// The length of the hash that cargo puts in the name of a test.
 const HASH: usize = 16;
 
-/// A name for `program` that is the same in every build.
-pub(crate) fn key(package: &str, program: &Path) -> String {
+/// The name that a program of the working tree finds its twin by, among those of the base.
+///
+/// A package's library, its program and one of its tests can have the same name, so `root` tells their tests apart.
+/// It gives the file that the compiler was handed.
+pub(crate) fn key(package: &str, program: &Path, root: impl FnOnce() -> String) -> String {
     let stem = program.file_name().unwrap_or_default().to_string_lossy();
     let is_hash = |text: &str| text.len() == HASH && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     let name = stem.rsplit_once('-').filter(|(_, end)| is_hash(end)).map_or(&*stem, |(name, _)| name);
-    let folder =
-        ["deps", "examples"].into_iter().find(|name| program.parent().is_some_and(|folder| folder.ends_with(name)));
-    format!("{package}.{}.{name}", folder.unwrap_or("bin"))
+    match program.parent().and_then(Path::file_name).and_then(|folder| folder.to_str()) {
+        Some("deps") => format!("{package}.test.{name}.{:x}", fnv::FnvBuildHasher::default().hash_one(root())),
+        Some("examples") => format!("{package}.example.{name}"),
+        _ => format!("{package}.bin.{name}"),
+    }
 }

@@ -1,11 +1,12 @@
 //! The `TWINCHECK_*` variables.
 
+use super::programs::{REFUSED, key};
 use crate::data::text::listed;
 use crate::data::{Error, Faults, Result, bail};
 use crate::drive::{Base, Budget, Settings, Shard};
 use crate::worker;
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -89,9 +90,13 @@ fn base() -> Result<Option<Base>> {
     let Some(programs) = variable("_BASE", PathBuf::from_str)? else {
         bail!("TWINCHECK_AGAINST needs `cargo twincheck test` or `cargo twincheck run`, which build the base")
     };
-    let (package, program) =
-        (std::env::var("CARGO_PKG_NAME").unwrap_or_default(), std::env::current_exe().map_err(Error::new)?);
-    let program = programs.join(super::programs::key(&package, &program));
+    let package = std::env::var("CARGO_PKG_NAME").unwrap_or_default();
+    let this = std::env::current_exe().map_err(Error::new)?;
+    let key = key(&package, &this, || root_source(&this).unwrap_or_default());
+    if let Ok(reason) = std::fs::read_to_string(programs.join(format!("{key}{REFUSED}"))) {
+        bail!("{reason}");
+    }
+    let program = programs.join(key);
     if !program.exists() {
         bail!(
             "this suite does not compile against the base `{name}`; the compiler's errors are above. Call only what \
@@ -99,6 +104,13 @@ fn base() -> Result<Option<Base>> {
         );
     }
     Ok(Some(Base { name, program, threshold, way_back }))
+}
+
+/// The file that a test was compiled from. The compiler names it first, in the makefile that it leaves beside the test.
+fn root_source(program: &Path) -> Option<String> {
+    let rules = std::fs::read_to_string(program.with_extension("d")).ok()?;
+    let sources = rules.lines().next()?.split_once(".d: ")?.1.replace("\\ ", "\0");
+    Some(sources.split(' ').next()?.replace('\0', " "))
 }
 
 fn factor(text: &str) -> std::result::Result<f64, &'static str> {

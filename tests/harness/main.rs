@@ -10,6 +10,8 @@ mod asynchronous;
 #[cfg(target_os = "linux")]
 mod blame;
 mod budgets;
+#[cfg(target_os = "linux")]
+mod building;
 mod calls;
 #[cfg(target_os = "linux")]
 mod confined;
@@ -53,6 +55,8 @@ mod shrinking;
 mod sources;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+#[cfg(target_os = "linux")]
+mod stopping;
 mod survey;
 mod toy;
 mod trust;

@@ -3,6 +3,23 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub const GIT: &str =
+    "git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false -c protocol.file.allow=always";
+
+/// The top of a workspace whose builds share the harness with those of a new project.
+pub const WORKSPACE: &str = "[profile.dev]\ndebug = false\n[workspace]\nresolver = \"3\"\n";
+
+/// A test with the smallest of suites, whose one op `Number` answers with `expression`.
+pub fn number_suite(expression: &str) -> String {
+    format!(
+        "twincheck::calls! {{
+            suite numbers {{ candidate: () }}
+            fn number() {{ {expression} }}
+         }}
+         #[test] fn twin() {{ numbers().ops(10).trials(0).check() }}"
+    )
+}
+
 pub struct Project(pub PathBuf);
 
 impl Project {
@@ -15,7 +32,8 @@ impl Project {
             "Cargo.toml",
             &format!(
                 "[package]\nname = {name:?}\nedition = \"2024\"\n[workspace]\n[profile.dev]\ndebug = false\n\
-                 [dependencies]\ntwincheck = {{ path = {root:?}, features = [\"cli\", \"tokio-1\"] }}\n{more}"
+                 [dependencies]\n{}{more}",
+                Project::harness()
             ),
         );
         // The workspace's versions are downloaded already.
@@ -32,13 +50,42 @@ impl Project {
         std::fs::read_to_string(self.0.join(file)).unwrap()
     }
 
-    /// The exit status of a line for the shell, its standard output, and its standard error.
-    pub fn streams(&self, line: &str) -> (Option<i32>, String, String) {
+    /// The line of a new project's manifest that names the harness.
+    pub fn harness() -> String {
+        format!("twincheck = {{ path = {:?}, features = [\"cli\", \"tokio-1\"] }}\n", env!("CARGO_MANIFEST_DIR"))
+    }
+
+    /// Writes a package in `folder`. `more` goes at the end of its manifest.
+    pub fn package(&self, folder: &str, name: &str, more: &str, library: &str) {
+        let head = format!("[package]\nname = {name:?}\nversion = \"1.0.0\"\nedition = \"2024\"\n");
+        self.write(&format!("{folder}/Cargo.toml"), &(head + more));
+        self.write(&format!("{folder}/src/lib.rs"), library);
+    }
+
+    pub fn edit(&self, file: &str, from: &str, to: &str) {
+        let text = self.read(file);
+        assert!(text.contains(from), "{from}\n{text}");
+        self.write(file, &text.replace(from, to));
+    }
+
+    pub fn commit(&self) {
+        self.passes(&format!("git init -q && git add -A && {GIT} commit -q -m base"));
+    }
+
+    /// Runs a line for the shell.
+    pub fn command(&self, line: &str) -> Command {
         let tool = Path::new(env!("CARGO_BIN_EXE_cargo-twincheck")).parent().unwrap();
         let mut command = Command::new("sh");
-        command.args(["-c", line]).current_dir(&self.0).env("CARGO_TARGET_DIR", self.0.with_file_name("users-target"));
+        command.args(["-c", line]).current_dir(&self.0);
+        command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("users-target"));
         command.env("PATH", format!("{}:{}", tool.display(), std::env::var("PATH").unwrap()));
-        let output = command.env_remove("CI").env("TWINCHECK_SEED", "1").env("RUST_BACKTRACE", "0").output().unwrap();
+        command.env_remove("CI").env("TWINCHECK_SEED", "1").env("RUST_BACKTRACE", "0");
+        command
+    }
+
+    /// The exit status of a line for the shell, its standard output, and its standard error.
+    pub fn streams(&self, line: &str) -> (Option<i32>, String, String) {
+        let output = self.command(line).output().unwrap();
         let [out, error] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         (output.status.code(), out, error)
     }

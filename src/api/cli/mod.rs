@@ -192,6 +192,7 @@ fn group_by_suite<'a>(
 /// Runs one suite under a progress bar, which shows only on a terminal.
 fn with_progress<T>(suite: &Suite, settings: &Settings, job: impl FnOnce(&Run<'_>) -> Result<T>) -> Result<T> {
     const STEPS: u64 = 1000;
+    super::pages::note_a_run()?;
     let style = ProgressStyle::with_template("{prefix}: {msg:9} {bar:40} {elapsed}").expect("the template is fixed");
     let bar = ProgressBar::new(STEPS).with_style(style).with_prefix(suite.name().to_owned());
     let progress = |doing: &str, share: f64| {

@@ -24,18 +24,19 @@ pub fn wrapped() -> impl Iterator<Item = &'static str> {
 }
 
 /// It holds the names of the counted crates and of the build, so that a program knows them however it is started.
-pub fn runtime(folder: &Path, counted: &[String], build: &str) -> Result<PathBuf> {
+pub fn runtime(folder: &Path, scratch: &Path, counted: &[String], build: &str) -> Result<PathBuf> {
     let text = |symbol: &str, text: &str| {
         let (name, bytes) = (symbol.to_uppercase(), format!("{text}\0").into_bytes());
         format!("#[unsafe(export_name = {symbol:?})]\npub static {name}: [u8; {}] = {bytes:?};\n", bytes.len())
     };
     compile(
         folder,
+        scratch,
         &[RUNTIME, &text("twincheck_counted_2", &counted.join(",")), &text("twincheck_build_2", build)].concat(),
     )
 }
 
-pub fn c_flags(folder: &Path) -> Result<PathBuf> {
+pub fn c_flags(folder: &Path, scratch: &Path) -> Result<PathBuf> {
     let header = folder.join("stand-in.h");
     let mut flags = "-fsanitize-coverage=trace-pc".to_owned();
     // CFLAGS has no quoting.
@@ -43,26 +44,29 @@ pub fn c_flags(folder: &Path) -> Result<PathBuf> {
         flags += &format!(" -include{path}");
     }
     let source = format!("{}const FLAGS: &CStr = c{flags:?};\n", include_str!("c_flags.rs"));
-    let archive = compile(folder, &source)?;
+    let archive = compile(folder, scratch, &source)?;
     if !header.exists() {
         std::fs::write(&header, STAND_IN).map_err(|error| format!("cannot write {}: {error}", header.display()))?;
     }
     Ok(archive)
 }
 
-fn compile(folder: &Path, source: &str) -> Result<PathBuf> {
+fn compile(folder: &Path, scratch: &Path, source: &str) -> Result<PathBuf> {
     let archive = folder.join(format!("lib{:x}.rlib", BuildHasherDefault::<fnv::FnvHasher>::new().hash_one(source)));
     let build = || -> std::io::Result<()> {
         std::fs::create_dir_all(folder)?;
-        let draft = tempfile::tempdir_in(folder)?;
-        std::fs::write(draft.path().join("runtime.rs"), source)?;
+        std::fs::write(scratch.join("runtime.rs"), source)?;
         let mut rustc = rustc();
         rustc.args(["--edition=2024", "--crate-type=rlib", "-Copt-level=3", "-Ccodegen-units=1", "-Cembed-bitcode=no"]);
         rustc.args(["-Cpanic=abort", "-Cforce-unwind-tables=yes"]);
-        if !rustc.arg(draft.path().join("runtime.rs")).arg("--out-dir").arg(draft.path()).status()?.success() {
+        if !rustc.arg(scratch.join("runtime.rs")).arg("--out-dir").arg(scratch).status()?.success() {
             return Err(std::io::Error::other("rustc failed"));
         }
-        std::fs::rename(draft.path().join("libruntime.rlib"), &archive)
+        // Another run must not find half of it.
+        let draft = tempfile::NamedTempFile::new_in(folder)?;
+        std::fs::copy(scratch.join("libruntime.rlib"), &draft)?;
+        draft.persist(&archive)?;
+        Ok(())
     };
     if !archive.exists() {
         build().map_err(|error| format!("cannot build the runtime in {}: {error}", folder.display()))?;

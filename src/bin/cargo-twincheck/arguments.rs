@@ -22,13 +22,15 @@ const SETTINGS: [(&str, bool); 11] = [
     ("--images", true),
 ];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Arguments {
     /// The variables that our flags set.
     pub variables: BTreeMap<String, OsString>,
     pub counted: Vec<String>,
     /// Whether `--deps` or `--no-deps` was given.
     pub deps: Option<bool>,
+    /// Cargo is not told of it, since we have folders of our own in there.
+    pub target_dir: Option<OsString>,
     /// All that is for cargo.
     pub rest: Vec<OsString>,
     /// Cargo's own flags, with `-qr` as `-q -r` and `--a=b` as `--a b`.
@@ -36,11 +38,15 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn parse(mut all: impl Iterator<Item = OsString>) -> Result<Arguments> {
+    pub fn parse(all: impl Iterator<Item = OsString>) -> Result<Arguments> {
+        let mut all = all.peekable();
         let mut parsed = Arguments::default();
         while let Some(argument) = all.next() {
             let text = argument.to_string_lossy();
             let (name, value) = text.split_once('=').map_or((&*text, None), |(name, value)| (name, Some(value.into())));
+            if text == "--survey" && all.peek().is_some_and(|next| next == "accept") {
+                return Err("cargo would take `accept` for the name of a test. Write `--survey=accept`".to_owned());
+            }
             if let Some(&(flag, takes_value)) = SETTINGS.iter().find(|(flag, _)| *flag == name) {
                 let value = value.or_else(|| if takes_value { all.next() } else { Some("1".into()) });
                 let value = value.filter(|value| !value.is_empty()).ok_or(format!("{flag} needs a value"))?;
@@ -48,6 +54,9 @@ impl Arguments {
                 continue;
             }
             match &*text {
+                _ if name == "--target-dir" => {
+                    parsed.target_dir = Some(value.or_else(|| all.next()).ok_or("--target-dir needs a folder")?)
+                }
                 "--count" => {
                     parsed.counted.push(all.next().ok_or("--count needs the name of a crate")?.display().to_string())
                 }
@@ -72,6 +81,19 @@ impl Arguments {
     /// Whether the program is to time its subjects, which counting would slow.
     pub fn is_a_comparison(&self) -> bool {
         self.rest.iter().skip_while(|argument| *argument != "--").nth(1).is_some_and(|command| command == "compare")
+    }
+
+    /// Whether it only builds, lists or explains.
+    pub fn runs_nothing(&self) -> bool {
+        self.rest.iter().any(|argument| ["--no-run", "--list", "--help", "-h"].iter().any(|flag| argument == flag))
+    }
+
+    /// Takes `-p NAME` away for each name that is not `wanted`.
+    pub fn retain_packages(&mut self, wanted: impl Fn(&str) -> bool) {
+        let is_unwanted = |pair: &[String]| ["-p", "--package"].contains(&pair[0].as_str()) && !wanted(&pair[1]);
+        while let Some(at) = self.flags.windows(2).position(is_unwanted) {
+            self.flags.drain(at..at + 2);
+        }
     }
 
     pub fn add(&mut self, switch: &str) {

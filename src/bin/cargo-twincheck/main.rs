@@ -3,17 +3,28 @@
 mod archives;
 mod arguments;
 mod base;
+mod config;
+mod content;
 mod counting;
+#[cfg(target_os = "linux")]
+mod guardian;
 mod init;
 mod packages;
+mod profile;
 #[path = "../../api/programs.rs"]
 mod programs;
 mod report;
+mod source;
 mod wrapper;
 
 use arguments::Arguments;
-use cargo_metadata::Metadata;
+use config::Config;
+use counting::Builder;
+#[cfg(target_os = "linux")]
+use guardian::guarded;
+use report::Report;
 use std::ffi::{OsStr, OsString};
+use std::path::Path;
 use std::process::{Command, ExitCode};
 
 const USAGE: &str = "\
@@ -23,7 +34,7 @@ Usage: cargo twincheck <test|run|build> [--count CRATE]... [--deps|--no-deps] [-
        cargo twincheck init [TYPE] [--workflow] [-p PACKAGE] [--features FEATURES]
 
 The workspace's own crates are counted as `blocks`, and their dependencies and C code as `library.blocks`.
-Your usual build is not touched.
+Your usual build is not touched: `build` puts its programs in target/twincheck/latest.
 
   --count CRATE  Counts a dependency like the workspace's own crates, and blames its lines. The others are then left out.
   --deps         Counts the other dependencies all the same.
@@ -32,7 +43,7 @@ Your usual build is not touched.
   --seed N       Searches with this seed.
   --ops N        Searches this many ops, and --time 5m for that long.
   --first        Stops at the first finding.
-  --survey       Prints the growth of every op, and judges nothing.
+  --survey       Prints the growth of every op, and judges nothing. --survey=accept records it.
 
   --against BASE  Judges the working tree against a git revision, or against CRATE@VERSION of a dependency.
   --threshold N   An op may cost N times what it does in the base. The default is 2.
@@ -80,8 +91,7 @@ fn cargo() -> Command {
 fn obey(mut arguments: impl Iterator<Item = OsString>) -> Result<u8> {
     let verb = arguments.next().unwrap_or_default();
     match verb.to_str() {
-        Some("test" | "run" | "build") if cfg!(target_os = "linux") => {}
-        Some("test" | "run" | "build") => return Err("block counts work on Linux only".to_owned()),
+        Some("test" | "run" | "build") => {}
         Some("init") => return init::init(&Arguments::parse(arguments)?).map(|()| 0),
         Some(flag @ ("--help" | "-h" | "--version" | "-V")) => {
             println!(
@@ -93,26 +103,33 @@ fn obey(mut arguments: impl Iterator<Item = OsString>) -> Result<u8> {
         _ => return Err(format!("expected `test`, `run`, `build` or `init`\n\n{USAGE}")),
     }
     let arguments = Arguments::parse(arguments)?;
-    if arguments.setting("--against").is_none() && arguments.setting("--report").is_none() {
-        return run(ours(&verb, &arguments, &packages::metadata(&arguments, None)?)?);
-    }
-    let report = report::Report::start(&arguments)?;
-    let outcome = with_report(&verb, arguments, &report);
-    report.finish(outcome, verb != "build")
+    let job = |scratch: &Path| {
+        let report = Report::new(&arguments, scratch);
+        report.start()?;
+        let outcome = build_and_run(&verb, arguments.clone(), scratch, &report);
+        report.finish(outcome, &verb, &arguments)
+    };
+    guarded(job, |scratch| drop(Report::new(&arguments, scratch).unfinished()))
 }
 
-/// The command that the user asked for.
-fn ours(verb: &OsStr, arguments: &Arguments, metadata: &Metadata) -> Result<Command> {
-    let mut command = counting::command(verb, arguments, metadata, &counting::folder(arguments, metadata)?)?;
-    command.args(&arguments.rest).envs(&arguments.variables);
-    Ok(command)
+#[cfg(not(target_os = "linux"))]
+fn guarded(_: impl FnOnce(&Path) -> Result<u8>, _: impl FnOnce(&Path)) -> Result<u8> {
+    Err("block counts work on Linux only".to_owned())
 }
 
-fn with_report(verb: &OsStr, mut arguments: Arguments, report: &report::Report) -> Result<u8> {
-    let metadata = packages::metadata(&arguments, None)?;
+fn build_and_run(verb: &OsStr, mut arguments: Arguments, scratch: &Path, report: &Report) -> Result<u8> {
+    let ours = packages::metadata(&arguments, None)?;
+    let builder = Builder { ours: &ours, scratch, config: Config::read(&arguments) };
     let name = arguments.setting("--against").map(|name| name.display().to_string());
-    let base = name.map(|name| base::build(&name, verb, &mut arguments, &metadata)).transpose()?;
-    let mut command = ours(verb, &arguments, &metadata)?;
-    command.env(report::PAGES, report.pages()).envs(base.as_ref().map(|base| (base::PROGRAMS, &base.programs)));
+    let base = name.map(|name| base::build(&name, verb, &mut arguments, &builder)).transpose()?;
+    let mut command = builder.command(verb, &arguments, &ours)?;
+    command.args(&arguments.rest).envs(&arguments.variables).env(programs::PAGES, &report.pages);
+    if let Some(base) = &base {
+        command.env(base::PROGRAMS, &base.programs);
+        report.remark(&base.remark)?;
+    }
+    if verb == "build" {
+        builder.mark_as_latest()?;
+    }
     run(command)
 }

@@ -1,6 +1,7 @@
 //! Chooses the packages to instrument.
 
 use crate::arguments::Arguments;
+use crate::base::Site;
 use crate::{Result, archives};
 use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package, PackageId};
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,16 +12,32 @@ pub const HARNESS: &str = "twincheck";
 /// The harness depends on these only to watch the subjects that use them.
 const WATCHED: [&str; 4] = ["arrow", "datafusion-physical-plan", "object_store", "parquet"];
 
-/// Of the workspace in `copy`, if it is given, whose lockfile cargo may change.
-pub fn metadata(arguments: &Arguments, copy: Option<&Path>) -> Result<Metadata> {
+pub fn is_harness(name: &str) -> bool {
+    [HARNESS, "twincheck-macros"].contains(&name)
+}
+
+pub fn folder_of(package: &Package) -> &Path {
+    package.manifest_path.parent().expect("a manifest is in a folder").as_std_path()
+}
+
+/// Of the working tree, or else of `copy`, whose lockfile cargo may change.
+pub fn metadata(arguments: &Arguments, copy: Option<&Site>) -> Result<Metadata> {
+    let mut command = MetadataCommand::new();
+    if let Some(folder) = &arguments.target_dir {
+        command.env("CARGO_TARGET_DIR", folder);
+    }
     let mut options = match copy {
-        Some(manifest) => in_copy(arguments, manifest),
+        Some(copy) => {
+            command.current_dir(&copy.start);
+            for (name, value) in &copy.variables {
+                command.env(name, value);
+            }
+            copy.options.clone()
+        }
         None => arguments.pass_on(&["--locked", "--offline", "--frozen"], &["--manifest-path", "--config"]),
     };
     if !arguments.counted.is_empty() {
         options.push("--all-features".to_owned());
-    } else if arguments.deps == Some(false) && arguments.setting("--against").is_none() {
-        options.push("--no-deps".to_owned());
     } else {
         options.extend(arguments.pass_on(&["--all-features"], &["--features", "-F"]));
     }
@@ -28,24 +45,21 @@ pub fn metadata(arguments: &Arguments, copy: Option<&Path>) -> Result<Metadata> 
     let host = archives::rustc().args(["--print", "host-tuple"]).output();
     let host = host.map_err(|error| format!("cannot run rustc: {error}"))?.stdout;
     options.push(format!("--filter-platform={}", String::from_utf8_lossy(&host).trim()));
-    let read = MetadataCommand::new().verbose(true).other_options(options).exec();
+    let read = command.verbose(true).other_options(options).exec();
     read.map_err(|error| format!("cargo could not read the workspace: {error}"))
 }
 
-/// What every cargo command on a copy of the workspace is told.
-pub fn in_copy(arguments: &Arguments, manifest: &Path) -> Vec<String> {
-    let mut options = arguments.pass_on(&[], &["--config"]);
-    options.extend((arguments.has("--offline") || arguments.has("--frozen")).then(|| "--offline".to_owned()));
-    options.extend(["--manifest-path".to_owned(), manifest.display().to_string()]);
-    options
-}
-
-/// The workspace's packages and those named, whose blocks are told apart.
-pub fn counted(metadata: &Metadata, named: &[String]) -> Result<Vec<String>> {
+/// The packages of `metadata` whose blocks are told apart: its members, those of the working tree, and those named.
+pub fn counted(ours: &Metadata, metadata: &Metadata, named: &[String]) -> Result<Vec<String>> {
     let name = |package: &Package| package.name.to_string();
-    let mut names: Vec<String> = metadata.workspace_packages().into_iter().map(name).collect();
+    let mut names: Vec<String> = ours.workspace_packages().into_iter().map(name).collect();
+    for member in metadata.workspace_packages().into_iter().map(name) {
+        if !names.contains(&member) {
+            names.push(member);
+        }
+    }
     for wanted in named {
-        let found = metadata.packages.iter().map(name).find(|name| name.replace('-', "_") == wanted.replace('-', "_"));
+        let found = ours.packages.iter().map(name).find(|name| name.replace('-', "_") == wanted.replace('-', "_"));
         names.push(
             found.ok_or_else(|| format!("--count {wanted}: the workspace does not depend on a crate of that name"))?,
         );
@@ -54,9 +68,9 @@ pub fn counted(metadata: &Metadata, named: &[String]) -> Result<Vec<String>> {
     Ok(names)
 }
 
-/// The other packages that a subject may run, as cargo's profiles name them. What the harness itself runs on is
-/// left out, so that it is neither slowed nor built again.
-pub fn libraries(metadata: &Metadata, counted: &[String]) -> Vec<String> {
+/// The other packages that a subject may run. What the harness itself runs on is left out, so that it is neither
+/// slowed nor built again.
+pub fn libraries<'a>(metadata: &'a Metadata, counted: &[String]) -> Vec<&'a Package> {
     let Some(resolve) = &metadata.resolve else { return Vec::new() };
     let packages: BTreeMap<&PackageId, &Package> =
         metadata.packages.iter().map(|package| (&package.id, package)).collect();
@@ -78,10 +92,6 @@ pub fn libraries(metadata: &Metadata, counted: &[String]) -> Vec<String> {
     let is_member = |package: &Package| metadata.workspace_members.contains(&package.id);
     let used = reach(&is_member, &[DependencyKind::Normal, DependencyKind::Development], &[HARNESS]);
     let of_harness = reach(&|package| package.name.as_str() == HARNESS, &[DependencyKind::Normal], &WATCHED);
-    let spec = |package: &Package| {
-        let has_namesake = metadata.packages.iter().any(|other| other.name == package.name && other.id != package.id);
-        if has_namesake { format!("{}@{}", package.name, package.version) } else { package.name.to_string() }
-    };
     let others = used.difference(&of_harness).map(|id| packages[id]);
-    others.filter(|package| !counted.contains(&package.name)).map(spec).collect()
+    others.filter(|package| !counted.contains(&package.name)).collect()
 }

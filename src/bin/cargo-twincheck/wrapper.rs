@@ -8,7 +8,9 @@ use std::process::Command;
 pub const RUNTIME: &str = "CARGO_TWINCHECK_RUNTIME";
 /// Holds the path of what makes a build script instrument its C.
 pub const C_FLAGS: &str = "CARGO_TWINCHECK_C_FLAGS";
-/// Holds the real rustdoc.
+/// Holds the user's own wrapper of rustc, such as sccache, or nothing.
+pub const RUSTC_WRAPPER: &str = "CARGO_TWINCHECK_RUSTC_WRAPPER";
+/// Holds the user's own rustdoc, or nothing.
 pub const RUSTDOC: &str = "CARGO_TWINCHECK_RUSTDOC";
 
 /// Numbers of codegen units that nobody chooses. Being in the profile, one gives an instrumented
@@ -28,7 +30,8 @@ const ALL_BLOCKS_TOGETHER: &str = "-Cllvm-args=-sanitizer-coverage-trace-pc";
 const OWN_GENERICS: &str = "-Copt-level=2";
 const UNOPTIMIZED: [&str; 2] = ["-Cno-prepopulate-passes", "-Clto=off"];
 
-pub fn rustc(runtime: OsString, mut arguments: impl Iterator<Item = OsString>) -> Result<Command> {
+pub fn rustc(runtime: OsString, arguments: impl Iterator<Item = OsString>) -> Result<Command> {
+    let mut arguments = users_own(RUSTC_WRAPPER).into_iter().chain(arguments);
     let mut command = Command::new(arguments.next().unwrap_or_else(|| "rustc".into()));
     let arguments: Vec<OsString> = arguments.collect();
     command.args(&arguments);
@@ -79,9 +82,13 @@ pub fn rustc(runtime: OsString, mut arguments: impl Iterator<Item = OsString>) -
 
 /// A doctest is linked by rustdoc, which does not go through the wrapper of rustc.
 pub fn rustdoc(runtime: OsString, arguments: impl Iterator<Item = OsString>) -> Command {
-    let mut command = Command::new(std::env::var_os(RUSTDOC).unwrap_or_else(|| "rustdoc".into()));
+    let mut command = Command::new(users_own(RUSTDOC).unwrap_or_else(|| "rustdoc".into()));
     command.args(arguments).args(link_arguments(runtime));
     command
+}
+
+fn users_own(variable: &str) -> Option<OsString> {
+    std::env::var_os(variable).filter(|program| !program.is_empty())
 }
 
 fn link_arguments(runtime: OsString) -> [OsString; 3] {

@@ -1,8 +1,8 @@
 //! A workspace whose suites are a program, with a path dependency in a submodule and a feature; and a crate
 //! that uses two versions of another.
 
-use super::{AGAINST, CALLS, GIT, MODEL, SCAN, WRONG_GET, assert_says, commit, edited};
-use crate::project::Project;
+use super::{AGAINST, CALLS, MODEL, SCAN, WRONG_GET, assert_says, edited};
+use crate::project::{GIT, Project};
 
 fn package(name: &str, more: &str) -> String {
     format!("[package]\nname = {name:?}\nversion = \"1.0.0\"\nedition = \"2024\"\n{more}")
@@ -21,7 +21,7 @@ fn a_workspace_with_a_submodule_is_judged_and_timed() {
     project.write("crates/front/src/lib.rs", "#[cfg(feature = \"open\")] pub use spread_engine::Ledger;");
     project.passes(&format!("cd vendor/engine && git init -q && git add -A && {GIT} commit -q -m engine"));
     project.passes(&format!("git init -q && {GIT} submodule -q add ./vendor/engine vendor/engine"));
-    commit(&project);
+    project.commit();
 
     let uses_front = format!("[dependencies]\n{harness}\nspread_front = {{ path = \"../front\" }}\n");
     project.write("crates/suites/Cargo.toml", &package("spread_suites", &uses_front));
@@ -100,7 +100,7 @@ fn the_base_has_its_own_build_of_a_shared_library_and_of_a_program_that_the_suit
          #[test] fn twin() { linked().ops(10).trials(0).check() }",
     );
     write(1);
-    commit(&project);
+    project.commit();
     write(2);
     // The working tree's build is fresh before the base is built.
     project.passes("cargo twincheck test --no-deps --test twin --no-run");

@@ -1,5 +1,7 @@
 //! `cargo twincheck --against`, on small git repositories.
 
+mod as_it_was;
+mod copied;
 mod layouts;
 mod stored;
 
@@ -20,9 +22,11 @@ impl Model {
     fn digest(&self, rounds: u8) -> u32 { 99 * u32::from(rounds) }
 }
 ";
-const GIT: &str =
-    "git -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false -c protocol.file.allow=always";
 const AGAINST: &str = "cargo twincheck test --no-deps --against HEAD";
+
+/// What is said of a [`number_suite`](crate::project::number_suite).
+const SAME: &str = "numbers against HEAD: same answers";
+const DIFFERS: &str = "The answers to `Number` differ";
 
 const GET: &str = "self.amounts.get(&account).copied()";
 const SCAN: (&str, &str) =
@@ -46,10 +50,6 @@ fn suite(library: &str, reference: &str) -> String {
     )
 }
 
-fn commit(project: &Project) {
-    project.passes(&format!("git init -q && git add -A && {GIT} commit -q -m base"));
-}
-
 /// The base has no suite, and has never heard of the harness.
 fn repository(name: &str, base: &[(&str, &str)], reference: &str) -> Project {
     let project = Project::new(name, "");
@@ -57,10 +57,18 @@ fn repository(name: &str, base: &[(&str, &str)], reference: &str) -> Project {
     project.write("Cargo.toml", &manifest[..manifest.find("[workspace]").unwrap()]);
     project.write(".gitignore", "Cargo.lock\n");
     project.write("src/lib.rs", &edited(base));
-    commit(&project);
+    project.commit();
     project.write("Cargo.toml", &manifest.replace("[dependencies]", "[dev-dependencies]"));
     project.write("tests/twin.rs", &format!("#![allow(dead_code)]\n{}", suite(name, reference)));
     project
+}
+
+fn number(number: u8) -> String {
+    format!("pub fn number() -> u8 {{ {number} }}")
+}
+
+fn judge(project: &Project, flags: &str) -> (Option<i32>, String) {
+    project.shell(&format!("{AGAINST} --first --test twin {flags}"))
 }
 
 fn after(project: &Project, edits: &[(&str, &str)], flags: &str) -> (Option<i32>, String) {
@@ -102,15 +110,20 @@ fn a_harmless_change_passes_and_leaves_all_as_it_was() {
 }
 
 #[test]
-fn two_checkouts_that_share_a_target_folder_each_have_their_own_base() {
+fn two_checkouts_that_share_a_target_folder_each_have_their_own_builds() {
     let first = repository("shared", &[], "");
     assert_says(&after(&first, &[], ""), true, &["same answers"]);
 
     first.passes("rm -rf ../shared-copy && cp -r . ../shared-copy");
     let second = Project(first.0.with_file_name("shared-copy"));
     second.write("src/lib.rs", &edited(&[WRONG_GET]));
-    commit(&second);
+    second.commit();
     assert_says(&after(&second, &[], ""), false, &["The answers to `Get` differ", "base:      None"]);
+
+    // This change is older than the other checkout's last build.
+    first.write("src/lib.rs", &edited(&[WRONG_GET]));
+    second.passes("touch src/lib.rs && cargo twincheck test --no-deps --no-run");
+    assert_says(&judge(&first, ""), false, &["The answers to `Get` differ", "new build: None"]);
 }
 
 #[test]
@@ -178,7 +191,7 @@ fn a_worse_class_on_an_automatic_counter_fails_unless_the_op_is_cheaper_on_the_w
     assert_says(&after(&project, &fills, ""), true, &["flat → linear in Put", "linear → flat in Put"]);
 
     project.write("src/lib.rs", LEDGER);
-    commit(&project);
+    project.commit();
     assert_says(&after(&project, &fills, ""), false, &["`Get` was flat in `Put`, but it is linear"]);
 }
 
@@ -249,7 +262,7 @@ fn what_cannot_be_compared_is_an_error_that_says_what_to_do() {
     assert_says(&project.shell("cargo twincheck test --against nowhere"), false, &["there is no revision `nowhere`"]);
     assert_says(&project.shell("TWINCHECK_AGAINST=HEAD cargo test"), false, &["needs `cargo twincheck test`"]);
     project.write("src/lib.rs", &edited(&[(GET, "self.amounts.values().next().copied().filter(|_| account > 0)")]));
-    commit(&project);
+    project.commit();
     assert_says(&project.shell(AGAINST), false, &["the base's answers vary from run to run", "`Get("]);
     assert_says(&project.shell(&format!("{AGAINST} no_such_test")), false, &["no suite ran"]);
     assert_says(&project.shell(&format!("{AGAINST} --threshold=0.5")), false, &["a factor of at least 1"]);

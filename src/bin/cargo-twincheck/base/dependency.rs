@@ -1,11 +1,13 @@
 //! A base that is the working tree with another version of one dependency.
 
 use super::manifests::{at, each_list};
-use super::overlay::folder_of;
-use super::tree::{Content, Tree};
+use super::site::Site;
+use super::tree::Tree;
+use crate::content::Content;
+use crate::packages::folder_of;
 use crate::{Result, cargo};
-use cargo_metadata::Metadata;
 use cargo_metadata::semver::{Version, VersionReq};
+use cargo_metadata::{Metadata, Package};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -70,7 +72,7 @@ impl Dependency {
         }
         for path in packages().map(|folder| folder.join("Cargo.toml")).chain([root.join("Cargo.lock")]) {
             tree.files.remove(&path);
-            tree.take(&path)?;
+            tree.take(&path, &path)?;
             if let Some(mut manifest) = tree.toml(&path).filter(|_| path.ends_with("Cargo.toml")) {
                 at(&mut manifest, &["patch", "crates-io"]).remove(&self.name);
                 each_list(&mut manifest, &mut |list| self.widen(list));
@@ -101,14 +103,26 @@ impl Dependency {
         }
     }
 
-    pub fn pin(&self, in_copy: &[String]) -> Result<()> {
+    /// A patch that is not in a manifest would put the working tree's code back.
+    pub fn is_used_by(&self, theirs: &Metadata) -> Result<()> {
+        let is_it = |package: &Package| package.name.as_str() == self.name && package.version == self.version;
+        let is_published =
+            |package: &Package| package.source.as_ref().is_some_and(|from| !from.repr.starts_with("git+"));
+        if theirs.packages.iter().any(|package| is_it(package) && is_published(package)) {
+            return Ok(());
+        }
+        Err(format!(
+            "cargo does not take the published {}@{} for the base. If a `[patch]` in cargo's configuration replaces it, \
+             move that to Cargo.toml",
+            self.name, self.version
+        ))
+    }
+
+    pub fn pin(&self, site: &Site) -> Result<()> {
         let Some(current) = &self.current else { return Ok(()) };
         let mut command = cargo();
-        command
-            .arg("update")
-            .args(in_copy)
-            .arg(format!("{}@{current}", self.name))
-            .arg(format!("--precise={}", self.version));
+        site.apply(command.arg("update"));
+        command.arg(format!("{}@{current}", self.name)).arg(format!("--precise={}", self.version));
         let output = command.output().map_err(|error| format!("cannot run cargo: {error}"))?;
         let why = String::from_utf8_lossy(&output.stderr);
         if output.status.success() {

@@ -1,35 +1,62 @@
-//! Reads a revision out of git, with commands that change nothing.
+//! Reads a revision out of git, with commands that change neither the working tree nor the index.
 
-use super::tree::{Content, Tree};
+use super::tree::Tree;
 use crate::Result;
-use std::io::{BufRead, Seek, Write};
+use crate::content::Content;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
+
+/// Settings of the user's that would leave files out of a checkout, or let it reach past its own folder.
+const PLAIN_CHECKOUT: [&str; 5] = [
+    "core.sparseCheckout=false",
+    "core.splitIndex=false",
+    "core.fsmonitor=false",
+    "core.hooksPath=/dev/null",
+    "submodule.recurse=false",
+];
+
+fn git(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.arg("-C").arg(folder);
+    command
+}
 
 /// Its standard output, or else what it says went wrong.
-fn git(folder: &Path, arguments: &[&str], input: Stdio) -> Result<Vec<u8>> {
-    let output = Command::new("git").arg("-C").arg(folder).args(arguments).stdin(input).output();
-    let output = output.map_err(|error| format!("cannot run git: {error}"))?;
+fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().map_err(|error| format!("cannot run git: {error}"))?;
     if output.status.success() {
-        Ok(output.stdout)
+        Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned())
     } else {
         Err(String::from_utf8_lossy(&output.stderr).trim().to_owned())
     }
 }
 
-fn line(folder: &Path, arguments: &[&str]) -> Result<String> {
-    Ok(String::from_utf8_lossy(&git(folder, arguments, Stdio::null())?).trim_end_matches('\n').to_owned())
+pub fn line(folder: &Path, arguments: &[&str]) -> Result<String> {
+    output(git(folder).args(arguments))
+}
+
+/// The files of `revision`, to be kept in `folder`.
+pub fn tree(revision: &str, workspace: &Path, folder: &Path, scratch: &Path) -> Result<Tree> {
+    let root = root(workspace).map_err(|error| {
+        format!("a revision needs a git repository, and a dependency is named as CRATE@VERSION: {error}")
+    })?;
+    let mut tree = Tree::new(&root, folder);
+    read(&mut tree, &root, &commit(&root, revision)?, scratch)?;
+    Ok(tree)
+}
+
+pub fn is_ignored(root: &Path, file: &Path) -> bool {
+    output(git(root).args(["check-ignore", "--"]).arg(file)).is_ok()
 }
 
 /// The top of the repository that `folder` is in, by the same way as `folder`.
 pub fn root(folder: &Path) -> Result<PathBuf> {
-    let within = line(folder, &["rev-parse", "--show-prefix"]).map_err(|error| {
-        format!("a revision needs a git repository, and a dependency is named as CRATE@VERSION: {error}")
-    })?;
+    let within = line(folder, &["rev-parse", "--show-prefix"])?;
     Ok(folder.ancestors().nth(Path::new(&within).components().count()).unwrap_or(folder).to_owned())
 }
 
-pub fn commit(root: &Path, revision: &str) -> Result<String> {
+fn commit(root: &Path, revision: &str) -> Result<String> {
     line(root, &["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]).map_err(|_| {
         if line(root, &["rev-parse", "--is-shallow-repository"]).is_ok_and(|answer| answer == "true") {
             format!(
@@ -43,42 +70,47 @@ pub fn commit(root: &Path, revision: &str) -> Result<String> {
 }
 
 /// Adds the files of `commit` of the repository at `root`, and those of its submodules.
-pub fn read(tree: &mut Tree, root: &Path, commit: &str) -> Result<()> {
-    let listing = git(root, &["ls-tree", "-r", "-z", "--full-tree", commit], Stdio::null())?;
-    let (listing, failed) =
-        (String::from_utf8_lossy(&listing), |error| format!("cannot read {commit} from git: {error}"));
-    let (mut wanted, mut files) = (tempfile::tempfile().map_err(failed)?, Vec::new());
-    for (entry, path) in listing.split('\0').filter_map(|entry| entry.split_once('\t')) {
-        let ([mode, kind, object], path) =
-            (Vec::from_iter(entry.split(' ')).try_into().unwrap_or([""; 3]), root.join(path));
-        match kind {
-            "commit" => submodule(tree, &path, object)?,
-            _ => files.push((path, mode, writeln!(wanted, "{object}").map_err(failed)?)),
-        }
+fn read(tree: &mut Tree, root: &Path, commit: &str, scratch: &Path) -> Result<()> {
+    let failed = |error: io::Error| format!("cannot check {commit} out in {}: {error}", scratch.display());
+    let place = tempfile::tempdir_in(scratch).map_err(failed)?;
+    let files = place.path().join("files");
+    std::fs::create_dir(&files).map_err(failed)?;
+    // A real checkout, since only that runs filters such as Git LFS, by the commit's own attributes.
+    let mut command = git(&files);
+    command.arg("--git-dir").arg(line(root, &["rev-parse", "--absolute-git-dir"])?).arg("--work-tree=.");
+    for setting in PLAIN_CHECKOUT {
+        command.args(["-c", setting]);
     }
-    wanted.rewind().map_err(failed)?;
-    let objects = git(root, &["cat-file", "--batch=%(objectsize)"], wanted.into())?;
-    let mut rest = &objects[..];
-    for (path, mode, ()) in files {
-        let mut size = String::new();
-        rest.read_line(&mut size).map_err(failed)?;
-        let bytes = size.trim().parse().ok().and_then(|size: usize| rest.split_off(..size + 1)?.split_last());
-        let (_, bytes) = bytes.ok_or_else(|| format!("git does not have {} of {commit}", path.display()))?;
-        let content = match mode {
-            "120000" => Content::Link(String::from_utf8_lossy(bytes).into_owned().into()),
-            _ => Content::File { bytes: bytes.to_vec(), is_executable: mode == "100755" },
+    command.args(["read-tree", "--reset", "-u", commit]).env("GIT_INDEX_FILE", place.path().join("index"));
+    output(&mut command).map_err(|error| format!("git cannot check {commit} out: {error}"))?;
+    add(tree, &files, root).map_err(failed)?;
+    drop(place);
+
+    let listing = line(root, &["ls-tree", "-r", "-z", "--full-tree", commit])?;
+    for entry in listing.split('\0') {
+        let Some((commit, path)) = entry.strip_prefix("160000 commit ").and_then(|rest| rest.split_once('\t')) else {
+            continue;
         };
-        tree.files.insert(path, content);
+        let folder = root.join(path);
+        // One that the working tree does without, the base can too.
+        if folder.join(".git").exists() {
+            read(tree, &folder, commit, scratch).map_err(|error| {
+                format!("the base has the submodule {path} at {commit}. Run `git fetch` in there: {error}")
+            })?;
+        }
     }
     Ok(())
 }
 
-/// One that the working tree does without, the base can too.
-fn submodule(tree: &mut Tree, folder: &Path, commit: &str) -> Result<()> {
-    if !folder.join(".git").exists() {
-        return Ok(());
+fn add(tree: &mut Tree, from: &Path, to: &Path) -> io::Result<()> {
+    for entry in from.read_dir()? {
+        let entry = entry?;
+        let to = to.join(entry.file_name());
+        if entry.file_type()?.is_dir() {
+            add(tree, &entry.path(), &to)?;
+        } else {
+            tree.files.insert(to, Content::read(&entry.path())?);
+        }
     }
-    read(tree, folder, commit).map_err(|error| {
-        format!("the base has the submodule {} at {commit}. Run `git fetch` in there: {error}", folder.display())
-    })
+    Ok(())
 }

@@ -1,23 +1,21 @@
-//! Gives the base's manifests what the working tree's suites need, and keeps their paths right in the copy.
+//! Gives the base's manifests what the working tree's suites need, and nothing else.
 
-use super::overlay::{folder_of, is_harness};
+use super::layout::Layout;
+use super::paths::{map_dependencies, map_targets};
 use super::tree::Tree;
 use crate::Result;
-use crate::packages::HARNESS;
-use cargo_metadata::Metadata;
-use std::path::{Component, Path, PathBuf};
+use crate::config::read_toml;
+use crate::packages::{HARNESS, folder_of, is_harness};
+use cargo_metadata::Package;
+use std::collections::BTreeSet;
+use std::path::Path;
 use toml::{Table, Value};
 
-const DEPENDENCIES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
-const OF_SUITES: [&str; 4] = ["dev-dependencies", "test", "example", "bench"];
-
-/// The base's and the working tree's.
-fn both(tree: &Tree, path: &Path) -> Result<(Table, Table)> {
-    let ours = std::fs::read_to_string(path).map_err(|error| error.to_string());
-    let ours = ours.and_then(|text| text.parse::<Table>().map_err(|error| error.to_string()));
-    let theirs = tree.toml(path).ok_or_else(|| format!("the base's {} is not TOML", path.display()))?;
-    Ok((theirs, ours.map_err(|error| format!("cannot read {}: {error}", path.display()))?))
-}
+const ORDINARY: &str = "dependencies";
+const FOR_TESTS: &str = "dev-dependencies";
+const DEPENDENCIES: [&str; 3] = [ORDINARY, FOR_TESTS, "build-dependencies"];
+/// What a workspace has beside its root package.
+const OF_WORKSPACE: [&str; 4] = ["workspace", "patch", "replace", "profile"];
 
 /// The table at these keys, which is made if need be.
 pub fn at<'a>(table: &'a mut Table, keys: &[&str]) -> &'a mut Table {
@@ -30,97 +28,11 @@ pub fn at<'a>(table: &'a mut Table, keys: &[&str]) -> &'a mut Table {
     })
 }
 
-fn copy(key: &str, from: &Table, to: &mut Table) {
-    to.remove(key);
-    to.extend(from.get(key).map(|value| (key.to_owned(), value.clone())));
-}
-
-/// Adds the entries that the base lacks. The harness is the working tree's in any case.
-fn fill(keys: &[&str], ours: &mut Table, theirs: &mut Table) {
-    for (name, value) in at(ours, keys).iter() {
-        if name.starts_with(HARNESS) || !at(theirs, keys).contains_key(name) {
-            at(theirs, keys).insert(name.clone(), value.clone());
-        }
-    }
-}
-
-pub fn merge_package(tree: &mut Tree, manifest: &Path) -> Result<()> {
-    let (mut theirs, mut ours) = both(tree, manifest)?;
-    OF_SUITES.iter().for_each(|key| copy(key, &ours, &mut theirs));
-    for (platform, of_platform) in
-        at(&mut ours, &["target"]).iter().filter_map(|(name, value)| Some((name, value.as_table()?)))
-    {
-        copy("dev-dependencies", of_platform, at(&mut theirs, &["target", platform]));
-    }
-    // A suite may need a new dependency of the package's own. One that the base does not call does no harm.
-    fill(&["dependencies"], &mut ours, &mut theirs);
-    // To the base, a new feature means nothing.
-    for name in at(&mut ours, &["features"]).keys() {
-        at(&mut theirs, &["features"]).entry(name).or_insert(Value::Array(Vec::new()));
-    }
-    tree.set_toml(manifest, &theirs);
-    Ok(())
-}
-
-pub fn merge_workspace(tree: &mut Tree, metadata: &Metadata) -> Result<()> {
-    let manifest = metadata.workspace_root.as_std_path().join("Cargo.toml");
-    let (mut theirs, mut ours) = both(tree, &manifest)?;
-    // Counts are comparable only between builds with the same optimization.
-    copy("profile", &ours, &mut theirs);
-    for keys in [
-        &["workspace", "dependencies"][..],
-        &["workspace", "package"],
-        &["workspace", "lints"],
-        &["patch", "crates-io"],
-    ] {
-        fill(keys, &mut ours, &mut theirs);
-    }
-    let (ours, workspace) = (at(&mut ours, &["workspace"]), at(&mut theirs, &["workspace"]));
-    ["members", "default-members"].iter().for_each(|key| copy(key, ours, workspace));
-    tree.set_toml(&manifest, &theirs);
-    Ok(())
-}
-
-/// The base keeps its own versions, and gets the working tree's of the crates that it has none of.
-pub fn merge_lockfile(tree: &mut Tree, lockfile: &Path) -> Result<()> {
-    if tree.toml(lockfile).is_none() || !lockfile.exists() {
-        return tree.take(lockfile);
-    }
-    let (mut theirs, ours) = both(tree, lockfile)?;
-    let packages = |lockfile: &Table| lockfile.get("package").and_then(Value::as_array).cloned().unwrap_or_default();
-    let name = |package: &Value| package.get("name").and_then(Value::as_str).unwrap_or_default().to_owned();
-    let mut kept = packages(&theirs);
-    kept.retain(|package| !name(package).starts_with(HARNESS));
-    let names: Vec<String> = kept.iter().map(name).collect();
-    kept.extend(packages(&ours).into_iter().filter(|package| !names.contains(&name(package))));
-    theirs.insert("package".to_owned(), kept.into());
-    tree.set_toml(lockfile, &theirs);
-    Ok(())
-}
-
-/// Cargo leaves the hash out of the file names of a package with a shared library, so it would take the base's
-/// build for the working tree's. A suite links the `rlib` in any case.
-pub fn drop_shared_libraries(tree: &mut Tree) {
-    for path in manifests(tree) {
-        let Some(mut manifest) = tree.toml(&path) else { continue };
-        let Some(library) = manifest.get_mut("lib").and_then(Value::as_table_mut) else { continue };
-        library.retain(|key, types| {
-            let is_shared = |name: &Value| matches!(name.as_str(), Some("cdylib" | "dylib"));
-            !["crate-type", "crate_type"].contains(&key) || !types.as_array().into_iter().flatten().any(is_shared)
-        });
-        tree.set_toml(&path, &manifest);
-    }
-}
-
-fn manifests(tree: &Tree) -> Vec<PathBuf> {
-    tree.files.keys().filter(|path| path.ends_with("Cargo.toml")).cloned().collect()
-}
-
 /// Shows `edit` each table of dependencies.
 pub fn each_list(manifest: &mut Table, edit: &mut dyn FnMut(&mut Table)) {
     for (key, table) in manifest.iter_mut().filter_map(|(key, value)| Some((key.as_str(), value.as_table_mut()?))) {
         match key {
-            _ if DEPENDENCIES.contains(&key) => edit(table),
+            _ if DEPENDENCIES.contains(&key) || key == "replace" => edit(table),
             "workspace" => each_list(table, edit),
             "target" => {
                 table.iter_mut().filter_map(|(_, value)| value.as_table_mut()).for_each(|table| each_list(table, edit))
@@ -131,50 +43,240 @@ pub fn each_list(manifest: &mut Table, edit: &mut dyn FnMut(&mut Table)) {
     }
 }
 
-/// Without `..`, as cargo reads it.
-pub fn normal(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut path, part| {
-        if part == Component::ParentDir {
-            _ = path.pop()
-        } else {
-            path.push(part)
-        }
-        path
-    })
+fn copy(key: &str, from: &Table, to: &mut Table) {
+    match from.get(key) {
+        Some(value) => to.insert(key.to_owned(), value.clone()),
+        None => to.remove(key),
+    };
 }
 
-/// Makes each path lead into the copy if the base has its own of what is there, and to the working tree if not.
-pub fn repoint(tree: &mut Tree, metadata: &Metadata) {
-    for path in manifests(tree) {
-        let Some(mut manifest) = tree.toml(&path) else { continue };
-        let mut repoint = |entry: &mut Value| {
-            let Some(Value::String(written)) = entry.get_mut("path") else { return };
-            let place = normal(&path.with_file_name(&*written));
-            let outsider = metadata
-                .packages
-                .iter()
-                .find(|package| folder_of(package) == place && !metadata.workspace_members.contains(&package.id));
-            *written = match outsider {
-                Some(package) if is_harness(package) || !tree.files.contains_key(&place.join("Cargo.toml")) => place,
-                Some(_) => tree.beside_copy(&place),
-                None => tree.in_copy(&place),
-            }
-            .display()
-            .to_string();
-        };
-        each_list(&mut manifest, &mut |list| list.iter_mut().for_each(|(_, entry)| repoint(entry)));
-        for (_, targets) in
-            manifest.iter_mut().filter(|(key, _)| ["lib", "bin", "test", "example", "bench"].contains(&key.as_str()))
-        {
-            match targets {
-                Value::Array(targets) => targets.iter_mut().for_each(&mut repoint),
-                target => repoint(target),
-            }
-        }
-        // Or cargo would look for a workspace above the copy.
-        if path.parent() == Some(metadata.workspace_root.as_std_path()) {
-            at(&mut manifest, &["workspace"]);
-        }
-        tree.set_toml(&path, &manifest);
+/// The base's manifest in `folder`, with whole paths to its dependencies. It is empty if there is none.
+pub fn theirs(tree: &Tree, folder: &Path) -> Table {
+    let mut manifest = tree.toml(&folder.join("Cargo.toml")).unwrap_or_default();
+    map_dependencies(&mut manifest, folder, &|place| place);
+    manifest
+}
+
+/// The working tree's manifest in `folder`, with whole paths that lead to where the base has things.
+pub fn ours(layout: &Layout<'_>, folder: &Path) -> Table {
+    let mut manifest = read_toml(&folder.join("Cargo.toml"));
+    map_dependencies(&mut manifest, folder, &|place| layout.home(&place));
+    map_targets(&mut manifest, folder, &|place| match place.strip_prefix(folder) {
+        Ok(within) => layout.home(folder).join(within),
+        Err(_) => place,
+    });
+    manifest
+}
+
+/// The keys of the table for all platforms, and of those for one.
+fn platforms(manifest: &Table) -> Vec<Vec<&str>> {
+    let named = manifest.get("target").and_then(Value::as_table).into_iter().flat_map(Table::keys);
+    [Vec::new()].into_iter().chain(named.map(|platform| vec!["target", platform])).collect()
+}
+
+/// Each dependency of one kind, with the keys of its platform.
+fn entries<'a>(manifest: &'a Table, kind: &str) -> Vec<(Vec<&'a str>, &'a String, &'a Value)> {
+    let mut entries = Vec::new();
+    for keys in platforms(manifest) {
+        let list = keys.iter().chain([&kind]).try_fold(manifest, |table, key| table.get(*key)?.as_table());
+        entries.extend(list.into_iter().flatten().map(|(name, entry)| (keys.clone(), name, entry)));
     }
+    entries
+}
+
+fn in_full(entry: &Value) -> Table {
+    entry.as_table().cloned().unwrap_or_else(|| Table::from_iter([("version".to_owned(), entry.clone())]))
+}
+
+fn is_optional(entry: &Value) -> bool {
+    entry.get("optional") == Some(&true.into())
+}
+
+fn is_the_harness(name: &str, entry: &Value) -> bool {
+    is_harness(entry.get("package").and_then(Value::as_str).unwrap_or(name))
+}
+
+/// The names of the dependencies that `now` has otherwise than `before`, apart from the harness.
+pub fn brought(before: &Table, now: &Table) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for kind in DEPENDENCIES {
+        let before = entries(before, kind);
+        for found in entries(now, kind).into_iter().filter(|found| !before.contains(found)) {
+            let (_, name, entry) = found;
+            if !is_the_harness(name, entry) {
+                names.insert(name.clone());
+            }
+        }
+    }
+    names
+}
+
+/// The working tree's manifest, in the base's workspace.
+pub fn whole(layout: &Layout<'_>, package: &Package, theirs: &Table) -> Table {
+    let mut manifest = ours(layout, folder_of(package));
+    if layout.ours.workspace_members.contains(&package.id) {
+        OF_WORKSPACE.iter().for_each(|key| copy(key, theirs, &mut manifest));
+        at(&mut manifest, &["package"]).remove("workspace");
+    }
+    manifest
+}
+
+/// The base's manifest, with the working tree's tests. `named` has the crates that those name.
+pub fn with_suites(theirs: &Table, ours: &Table, named: &BTreeSet<String>) -> Table {
+    let mut merged = theirs.clone();
+    for (kind, found_alone) in [("test", "autotests"), ("example", "autoexamples"), ("bench", "autobenches")] {
+        copy(kind, ours, &mut merged);
+        if let Some(Value::Table(package)) = ours.get("package") {
+            copy(found_alone, package, at(&mut merged, &["package"]));
+        }
+    }
+    for keys in platforms(theirs) {
+        at(&mut merged, &keys).remove(FOR_TESTS);
+    }
+    let own = entries(theirs, ORDINARY);
+    let own = |name: &str| own.iter().find(|(_, other, _)| *other == name);
+    let mut wanted = entries(ours, ORDINARY);
+    // A suite may use a new dependency of the package's, which the base's own code then does not see.
+    wanted.retain(|(_, name, entry)| {
+        let is_there = own(name).is_some_and(|(_, _, own)| !is_optional(own) || is_optional(entry));
+        is_the_harness(name, entry) || (!is_there && named.contains(&name.replace('-', "_")))
+    });
+    wanted.extend(entries(ours, FOR_TESTS));
+    let as_before = entries(theirs, FOR_TESTS);
+    for found in wanted {
+        let is_as_before = as_before.contains(&found);
+        let (keys, name, entry) = found;
+        let mut wanted = in_full(entry);
+        wanted.retain(|key, _| !["optional", "public"].contains(&key));
+        match own(name) {
+            Some((keys, _, own)) if is_the_harness(name, entry) => {
+                let mut harness = wanted.clone();
+                copy("optional", &in_full(own), &mut harness);
+                add_features(&mut harness, &in_full(own));
+                at(at(&mut merged, keys), &[ORDINARY]).insert(name.clone(), harness.into());
+            }
+            // The version is the base's to choose.
+            Some((_, _, own)) if !is_as_before => {
+                let mut own = in_full(own);
+                own.retain(|key, _| !["optional", "public", "features"].contains(&key));
+                add_features(&mut own, &wanted);
+                if !wanted.contains_key("workspace") && wanted.get("default-features") != Some(&false.into()) {
+                    own.insert("default-features".to_owned(), true.into());
+                }
+                wanted = own;
+            }
+            _ => {}
+        }
+        let list = at(at(&mut merged, &keys), &[FOR_TESTS]);
+        if let Some(earlier) = list.get(name) {
+            add_features(&mut wanted, &in_full(earlier));
+        }
+        list.insert(name.clone(), if wanted == in_full(entry) { entry.clone() } else { wanted.into() });
+    }
+    merged
+}
+
+fn add_features(to: &mut Table, from: &Table) {
+    for feature in from.get("features").and_then(Value::as_array).into_iter().flatten() {
+        if let Value::Array(features) = to.entry("features").or_insert(Value::Array(Vec::new()))
+            && !features.contains(feature)
+        {
+            features.push(feature.clone());
+        }
+    }
+}
+
+/// Lets the base accept the features that are new in `package`, and gives their names. They turn on nothing but
+/// features of the harness.
+pub fn accept_features(theirs: &mut Table, package: &Package) -> Vec<String> {
+    let own = at(theirs, &["features"]).clone();
+    let has_optional = |name: &str| {
+        let mut all = DEPENDENCIES.iter().flat_map(|kind| entries(theirs, kind));
+        all.any(|(_, other, entry)| other == name && is_optional(entry))
+    };
+    // An optional dependency is a feature, unless a feature names it with `dep:`.
+    let is_implied = |name: &str| {
+        let mut items = own.values().filter_map(Value::as_array).flatten();
+        has_optional(name) && !items.any(|item| item.as_str() == Some(&format!("dep:{name}")))
+    };
+    let new: Vec<String> =
+        package.features.keys().filter(|name| !own.contains_key(*name) && !is_implied(name)).cloned().collect();
+    let has_harness = entries(theirs, FOR_TESTS).iter().any(|(_, name, _)| *name == HARNESS);
+    for name in &new {
+        let items = package.features[name].iter().map(|item| item.replace("?/", "/"));
+        let items: Vec<String> = items.filter(|item| has_harness && item.starts_with("twincheck/")).collect();
+        at(theirs, &["features"]).insert(name.clone(), items.into());
+    }
+    new
+}
+
+/// `members` are the working tree's that the copy has, and `brought` the dependencies that came with the suites.
+pub fn merge_workspace(tree: &mut Tree, layout: &Layout<'_>, members: &[&Package], brought: &BTreeSet<&String>) {
+    let mut theirs = theirs(tree, &layout.workspace);
+    let mut ours = ours(layout, layout.ours.workspace_root.as_std_path());
+    // Counts are comparable only between builds with the same optimization.
+    copy("profile", &ours, &mut theirs);
+    // These do nothing until a manifest asks for them.
+    for key in ["dependencies", "package", "lints"] {
+        for (name, value) in at(&mut ours, &["workspace", key]).iter() {
+            let list = at(&mut theirs, &["workspace", key]);
+            if !list.contains_key(name) || is_the_harness(name, value) {
+                list.insert(name.clone(), value.clone());
+            }
+        }
+    }
+    // A patch reaches every user of a crate, so the base gets only those that cannot touch its own code.
+    let locked = locked_versions(tree, layout);
+    let is_of_suites =
+        |name: &String| brought.contains(name) && !locked.is_empty() && locked.iter().all(|(other, _)| other != name);
+    for (registry, patches) in at(&mut ours, &["patch"]).iter() {
+        for (name, entry) in patches.as_table().into_iter().flatten() {
+            if is_the_harness(name, entry) || (is_of_suites(name) && entry.get("package").is_none()) {
+                at(&mut theirs, &["patch", registry]).insert(name.clone(), entry.clone());
+            }
+        }
+    }
+
+    let listed = |package: &&Package| {
+        let within = Path::new(".").join(layout.home(folder_of(package)).strip_prefix(&layout.workspace).ok()?);
+        Some(Value::from(within.components().as_path().display().to_string()))
+    };
+    let workspace = at(&mut theirs, &["workspace"]);
+    if let Value::Array(own) = workspace.entry("members").or_insert(Value::Array(Vec::new())) {
+        own.extend(members.iter().filter_map(listed));
+    }
+    let defaults = members.iter().filter(|package| layout.ours.workspace_default_members.contains(&package.id));
+    let defaults: Vec<Value> = defaults.filter_map(listed).collect();
+    if !defaults.is_empty() {
+        workspace.insert("default-members".to_owned(), defaults.into());
+    }
+    tree.set_toml(&layout.workspace.join("Cargo.toml"), &theirs);
+}
+
+fn locked(lockfile: &Table) -> Vec<Value> {
+    lockfile.get("package").and_then(Value::as_array).cloned().unwrap_or_default()
+}
+
+fn field(package: &Value, key: &str) -> String {
+    package.get(key).and_then(Value::as_str).unwrap_or_default().to_owned()
+}
+
+/// The names and versions in the base's lockfile.
+pub fn locked_versions(tree: &Tree, layout: &Layout<'_>) -> BTreeSet<(String, String)> {
+    let lockfile = tree.toml(&layout.workspace.join("Cargo.lock")).unwrap_or_default();
+    locked(&lockfile).iter().map(|package| (field(package, "name"), field(package, "version"))).collect()
+}
+
+/// The base keeps its own versions, and gets the working tree's of the crates that it has none of.
+pub fn merge_lockfile(tree: &mut Tree, layout: &Layout<'_>) -> Result<()> {
+    let ours = layout.ours.workspace_root.as_std_path().join("Cargo.lock");
+    let path = layout.workspace.join("Cargo.lock");
+    let Some(mut theirs) = tree.toml(&path) else { return tree.take(&ours, &path) };
+    let mut kept = locked(&theirs);
+    kept.retain(|package| !is_harness(&field(package, "name")));
+    let names: Vec<String> = kept.iter().map(|package| field(package, "name")).collect();
+    kept.extend(locked(&read_toml(&ours)).into_iter().filter(|package| !names.contains(&field(package, "name"))));
+    theirs.insert("package".to_owned(), kept.into());
+    tree.set_toml(&path, &theirs);
+    Ok(())
 }

@@ -1,21 +1,32 @@
 //! Builds the working tree's suites against a base, in a copy of the workspace that cargo's target folder keeps.
 
+mod audit;
 mod dependency;
-mod git;
+pub mod git;
+mod layout;
+mod leaks;
 mod manifests;
 mod overlay;
+mod paths;
+mod site;
 mod tree;
+mod twins;
 
 use crate::arguments::Arguments;
-use crate::{Result, cargo, counting, packages, programs};
-use cargo_metadata::{Message, Metadata};
+use crate::counting::{Builder, checkout};
+use crate::{Result, cargo, packages, profile};
+use audit::Audit;
+use cargo_metadata::Metadata;
 use dependency::Dependency;
+use layout::Layout;
+use overlay::Overlay;
+pub use paths::normal;
+pub use site::Site;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::hash::BuildHasher;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Output, Stdio};
 
 /// Holds the folder of the base's programs.
 pub const PROGRAMS: &str = "TWINCHECK__BASE";
@@ -40,63 +51,94 @@ const OPTIONS: [&str; 10] =
 
 pub struct Base {
     pub programs: PathBuf,
+    /// What the report's reader should know of how it was built.
+    pub remark: String,
     /// Another run must not replace the programs while this one starts them.
     _lock: File,
 }
 
 /// It adds to `arguments` what both builds need.
-pub fn build(name: &str, verb: &OsStr, arguments: &mut Arguments, ours: &Metadata) -> Result<Base> {
-    let own = counting::folder(arguments, ours)?;
-    let folder = own.join(format!("base-{:x}", fnv::FnvBuildHasher::default().hash_one(&ours.workspace_root)));
-    let cannot_keep = |error| format!("cannot keep the base in {}: {error}", folder.display());
-    let (lock, wrapper) = (locked(&folder).map_err(cannot_keep)?, own_wrapper(&folder).map_err(cannot_keep)?);
+pub fn build(name: &str, verb: &OsStr, arguments: &mut Arguments, builder: &Builder<'_>) -> Result<Base> {
+    let ours = builder.ours;
+    let folder = builder.folder().join(format!("base-{}", checkout(ours)));
+    let lock = locked(&folder).map_err(|error| format!("cannot keep the base in {}: {error}", folder.display()))?;
     let dependency = Dependency::named(name, ours)?;
-    let mut tree = match &dependency {
-        Some(dependency) => dependency.tree(ours, &folder)?,
-        None => overlay::tree(name, ours, &folder)?,
-    };
-    manifests::repoint(&mut tree, ours);
-    manifests::drop_shared_libraries(&mut tree);
-    let manifest = tree.in_copy(&current_manifest(arguments)?);
-    tree.write(name, || {
-        dependency.iter().try_for_each(|dependency| dependency.pin(&packages::in_copy(arguments, &manifest)))
-    })?;
+    let mut site = Site::new(arguments)?;
+    let mut tree;
+    let layout;
+    let overlay;
+    if let Some(dependency) = &dependency {
+        tree = dependency.tree(ours, &folder)?;
+        layout = Layout::unchanged(ours);
+        overlay = Overlay::default();
+    } else {
+        tree = git::tree(name, ours.workspace_root.as_std_path(), &folder, builder.scratch)?;
+        layout = Layout::find(name, ours, &tree)?;
+        site.configure(&mut tree, &layout)?;
+        overlay = Overlay::lay(&mut tree, &layout)?;
+    }
+    paths::repoint(&mut tree, &layout);
+    site.aim_at(&tree.in_copy(&layout.manifest_for(&current_manifest(arguments)?, &tree)));
+    tree.write(name, || dependency.iter().try_for_each(|dependency| dependency.pin(&site)))?;
 
-    if let Some(dependency) = dependency.filter(|_| !arguments.is_a_comparison()) {
+    if let Some(dependency) = dependency.as_ref().filter(|_| !arguments.is_a_comparison()) {
         arguments.deps.get_or_insert(arguments.counted.is_empty());
-        arguments.counted.push(dependency.name);
+        arguments.counted.push(dependency.name.clone());
     }
     // A doctest cannot be started again as a worker.
     if verb == "test" && arguments.pass_on(&TARGETS, &NAMED_TARGETS).is_empty() && !arguments.has("--doc") {
         arguments.add("--tests");
     }
-    let theirs =
-        packages::metadata(arguments, Some(&manifest)).map_err(|error| format!("the base `{name}`: {error}"))?;
-    let mut command = counting::command("build".as_ref(), arguments, &theirs, &own)?;
-    let has_profile = ["--profile", "--release", "-r"].iter().any(|flag| arguments.has(flag));
-    command
-        .args(["--keep-going", "--message-format=json-render-diagnostics", "--target-dir"])
-        // The package's own programs, which a suite may start, stay apart from the working tree's.
-        .arg(folder.join("target"))
-        .env("CARGO_BUILD_BUILD_DIR", own.parent().expect("it is in the target folder"))
-        .args(packages::in_copy(arguments, &manifest))
-        .args(arguments.pass_on(&TARGETS, &NAMED_TARGETS))
-        .args(arguments.pass_on(&SWITCHES, &OPTIONS))
-        .args((verb == "test" && !has_profile).then_some("--profile=test"))
-        .env("RUSTC_WORKSPACE_WRAPPER", wrapper);
-    if !arguments.has("--quiet") && !arguments.has("-q") {
-        eprintln!("{:>12} the base, {name}{}", "Building", tree.remark());
+    let theirs = packages::metadata(arguments, Some(&site)).map_err(|error| format!("the base `{name}`: {error}"))?;
+    if let Some(dependency) = &dependency {
+        dependency.is_used_by(&theirs)?;
     }
-    let output = command.stderr(Stdio::inherit()).output().map_err(|error| format!("cannot run cargo: {error}"))?;
+    let audit = Audit { base: name, ours, theirs: &theirs, tree: &tree, overlay: &overlay };
+    audit.check_code()?;
+    leaks::check(&audit, arguments)?;
+
+    let remark = audit.remark();
+    if !arguments.has("--quiet") && !arguments.has("-q") {
+        eprintln!("{:>12} the base, {name}{}", "Building", overlay.summary(&tree));
+    }
+    for line in remark.lines().filter(|line| !line.is_empty()) {
+        eprintln!("note: {line}");
+    }
+    let output = compile(verb, arguments, builder, &theirs, &site)?;
     let programs = folder.join("programs");
-    match link(&output.stdout, &theirs, &programs) {
+    match twins::link(&output.stdout, &audit, &programs) {
         Err(error) => Err(format!("cannot keep the base's programs in {}: {error}", programs.display())),
         Ok(0) if !output.status.success() => Err(format!(
             "the suite does not compile against the base `{name}`; the compiler's errors are above. Call only what both \
              revisions have, and put new calls in a suite of their own"
         )),
-        Ok(_) => Ok(Base { programs, _lock: lock }),
+        Ok(_) => Ok(Base { programs, remark, _lock: lock }),
     }
+}
+
+fn compile(
+    verb: &OsStr,
+    arguments: &Arguments,
+    builder: &Builder<'_>,
+    theirs: &Metadata,
+    site: &Site,
+) -> Result<Output> {
+    let is_among = |metadata: &Metadata, wanted: &str| {
+        metadata.workspace_packages().iter().any(|member| profile::fits(wanted, &member.name, &member.version))
+    };
+    let mut arguments = arguments.clone();
+    // A new package without a suite is not in the base.
+    arguments.retain_packages(|wanted| is_among(theirs, wanted) || !is_among(builder.ours, wanted));
+    let mut command = builder.command("build".as_ref(), &arguments, theirs)?;
+    site.apply(&mut command);
+    command
+        .args(["--keep-going", "--message-format=json-render-diagnostics"])
+        .args(arguments.pass_on(&TARGETS, &NAMED_TARGETS))
+        .args(arguments.pass_on(&SWITCHES, &OPTIONS));
+    if verb == "test" && arguments.pass_on(&["--release", "-r"], &["--profile"]).is_empty() {
+        command.arg("--profile=test");
+    }
+    command.stderr(Stdio::inherit()).output().map_err(|error| format!("cannot run cargo: {error}"))
 }
 
 fn locked(folder: &Path) -> io::Result<File> {
@@ -105,37 +147,10 @@ fn locked(folder: &Path) -> io::Result<File> {
     file.lock().map(|()| file)
 }
 
-/// A wrapper that does nothing. Its path is part of cargo's file names, which keeps this copy's crates apart from the
-/// working tree's and from another checkout's base, while all share their dependencies.
-fn own_wrapper(folder: &Path) -> io::Result<PathBuf> {
-    let wrapper = folder.join("env");
-    if !wrapper.exists() {
-        tree::create(&wrapper, &tree::Content::Link("/usr/bin/env".into()))?;
-    }
-    Ok(wrapper)
-}
-
 /// The one that decides which packages cargo builds.
 fn current_manifest(arguments: &Arguments) -> Result<PathBuf> {
     let mut command = cargo();
     command.args(["locate-project", "--message-format=plain"]).args(arguments.pass_on(&[], &["--manifest-path"]));
     let output = command.output().map_err(|error| format!("cannot run cargo: {error}"))?;
     Ok(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').into())
-}
-
-/// Links to the programs that cargo has built, and says how many there are. The working tree's will get their names.
-fn link(messages: &[u8], metadata: &Metadata, programs: &Path) -> io::Result<usize> {
-    if programs.exists() {
-        std::fs::remove_dir_all(programs)?;
-    }
-    std::fs::create_dir(programs)?;
-    for message in Message::parse_stream(messages) {
-        let Message::CompilerArtifact(artifact) = message? else { continue };
-        let Some(program) = artifact.executable else { continue };
-        let link = programs.join(programs::key(&metadata[&artifact.package_id].name, program.as_std_path()));
-        if !link.exists() {
-            std::fs::hard_link(program, link)?;
-        }
-    }
-    Ok(programs.read_dir()?.count())
 }

@@ -1,16 +1,14 @@
 //! The files of the base. Only those that have changed are written again, so cargo builds nothing twice.
 
+use super::paths::normal;
 use crate::Result;
+use crate::content::Content;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::io;
 use std::path::{Path, PathBuf};
 
-#[derive(Hash)]
-pub enum Content {
-    File { bytes: Vec<u8>, is_executable: bool },
-    Link(PathBuf),
-}
+const MOST_LINKS: usize = 8;
 
 pub struct Tree {
     /// The folder of the working tree that it stands for.
@@ -18,14 +16,12 @@ pub struct Tree {
     folder: PathBuf,
     /// By their paths in the working tree.
     pub files: BTreeMap<PathBuf, Content>,
-    /// What of it is the working tree's and not the base's.
-    pub taken: Vec<PathBuf>,
 }
 
 impl Tree {
     /// It will be kept in `folder`.
     pub fn new(root: &Path, folder: &Path) -> Tree {
-        Tree { root: root.to_owned(), folder: folder.to_owned(), files: BTreeMap::new(), taken: Vec::new() }
+        Tree { root: root.to_owned(), folder: folder.to_owned(), files: BTreeMap::new() }
     }
 
     pub fn in_copy(&self, path: &Path) -> PathBuf {
@@ -37,31 +33,50 @@ impl Tree {
         path.strip_prefix(&self.root).map_or_else(|_| path.to_owned(), |within| self.folder.join("beside").join(within))
     }
 
-    pub fn remark(&self) -> String {
-        let shown = |path: &PathBuf| format!("./{}", path.strip_prefix(&self.root).unwrap_or(path).display());
-        let taken: Vec<String> = self.taken.iter().map(shown).collect();
-        if taken.is_empty() { String::new() } else { format!(", with the working tree's {}", taken.join(", ")) }
+    /// The path in the working tree that a path in the copy stands for.
+    pub fn original(&self, path: &Path) -> Option<PathBuf> {
+        let within = ["tree", "beside"].iter().find_map(|way| path.strip_prefix(self.folder.join(way)).ok())?;
+        Some(self.root.join(within))
+    }
+
+    pub fn shown(&self, path: &Path) -> String {
+        format!("./{}", path.strip_prefix(&self.root).unwrap_or(path).display())
+    }
+
+    /// Through the links that lead to it.
+    pub fn text(&self, path: &Path) -> Option<&str> {
+        let mut path = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            match self.files.get(&path)? {
+                Content::File { bytes, .. } => return str::from_utf8(bytes).ok(),
+                Content::Link(target) => path = normal(&path.with_file_name(target)),
+            }
+        }
+        None
     }
 
     pub fn toml(&self, path: &Path) -> Option<toml::Table> {
-        let Content::File { bytes, .. } = self.files.get(path)? else { return None };
-        toml::from_slice(bytes).ok()
+        self.text(path)?.parse().ok()
     }
 
+    /// A file that says the same stays as it is, since a checksum may cover it.
     pub fn set_toml(&mut self, path: &Path, table: &toml::Table) {
-        self.files.insert(path.to_owned(), Content::File { bytes: table.to_string().into(), is_executable: false });
+        if self.toml(path).as_ref() != Some(table) {
+            self.files.insert(path.to_owned(), Content::File { bytes: table.to_string().into(), is_executable: false });
+        }
     }
 
-    /// Takes a file from the working tree, if it is there.
-    pub fn take(&mut self, path: &Path) -> Result<()> {
-        let read = || match path.is_symlink() {
-            true => path.read_link().map(Content::Link),
-            false => std::fs::read(path).map(|bytes| Content::File { bytes, is_executable: false }),
-        };
-        match read() {
-            Ok(content) => _ = self.files.insert(path.to_owned(), content),
+    pub fn manifests(&self) -> Vec<PathBuf> {
+        let is_vendored = |path: &Path| self.files.contains_key(&path.with_file_name(".cargo-checksum.json"));
+        self.files.keys().filter(|path| path.ends_with("Cargo.toml") && !is_vendored(path)).cloned().collect()
+    }
+
+    /// Puts a file of the working tree at `to`, if it is there.
+    pub fn take(&mut self, from: &Path, to: &Path) -> Result<()> {
+        match Content::read(from) {
+            Ok(content) => _ = self.files.insert(to.to_owned(), content),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            Err(error) => return Err(format!("cannot read {}: {error}", path.display())),
+            Err(error) => return Err(format!("cannot read {}: {error}", from.display())),
         }
         Ok(())
     }
@@ -77,7 +92,9 @@ impl Tree {
 
         // Cargo changes the lockfile, so it starts afresh whenever that may come out otherwise.
         let hasher = fnv::FnvBuildHasher::default();
-        let for_cargo = |path: &Path| path.ends_with("Cargo.toml") || path.ends_with("Cargo.lock");
+        let for_cargo = |path: &Path| {
+            path.ends_with("Cargo.toml") || path.ends_with("Cargo.lock") || path.iter().any(|part| part == ".cargo")
+        };
         let inputs = hasher.hash_one((base, Vec::from_iter(self.files.iter().filter(|(path, _)| for_cargo(path)))));
         let hash = |path: &Path, content| if path.ends_with("Cargo.lock") { inputs } else { hasher.hash_one(content) };
         let key = |path: &Path| self.in_copy(path).display().to_string();
@@ -89,35 +106,14 @@ impl Tree {
             Path::new(path).ancestors().skip(1).take_while(|folder| std::fs::remove_dir(folder).is_ok()).for_each(drop);
         }
         for (path, content) in self.files.iter().filter(|(path, _)| self.in_copy(path).symlink_metadata().is_err()) {
-            create(&self.in_copy(path), content).map_err(failed)?;
+            content.create(&self.in_copy(path)).map_err(failed)?;
         }
         if !self.folder.join("beside").exists() {
-            create(&self.folder.join("beside"), &Content::Link("tree".into())).map_err(failed)?;
+            Content::Link("tree".into()).create(&self.folder.join("beside")).map_err(failed)?;
         }
         if before.get("") != Some(&inputs) {
             resolve()?;
         }
         std::fs::write(list, serde_json::json!(now).to_string()).map_err(failed)
     }
-}
-
-#[cfg(unix)]
-pub fn create(path: &Path, content: &Content) -> io::Result<()> {
-    use std::os::unix::fs::{OpenOptionsExt, symlink};
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    match content {
-        Content::Link(target) => symlink(target, path),
-        Content::File { bytes, is_executable } => {
-            let mode = if *is_executable { 0o777 } else { 0o666 };
-            io::Write::write_all(
-                &mut std::fs::OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?,
-                bytes,
-            )
-        }
-    }
-}
-
-#[cfg(not(unix))]
-pub fn create(_: &Path, _: &Content) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
 }
