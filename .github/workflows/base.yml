@@ -15,8 +15,9 @@ jobs:
           fetch-depth: 0
       - uses: Swatinem/rust-cache@v2
       - run: cargo install --debug --locked --path . --target-dir target/twincheck/tool
-      - env:
-          BASE: ${{ github.event.pull_request.base.sha }}
-        run: cargo twincheck run --no-deps --against "$BASE" --report report.md
-      - if: ${{ !cancelled() && hashFiles('report.md') != '' }}
+      # The checkout is the pull request merged into its base, as that is now.
+      - run: cargo twincheck run --no-deps --against HEAD^1 --report report.md
+        # Less than the job has, so that the report is kept.
+        timeout-minutes: 75
+      - if: ${{ always() && hashFiles('report.md') != '' }}
         run: cat report.md >>"$GITHUB_STEP_SUMMARY"

@@ -35,10 +35,13 @@ pub use inner::*;
 fn it_writes_a_suite_that_runs_says_what_it_left_out_and_overwrites_nothing() {
     let project = Project::new("rows", "");
     project.write("src/lib.rs", LIBRARY);
+    // Or the workflow would go to a repository round the target folder.
+    project.passes("git init -q");
     assert_says(project.fails("cargo twincheck init Rowmap"), "`rows` has these: Durability, Entry, Options, RowMap");
     let output = project.passes("cargo twincheck init RowMap --workflow");
     for expected in [
         "with 6 of the calls of `RowMap`",
+        "It needs `twincheck` by a relative path, or from git",
         "left out `retain`: no value of its `keep`",
         "left out `last`: its docs say that it may panic",
         "left out `into_keys`: it consumes the subject",

@@ -65,6 +65,8 @@ mod under_test;
 #[cfg(target_os = "linux")]
 mod ways;
 mod workers;
+#[cfg(target_os = "linux")]
+mod workflow;
 
 #[global_allocator]
 static ALLOCATOR: twincheck::probe::CountingAllocator = twincheck::probe::CountingAllocator::new(std::alloc::System);

@@ -3,6 +3,7 @@
 mod api;
 mod draft;
 mod types;
+mod workflow;
 
 use crate::arguments::Arguments;
 use crate::{Result, cargo};
@@ -11,29 +12,26 @@ use draft::Draft;
 use std::io::Write;
 use std::path::Path;
 
-const WORKFLOW: &str = include_str!("workflow.yml");
-const WORKFLOW_PATH: &str = ".github/workflows/twincheck.yml";
 const ADD: &str = "cargo add --dev --git URL twincheck";
 
 pub fn init(arguments: &Arguments) -> Result<()> {
-    let metadata = MetadataCommand::new().no_deps().other_options(arguments.pass_on(&[], &["--manifest-path"])).exec();
-    let metadata = metadata.map_err(|error| format!("cargo could not read the workspace: {error}"))?;
     let wanted = arguments.rest.first().and_then(|first| first.to_str()).filter(|first| !first.starts_with('-'));
     let has_workflow = arguments.has("--workflow");
     if wanted.is_some() || !has_workflow {
-        suite(&Project::find(&metadata, arguments)?, wanted)?;
+        suite(&Project::find(&members(arguments)?, arguments)?, wanted)?;
     }
     if has_workflow {
-        let root = metadata.workspace_root.as_std_path();
-        create(
-            &root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root).join(WORKFLOW_PATH),
-            WORKFLOW,
-        )?;
-        println!("Wrote {WORKFLOW_PATH}, for pull requests and nights.");
+        // It is read again, since a suite may just have been added.
+        workflow::write(&members(arguments)?, arguments)?;
     } else {
         println!("For a CI workflow:  cargo twincheck init --workflow");
     }
     Ok(())
+}
+
+fn members(arguments: &Arguments) -> Result<Metadata> {
+    let metadata = MetadataCommand::new().no_deps().other_options(arguments.pass_on(&[], &["--manifest-path"])).exec();
+    metadata.map_err(|error| format!("cargo could not read the workspace: {error}"))
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {

@@ -12,41 +12,56 @@ permissions:
 jobs:
   twincheck:
     runs-on: ubuntu-latest
-    timeout-minutes: 120
+    timeout-minutes: 360
+    defaults:
+      run:
+        # Named, it has `pipefail`.
+        shell: bash
+        working-directory: <FOLDER>
     env:
-      TWINCHECK_REPORT: ${{ github.workspace }}/twincheck-report.md
+      REPORT: ${{ github.workspace }}/twincheck-report.md
       # With `CI` set, a test would print its findings and not save them.
       CI: ""
     steps:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
+          lfs: true
           submodules: recursive
+<FETCH>
       - uses: Swatinem/rust-cache@v2
+        with:
+          workspaces: <FOLDER>
       - name: Install the twincheck that the tests use
         run: |
-          manifest=$(cargo metadata --format-version 1 | jq -r 'first(.packages[] | select(.name == "twincheck")).manifest_path')
-          cargo install --debug --path "$(dirname "$manifest")" --target-dir target/twincheck/tool
+          manifest=$(cargo metadata --format-version 1 --all-features |
+            jq -er 'first(.packages[] | select(.name == "twincheck")).manifest_path')
+          cargo install --debug --locked --path "$(dirname "$manifest")" --target-dir target/twincheck/tool
       - name: Against the base
         if: github.event_name == 'pull_request'
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
-          TWINCHECK_SEED: 0
-        run: cargo twincheck test --against "$BASE" --test 'twin*' --no-fail-fast
+        # Less than the job has, so that the report is kept.
+        timeout-minutes: 330
+        run: |
+          # The checkout is the pull request merged into its base, as that is now.
+          base=$(git rev-parse --short HEAD^1)
+          cargo twincheck test <SUITES> --no-fail-fast --report "$REPORT" --against "$base" --seed 0
       - name: Search
         if: github.event_name != 'pull_request'
+        timeout-minutes: 330
         env:
-          # For each suite.
-          TWINCHECK_TIME: 15m
-        run: cargo twincheck test --test 'twin*' --no-fail-fast
+          # For all the tests together.
+          SEARCH_SECONDS: 3600
+        run: |
+          tests=$(cargo twincheck test <SUITES> -- --list | grep -c ': test$')
+          cargo twincheck test <SUITES> --no-fail-fast --report "$REPORT" --time "$((SEARCH_SECONDS * 1000 / tests))ms"
       - name: Show the report
-        if: ${{ !cancelled() && hashFiles('twincheck-report.md') != '' }}
-        run: cat "$TWINCHECK_REPORT" >>"$GITHUB_STEP_SUMMARY"
+        if: ${{ always() && hashFiles('twincheck-report.md') != '' }}
+        run: cat "$REPORT" >>"$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() }}
+        if: ${{ always() }}
         with:
           name: twincheck
           path: |
             twincheck-report.md
             **/corpus/**/*.ron
-            !target/**
+            !**/target/**
