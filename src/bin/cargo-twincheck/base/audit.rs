@@ -177,8 +177,7 @@ impl Audit<'_> {
             source.files.iter().filter_map(|file| self.tree.text(file)).any(has_suite)
                 && source.files.iter().any(has_changed)
         };
-        !self.overlay.brought.is_empty()
-            && package.dependencies.iter().any(|used| used.name == HARNESS && used.kind == DependencyKind::Normal)
+        package.dependencies.iter().any(|used| used.name == HARNESS && used.kind == DependencyKind::Normal)
             && package.targets.iter().filter(|target| is_library(target) || target.is_bin()).any(is_changed_suite)
     }
 }

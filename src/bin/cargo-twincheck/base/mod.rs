@@ -11,6 +11,7 @@ mod paths;
 mod site;
 mod tree;
 mod twins;
+mod workspace;
 
 use crate::arguments::Arguments;
 use crate::counting::{Builder, checkout};

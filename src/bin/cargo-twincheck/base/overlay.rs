@@ -1,9 +1,9 @@
 //! Lays the working tree's suites over the files of a revision, and keeps account of what that has brought in.
 
 use super::layout::Layout;
-use super::manifests;
 use super::paths::normal;
 use super::tree::Tree;
+use super::{manifests, workspace};
 use crate::Result;
 use crate::packages::{HARNESS, folder_of, is_harness};
 use crate::source::Source;
@@ -59,7 +59,7 @@ fn may_be_a_suite(target: &&Target) -> bool {
 
 impl Overlay {
     pub fn lay(tree: &mut Tree, layout: &Layout<'_>) -> Result<Overlay> {
-        let mut overlay = Overlay { locked: manifests::locked_versions(tree, layout), ..Overlay::default() };
+        let mut overlay = Overlay { locked: workspace::locked_versions(tree, layout), ..Overlay::default() };
         let is_member = |package: &Package| layout.ours.workspace_members.contains(&package.id);
         let has_suites = |package: &Package| is_member(package) && uses_harness(package);
         let local: Vec<&Package> = layout.local.iter().copied().filter(|package| !is_harness(&package.name)).collect();
@@ -79,8 +79,8 @@ impl Overlay {
             overlay.brought.insert(package.name.to_string(), brought);
         }
         wanted.retain(|package| is_member(package));
-        manifests::merge_workspace(tree, layout, &wanted, &overlay.brought.values().flatten().collect());
-        manifests::merge_lockfile(tree, layout)?;
+        workspace::merge_manifest(tree, layout, &wanted, &overlay.brought.values().flatten().collect());
+        workspace::merge_lockfile(tree, layout)?;
         Ok(overlay)
     }
 
