@@ -70,11 +70,11 @@ fn a_package_with_the_harness_and_a_sibling_as_ordinary_dependencies_is_compared
 
 /// A library on the published `hex`, and a fork of that which nothing uses yet.
 fn with_a_fork(name: &str) -> Project {
-    let project = library(name, "hex = \"0.4\"\n", "pub fn number() -> String { hex::encode([1]) }");
+    let project = library(name, "hex = \"=0.3.2\"\n", "pub fn number() -> String { hex::encode([1]) }");
     project.passes("cargo metadata --format-version 1 >/dev/null");
     project.commit();
     project.package("fork", "hex", "", "pub fn encode(_: [u8; 1]) -> String { String::new() }");
-    project.edit("fork/Cargo.toml", "1.0.0", "0.4.99");
+    project.edit("fork/Cargo.toml", "1.0.0", "0.3.2");
     project
 }
 
@@ -84,7 +84,6 @@ const PATCH: &str = "[patch.crates-io]\nhex = { path = \"fork\" }\n";
 fn a_new_patch_in_the_manifest_is_not_the_base_s() {
     let project = with_a_fork("patched");
     append(&project, "Cargo.toml", PATCH);
-    project.passes("cargo update --offline hex");
     assert_says(&judge(&project, ""), false, &[DIFFERS, "base:      \"01\""]);
 }
 
@@ -92,7 +91,6 @@ fn a_new_patch_in_the_manifest_is_not_the_base_s() {
 fn each_build_has_the_patches_and_variables_of_its_own_configuration() {
     let project = with_a_fork("configured");
     project.write(".cargo/config.toml", PATCH);
-    project.passes("cargo update --offline hex");
     assert_says(&judge(&project, ""), false, &[DIFFERS, "base:      \"01\""]);
 
     // Now the base has the patch too, and its own fork.
