@@ -47,6 +47,7 @@ pub(super) struct Launch {
     /// `None` is the running program.
     pub program: Option<PathBuf>,
     pub arguments: Vec<OsString>,
+    pub variables: Vec<(String, OsString)>,
     pub ticket: Ticket,
     pub suite: Identity,
     /// What a worker of another build must have too.
@@ -59,21 +60,43 @@ impl Launch {
         let earlier = EARLIER.with_borrow(Vec::clone);
         let ticket =
             Ticket { suite: suite.name.clone(), earlier, is_across_builds: false, watcher: Watcher::Own, other: None };
-        Ok(Launch { program: None, arguments: arguments()?, ticket, suite: suite.clone(), likeness: None })
+        Ok(Launch {
+            program: None,
+            arguments: arguments()?,
+            variables: Vec::new(),
+            ticket,
+            suite: suite.clone(),
+            likeness: None,
+        })
     }
 
     /// The same in `program`, for a process of another build.
     pub fn across_builds(&self, program: PathBuf, likeness: u64) -> Launch {
         let mut ticket = Ticket { is_across_builds: true, ..self.ticket.clone() };
         ticket.earlier.iter_mut().for_each(|run| run.suite = run.suite.across_builds());
+        let variables = programs_beside(&program);
         let (program, suite, likeness) = (Some(program), self.suite.across_builds(), Some(likeness));
-        Launch { program, arguments: self.arguments.clone(), ticket, suite, likeness }
+        Launch { program, arguments: self.arguments.clone(), variables, ticket, suite, likeness }
     }
 
     pub fn consulting(mut self, other: &Launch) -> Launch {
         self.ticket.other = Some(other.clone().into());
         self
     }
+}
+
+/// Cargo also tells a running test where its package's programs are, and each build must start its own.
+/// `cargo twincheck` leaves the base's beside the base's tests, as `PACKAGE.bin.NAME`.
+#[cfg(unix)]
+fn programs_beside(test: &std::path::Path) -> Vec<(String, OsString)> {
+    let is_ours = std::env::current_exe().is_ok_and(|ours| ours == test);
+    let package = std::env::var("CARGO_PKG_NAME").unwrap_or_default();
+    let of_build = |(variable, ours): (OsString, OsString)| {
+        let variable = variable.into_string().ok()?;
+        let theirs = test.with_file_name(format!("{package}.bin.{}", variable.strip_prefix("CARGO_BIN_EXE_")?));
+        Some((variable, if is_ours { ours } else { theirs.into() }))
+    };
+    std::env::vars_os().filter_map(of_build).collect()
 }
 
 impl Ticket {

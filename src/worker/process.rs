@@ -52,6 +52,7 @@ impl Worker {
         let running = Some("/proc/self/exe".into()).filter(|_| cfg!(target_os = "linux") && !program.exists());
         let guardian = Command::new(launch.program.clone().or(running).unwrap_or(program))
             .args(&launch.arguments)
+            .envs(launch.variables.clone())
             .env(guardian::VARIABLE, &dir)
             .env(launch::VARIABLE, "1")
             // A worker ends by being killed, so whatever the test or a subject leaves must be in here.

@@ -93,9 +93,12 @@ fn the_base_has_its_own_build_of_a_shared_library_and_of_a_program_that_the_suit
          mod other {
             twincheck::calls! {
                 suite started { candidate: () }
+                fn look_up() {
+                    std::process::Command::new(std::env::var(\"CARGO_BIN_EXE_says\").unwrap()).status().unwrap().code()
+                }
                 fn start() { std::process::Command::new(env!(\"CARGO_BIN_EXE_says\")).status().unwrap().code() }
             }
-            #[test] fn twin() { started().ops(10).trials(0).check() }
+            #[test] fn twin() { started().ops(40).trials(0).check() }
          }
          #[test] fn twin() { linked().ops(10).trials(0).check() }",
     );
@@ -104,6 +107,10 @@ fn the_base_has_its_own_build_of_a_shared_library_and_of_a_program_that_the_suit
     write(2);
     // The working tree's build is fresh before the base is built.
     project.passes("cargo twincheck test --no-deps --test twin --no-run");
-    let run = project.shell(&format!("{AGAINST} --test twin --first"));
-    assert_says(&run, false, &["The answers to `Number` differ", "The answers to `Start` differ"]);
+    let run = project.shell(&format!("{AGAINST} --test twin"));
+    assert_says(
+        &run,
+        false,
+        &["The answers to `Number` differ", "The answers to `Start` differ", "The answers to `LookUp` differ"],
+    );
 }
