@@ -20,6 +20,7 @@
 //!
 //! Start at [`calls!`], at [`kv`] for an ordered store, or at [`suite`] for ops of your own. [`Builder`] adds what judges cost: a [`probe`] that counts, an
 //! [axis](Builder::axis) that adds bystander data, and a [contract](Builder::contract).
+#![cfg_attr(not(unix), allow(dead_code, unused_variables, reason = "only Unix starts workers"))]
 
 // docs/architecture.md gives the order of these layers.
 mod api;

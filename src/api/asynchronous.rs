@@ -3,16 +3,17 @@
 use super::{Builder, Draft, Env, Stream};
 use crate::data::Data;
 use crate::probe::unsettled;
+use std::cell::Cell;
 use std::fmt::Debug;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::task::{Context, Poll, Wake, Waker};
 use std::time::{Duration, Instant};
 use tokio::runtime::Handle;
 
 const PATIENCE: Duration = Duration::from_secs(1);
-/// A blocking task that outlasts that may be one that stays. After so many of those, the wait is the short one.
+/// After so many ops have left a task that outlasts that, the wait is the short one.
 const MOST_DISAPPOINTMENTS: u32 = 2;
 const SHORT_PATIENCE: Duration = Duration::from_millis(2);
 const WORKERS: usize = 2;
@@ -27,8 +28,8 @@ pub struct Async<State> {
 }
 
 impl<State> Async<State> {
-    fn open(open: impl Future<Output = State>) -> Self {
-        let runtime = Runtime::new();
+    fn open(open: impl Future<Output = State>, habits: &Rc<Habits>) -> Self {
+        let runtime = Runtime::new(habits);
         let state = Some(runtime.block_on(open));
         runtime.settle(After::Opening);
         Async { state, runtime }
@@ -76,13 +77,23 @@ struct Runtime {
     tokio: Option<tokio::runtime::Runtime>,
     /// Its threads, and how many of them are taken to stay.
     threads: Arc<AtomicUsize>,
-    staying: AtomicUsize,
+    staying: Cell<usize>,
     /// False once a task has shown that it never rests.
-    settles: AtomicBool,
+    settles: Cell<bool>,
+    habits: Rc<Habits>,
+}
+
+/// What a subject has shown in earlier cases, which spares the later ones a wait.
+#[derive(Default)]
+struct Habits {
+    /// The blocking tasks that it starts as it opens, and that stay.
+    residents: Cell<usize>,
+    /// How often an op's task has outlasted the wait.
+    disappointments: Cell<u32>,
 }
 
 impl Runtime {
-    fn new() -> Runtime {
+    fn new(habits: &Rc<Habits>) -> Runtime {
         let threads = Arc::new(AtomicUsize::new(0));
         let (started, stopped) = (threads.clone(), threads.clone());
         let built = tokio::runtime::Builder::new_multi_thread()
@@ -94,7 +105,8 @@ impl Runtime {
             .enable_all()
             .build();
         let tokio = Some(built.unwrap_or_else(|error| panic!("twincheck cannot start a tokio runtime: {error}")));
-        Runtime { tokio, threads, staying: WORKERS.into(), settles: true.into() }
+        let staying = Cell::new(WORKERS + habits.residents.get());
+        Runtime { tokio, threads, staying, settles: true.into(), habits: habits.clone() }
     }
 
     fn get(&self) -> &tokio::runtime::Runtime {
@@ -104,30 +116,34 @@ impl Runtime {
     /// Waits until no task is running or ready to. A task that an op has cancelled runs on to its next `await`,
     /// and a blocking one to its end, and that work must not be charged to the next op. If it may be, that is noted.
     fn settle(&self, after: After) {
-        static DISAPPOINTMENTS: AtomicU32 = AtomicU32::new(0);
-        let patience = if DISAPPOINTMENTS.load(SeqCst) < MOST_DISAPPOINTMENTS { PATIENCE } else { SHORT_PATIENCE };
+        let Habits { residents, disappointments } = &*self.habits;
+        let is_impatient = after == After::Op && disappointments.get() >= MOST_DISAPPOINTMENTS;
+        let patience = if is_impatient { SHORT_PATIENCE } else { PATIENCE };
         let started = Instant::now();
-        loop {
-            // Either kind of task may start one of the other.
-            let is_blocked = || self.threads.load(SeqCst) > self.staying.load(SeqCst);
-            if !is_blocked() && (!self.settles.load(SeqCst) || self.is_at_rest()) && !is_blocked() {
-                let left = self.threads.load(SeqCst).clamp(WORKERS, self.staying.load(SeqCst));
-                // One that was taken to stay has ended after all.
-                if left < self.staying.swap(left, SeqCst) || !self.settles.load(SeqCst) {
-                    unsettled::note();
-                }
-                return;
-            }
+        // Either kind of task may start one of the other.
+        let is_blocked = || self.threads.load(SeqCst) > self.staying.get();
+        while is_blocked() || (self.settles.get() && !self.is_at_rest()) || is_blocked() {
             if is_blocked() && started.elapsed() > patience {
+                self.staying.set(self.threads.load(SeqCst).max(WORKERS));
                 if after == After::Op {
+                    disappointments.update(|count| count + 1);
                     unsettled::note();
                 }
-                DISAPPOINTMENTS.fetch_add(1, SeqCst);
-                self.staying.store(self.threads.load(SeqCst).max(WORKERS), SeqCst);
             } else if started.elapsed() > PATIENCE {
-                self.settles.store(false, SeqCst);
+                self.settles.set(false);
             }
             std::thread::sleep(Duration::from_micros(20));
+        }
+        let left = self.threads.load(SeqCst).clamp(WORKERS, self.staying.get());
+        // One that was taken to stay may have ended after all.
+        let has_ended = left < self.staying.replace(left) && after == After::Op;
+        if has_ended || !self.settles.get() {
+            unsettled::note();
+        }
+        if after == After::Opening {
+            residents.set(left - WORKERS);
+        } else if has_ended {
+            residents.set(0);
         }
     }
 
@@ -183,7 +199,8 @@ impl<Op: Data, Setup: Data> Draft<Op, Setup> {
         open: impl AsyncFn(&Env<Setup>) -> State + 'static,
         apply: impl AsyncFn(&mut State, &Op) -> A + 'static,
     ) -> Builder<Op, Setup, Async<State>, A> {
-        self.reference(move |env| Async::open(open(env)), move |state, op| state.apply(&apply, op))
+        let habits = Rc::default();
+        self.reference(move |env| Async::open(open(env), &habits), move |state, op| state.apply(&apply, op))
     }
 }
 
@@ -197,7 +214,8 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         apply: impl AsyncFn(&mut State, &Op) -> A + 'static,
     ) -> Self {
         let apply = move |state: &mut Async<State>, op: &Op| state.apply(&apply, op);
-        self.stepped_candidate(name, move |env| Async::open(open(env)), apply, |state| &**state)
+        let habits = Rc::default();
+        self.stepped_candidate(name, move |env| Async::open(open(env), &habits), apply, |state| &**state)
     }
 
     /// An async [`candidate_loop`](Builder::candidate_loop), on a tokio runtime that twincheck provides.
@@ -207,10 +225,11 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         name: &str,
         run: impl AsyncFn(&Env<Setup>, &mut Stream<Op, A>) -> Exit + 'static,
     ) -> Self {
+        let habits = Rc::default();
         let run = move |env: &Env<Setup>, stream: &mut Stream<Op, A>| {
-            let runtime = Rc::new(Runtime::new());
+            let runtime = Rc::new(Runtime::new(&habits));
             let settling = Rc::downgrade(&runtime);
-            let after = std::cell::Cell::new(After::Opening);
+            let after = Cell::new(After::Opening);
             stream.settle = Some(Box::new(move || {
                 settling.upgrade().iter().for_each(|runtime| runtime.settle(after.replace(After::Op)));
             }));

@@ -42,7 +42,6 @@ pub(super) struct Ticket {
 
 /// All that it takes to start workers.
 #[derive(Clone, Serialize, Deserialize)]
-#[cfg_attr(not(unix), expect(dead_code, reason = "only Unix starts workers"))]
 pub(super) struct Launch {
     /// `None` is the running program.
     pub program: Option<PathBuf>,

@@ -143,10 +143,32 @@ fn no_op_is_judged_on_work_that_outlasts_the_wait() {
     };
     let suite = |cost: fn(&Op) -> twincheck::Cost| {
         let suite = reference().candidate_async("late", async |_| <_>::default(), late).counter("visits", visits);
-        suite.axis("keys", bystanders).contract(move |step| cost(step.op())).ops(300).build()
+        suite.contract(move |step| cost(step.op())).ops(300)
     };
-    let report = run_seed(&suite(|op| twincheck::Cost::at_most(matches!(op, Op::Clear).into())), 1);
+    let report = run_seed(&suite(|op| twincheck::Cost::at_most(matches!(op, Op::Clear).into())).build(), 1);
     assert!(report.passed(), "{report}");
     assert_says(report, "some budgets were not judged: work in or before `Clear` ran on");
-    refused(suite(|_| twincheck::Cost::flat()), "costs cannot be measured: work in or before `Clear`");
+    refused(
+        suite(|_| twincheck::Cost::flat()).axis("keys", bystanders).build(),
+        "costs cannot be measured: work in or before `Clear`",
+    );
+}
+
+#[test]
+fn a_blocking_task_that_serves_the_subject_while_it_is_open_leaves_costs_to_be_judged() {
+    let open = async |_: &twincheck::Env| {
+        let (keeps_it, ends) = std::sync::mpsc::channel::<()>();
+        tokio::task::spawn_blocking(move || ends.recv());
+        (Map::new(), keeps_it)
+    };
+    let slow_put = async |(map, _): &mut (Map, _), op: &Op| {
+        if let Op::Put(..) = op {
+            tokio::task::spawn_blocking(|| (std::thread::sleep(std::time::Duration::from_millis(4)), visit(1)));
+        }
+        apply(map, op)
+    };
+    let suite = reference().candidate_async("served", open, slow_put).counter("visits", visits);
+    let suite = suite.contract(|step| twincheck::Cost::at_most(matches!(step.op(), Op::Put(..)).into()));
+    let report = run_seed(&suite.ops(300).build(), 1);
+    assert!(report.passed() && !report.to_string().contains("not judged"), "{report}");
 }

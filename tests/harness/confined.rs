@@ -7,6 +7,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use twincheck::{Builder, ByText, Env, Fault, Kind, Report, Settings, ops};
 
+type Harm = fn(&Path);
+
 const MODE: u32 = 0o644;
 
 /// A file of this test's own, at a place that its workers can name too.
@@ -35,7 +37,7 @@ enum Op {
 }
 
 /// A file store whose `Delete` does `harm` to `dir.join(name)`, and does not say how that went.
-fn store(way_out: &str, harm: fn(&Path)) -> Builder<Op, (), (), (), ByText> {
+fn store(way_out: &str, harm: Harm) -> Builder<Op, (), (), (), ByText> {
     let names = ["a", "b", "c", way_out].map(String::from);
     let source = ops::from_fn(move |noise| {
         let name = noise.choose(&names)?.clone();
@@ -64,7 +66,7 @@ fn run(suite: Builder<Op, (), (), (), ByText>, settings: Settings) -> Report {
 fn each_way_to_change_a_file_outside_is_refused_and_named() {
     let victim = victim();
     let name = victim.to_str().unwrap();
-    let harms: [(&str, fn(&Path)); 9] = [
+    let harms: [(&str, Harm); 9] = [
         ("remove", remove),
         ("remove", |path| std::thread::scope(|scope| drop(scope.spawn(|| remove(path))))),
         ("remove", |path| drop(std::process::Command::new("rm").arg("-f").arg(path).output())),

@@ -1,6 +1,6 @@
 //! What only a large state, or more than `Debug`, can show of the base.
 
-use super::{AGAINST, assert_says, commit};
+use super::{AGAINST, assert_says};
 use crate::project::Project;
 
 /// A log, which becomes a segment at 1,000 rows.
@@ -55,7 +55,7 @@ fn a_changed_format_is_found_in_a_file_that_only_a_large_state_makes() {
          }
          #[test] fn twin() { log().ops(4000).trials(1).check() }",
     );
-    commit(&project);
+    project.commit();
     let run = format!("{AGAINST} --test twin --first");
     assert_says(&project.shell(&run), true, &["opened what the base had stored", "with the files `#.seg`, `log`"]);
     project.write("src/lib.rs", &SEGMENTS.replace("ORDER", "be"));
@@ -88,7 +88,7 @@ fn an_answer_that_debug_shows_only_in_part_is_not_called_the_same() {
         ("", true, "the answers to `Store` were compared only as far as `Debug` shows them"),
     ] {
         project.write("src/lib.rs", &library(derived, "bytes.to_vec()"));
-        commit(&project);
+        project.commit();
         project.write("src/lib.rs", &library(derived, "vec![0; bytes.len()]"));
         assert_says(&project.shell(&format!("{AGAINST} --test twin")), passes, &[says]);
     }
