@@ -9,7 +9,8 @@ use crate::generate::amounts::{self, Ceilings, Raised};
 use crate::worker::{Check, Trouble};
 use std::collections::{BTreeSet, HashMap};
 
-/// The values that are left after so many runs get no ceiling.
+/// The values that are left after so many of them, or after so many runs, get no ceiling.
+const MOST_VALUES: usize = 64;
 const MOST_RUNS: usize = 400;
 
 pub(super) fn find(target: Target<'_>, case: &Case, failure: &Failure) -> Result<Ceilings> {
@@ -38,7 +39,7 @@ pub(super) fn find(target: Target<'_>, case: &Case, failure: &Failure) -> Result
     };
 
     let (mut ceilings, mut free) = (Ceilings::new(), BTreeSet::new());
-    for (index, amount) in amounts.iter().enumerate() {
+    for (index, amount) in amounts.iter().enumerate().take(MOST_VALUES) {
         // It has one only once a larger value has passed.
         let mut ceiling = None;
         'steps: for step in amount.steps(suite).into_iter().filter(|_| !free.contains(&index)).collect::<Vec<_>>() {

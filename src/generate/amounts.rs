@@ -5,7 +5,7 @@
 use super::{Domain, Sampled};
 use crate::data::value::{IntType, Path, Slot, Value};
 use crate::data::{Case, Datum};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The most that a failure allows of some values, by their numbers in its case. Of the others, any more will do.
 pub(crate) type Ceilings = BTreeMap<usize, u128>;
@@ -193,8 +193,9 @@ pub(crate) fn raise(suite: &Sampled, case: &Case, amounts: &[Amount], index: usi
         vec![index],
     ];
     // One of the equal values may be so by chance, and have a ceiling of its own.
-    for spared in amounts.iter().filter(|other| other.value == one.value && other.slot != one.slot) {
-        groups.push(group(&|other| other.value == one.value && other.slot != spared.slot));
+    let equal = amounts.iter().filter(|other| other.value == one.value && other.slot != one.slot);
+    for spared in BTreeSet::from_iter(equal.map(|other| other.slot)) {
+        groups.push(group(&|other| other.value == one.value && other.slot != spared));
     }
     let mut seen = fnv::FnvHashSet::default();
     groups.retain(|group| seen.insert(group.clone()));

@@ -26,8 +26,8 @@ fn a_finding_leaves_one_file_which_the_next_run_replays_first() {
     assert_eq!(std::fs::read_dir(folder).unwrap().count(), 1);
     assert_eq!(
         std::fs::read_to_string(first.file().unwrap()).unwrap(),
-        "(\n    version: 1,\n    suite: \"toy\",\n    candidate: \"planted\",\n    kind: \"mismatch\",\n    setup: (),\n    \
-         ops: [\n        Put(0, 0),\n        Get(0),\n    ],\n)\n"
+        "(\n    version: 1,\n    suite: \"toy\",\n    candidate: \"planted\",\n    kind: \"mismatch\",\n    shows: \"[]\",\n    \
+         setup: (),\n    ops: [\n        Put(0, 0),\n        Get(0),\n    ],\n)\n"
     );
 
     let second = forgetful().build().run(&settings(corpus.path()).seed(9)).unwrap();
@@ -82,7 +82,7 @@ fn values_come_back_exactly() {
     let corpus = tempfile::tempdir().unwrap();
     let finding = the_finding(&suite.run(&settings(corpus.path())).unwrap());
     assert_eq!(finding.kind(), Kind::Mismatch);
-    assert_eq!(std::fs::read_to_string(finding.file().unwrap()).unwrap().lines().count(), 10);
+    assert_eq!(std::fs::read_to_string(finding.file().unwrap()).unwrap().lines().count(), 11);
     assert!(!suite.replay(finding.file().unwrap(), &settings(corpus.path())).unwrap().passed());
 }
 

@@ -30,7 +30,8 @@ where
 #[test]
 fn characters_and_floats_reach_their_edges() {
     assert_says(found::<char>(|c| *c == '\n'), "Some('\\n')");
-    assert_says(found::<char>(|c| *c == '/'), "Some('/')");
+    // Only a worker is given this one.
+    assert_says(finds_first(register::<char>(ops::arbitrary(), |c| *c == '/')), "Some('/')");
     assert_says(found::<char>(|c| *c == '"'), "Some('\"')");
     assert_says(found::<f64>(|number| number.is_infinite()), "inf)");
 }

@@ -12,6 +12,7 @@ use std::time::Duration;
 #[ignore = "hangs on purpose; the test below kills it"]
 fn stuck_while_shrinking() {
     let Some(marks) = std::env::var_os("MARKS") else { return };
+    let suite = reference().writes_to(&marks);
     let open = |env: &twincheck::Env| {
         std::fs::write(env.dir().join("data"), "x").unwrap();
         (Map::new(), 0)
@@ -24,7 +25,7 @@ fn stuck_while_shrinking() {
         }
         if is_hit(map, op) { Vec::new() } else { apply(map, op) }
     };
-    reference().candidate("planted", open, apply).hang_limit(Duration::from_secs(3600)).check();
+    suite.candidate("planted", open, apply).hang_limit(Duration::from_secs(3600)).check();
 }
 
 fn eventually<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
@@ -100,6 +101,7 @@ fn ctrl_c_ends_a_worker_that_has_not_reached_its_suite() {
 #[ignore = "crashes on purpose; the test below kills it"]
 fn crashing_with_children() {
     let Some(marks) = std::env::var_os("MARKS") else { return };
+    let suite = reference().writes_to(&marks);
     let open = |env: &twincheck::Env| (std::fs::write(env.dir().join("data"), "x").unwrap(), Map::new()).1;
     let apply = move |map: &mut Map, op: &Op| {
         if is_hit(map, op) {
@@ -112,7 +114,7 @@ fn crashing_with_children() {
         apply(map, op)
     };
     // So that the run is still under way when it is interrupted.
-    let suite = reference().candidate("planted", open, apply).build();
+    let suite = suite.candidate("planted", open, apply).build();
     loop {
         drop(suite.run(&settings(&Path::new(&std::env::var_os("MARKS").unwrap()).join("corpus"))));
     }

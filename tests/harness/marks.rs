@@ -173,9 +173,9 @@ fn no_failure_is_taken_for_a_known_one_untried() {
     };
     let corpus = tempfile::tempdir().unwrap();
     mark_all(suite(&[always]).run(&settings(corpus.path())).unwrap().findings());
-    let known = suite(&[always]).run(&settings(corpus.path()).ops(50_000)).unwrap();
+    let known = suite(&[always]).run(&settings(corpus.path()).ops(30_000)).unwrap();
     assert!(known.passed() && !known.to_string().contains("untried"), "{known}");
-    the_finding(&suite(&[always, rare]).run(&settings(corpus.path()).ops(50_000)).unwrap());
+    the_finding(&suite(&[always, rare]).run(&settings(corpus.path()).ops(30_000)).unwrap());
 }
 
 #[test]

@@ -163,7 +163,7 @@ fn runs_out_of_workers() {
         std::fs::write(if count.len() > 3 { "spoiled" } else { "crashes" }, count).unwrap();
         std::process::abort()
     };
-    on_hit(crash).check();
+    on_hit(crash).writes_to(".").check();
 }
 
 #[test]

@@ -149,7 +149,10 @@ impl Settling<'_> {
         loop {
             let (shrunk, changed) = self.reduce(case.clone(), self.original.clone());
             let cut_short = self.why_exhausted()?;
-            if let Some(finding) = self.read_back(&shrunk)? {
+            // A failure that comes now and then may have got through each attempt by luck.
+            if let Some(finding) = self.read_back(&shrunk)?
+                && (is_confirmed || self.rerun(&shrunk)?.is_some())
+            {
                 return Ok(Finding { shrunk_from: Some(case.ops.len()), changed, cut_short, ..finding });
             }
             if !self.tighten() {

@@ -86,14 +86,14 @@ fn a_cache_that_keeps_nothing_is_caught() {
 fn a_cache_that_is_never_dropped_is_caught() {
     let apply = |store: &mut Store, op: &Op| if *op == Op::DropCache { Answer::Done } else { store.apply(op) };
     let finding = tried(store::suite().candidate("tried", open(|options| options), apply).build());
-    assert!(finding.counter() == Some("store.visits") && finding.ops().contains(&"DropCache".into()), "{finding}");
+    assert!(finding.counter() == Some("store.cold_loads") && finding.ops().contains(&"DropCache".into()), "{finding}");
 }
 
 #[test]
 fn a_cache_past_its_budget_is_caught() {
     let greedy = open(|options| options.cache_bytes(1 << 30));
     let finding = tried(store::suite().candidate("tried", greedy, Subject::apply).build());
-    assert_eq!((finding.op_kind(), finding.counter()), (Some("Scan"), Some("store.visits")), "{finding}");
+    assert_eq!((finding.op_kind(), finding.counter()), (Some("Scan"), Some("store.cold_loads")), "{finding}");
 }
 
 #[test]
