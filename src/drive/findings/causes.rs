@@ -90,7 +90,7 @@ impl<'a> Lab<'a> {
     fn shown_by(&self, example: &Example, case: &Example, states: &[Vec<Datum>]) -> Result<Vec<bool>> {
         let group = |state: &Vec<Datum>| {
             example
-                .readers_for(&self.target.suite.ops, state)
+                .readers_for(&self.target.suite.ops, state, case)
                 .into_iter()
                 .map(|reader| case.with(state.clone(), reader))
                 .collect()
@@ -107,7 +107,8 @@ impl<'a> Lab<'a> {
         let state = |place: &Vec<usize>| Vec::from_iter(place.iter().map(|&index| ops[index].clone()));
         let has_values =
             |place: &Vec<usize>| mark.is_none_or(|mark| mark.has_values(&hit.case.with_ops(state(place)), false));
-        let places: Vec<Vec<usize>> = ends.filter_map(place).filter(has_values).collect();
+        let mut places = if hit.is_short() { write.states_in(hit) } else { ends.filter_map(place).collect() };
+        places.retain(has_values);
         let states: Vec<Vec<Datum>> = places.iter().map(state).collect();
         let shown = self.shown_by(write, hit, &states)?;
         Ok(places.iter().zip(shown).filter(|(_, shown)| *shown).map(|(place, _)| place[place.len() - 1]).collect())
@@ -160,8 +161,11 @@ impl<'a> Lab<'a> {
     fn links(&self, example: &Example) -> Result<Vec<(&'static str, Link)>> {
         let (domain, mut links) = (&self.target.run.suite.ops, Vec::new());
         for kind in domain.kinds.iter().filter(|kind| kind.name != example.reader().kind) {
-            let readers = Example { case: example.with([], kind.examples[0].clone()), ..example.clone() }
-                .readers_for(domain, example.state());
+            let readers = Example { case: example.with([], kind.examples[0].clone()), ..example.clone() }.readers_for(
+                domain,
+                example.state(),
+                example,
+            );
             let cases: Vec<Case> =
                 readers.into_iter().map(|reader| example.with(example.state().to_vec(), reader)).collect();
             let wrong = cases.iter().zip(self.failures(&cases, Kind::Mismatch)?).find_map(|(case, failure)| {

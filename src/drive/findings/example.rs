@@ -7,8 +7,12 @@ use crate::data::value::Value;
 use crate::data::{Case, Datum, Failure, Kind, Place, Result};
 use crate::generate::{Domain, Sampled, key_of};
 
-/// A reader is tried on no more of a state's keys than this.
-const MOST_KEYS: usize = 4;
+/// A case of no more ops than this has been cut down, so it is worth looking at in every way.
+const SHORT: usize = 12;
+/// A reader is tried on no more of a state's keys than this: in a long case, and in a short one.
+const MOST_KEYS: [usize; 2] = [4, 64];
+/// So many ways in which a short case holds a state are tried.
+const MOST_WAYS: usize = 16;
 
 #[derive(Clone)]
 pub(super) struct Example {
@@ -58,8 +62,12 @@ impl Example {
         self.case.with_ops(state.into_iter().chain([reader]).collect())
     }
 
-    /// Its reader as it is, and moved to each of the first keys of another state.
-    pub fn readers_for(&self, domain: &Domain, state: &[Datum]) -> Vec<Datum> {
+    pub fn is_short(&self) -> bool {
+        self.case.ops.len() <= SHORT
+    }
+
+    /// Its reader, moved to each of the last keys of a state that is part of `whole`, or else as it is.
+    pub fn readers_for(&self, domain: &Domain, state: &[Datum], whole: &Example) -> Vec<Datum> {
         let (reads, written) = (self.reader().tree().atoms(), atoms(self.state()));
         let anchor = written.iter().find(|atom| reads.contains(atom));
         let anchor = anchor
@@ -73,7 +81,7 @@ impl Example {
             readers.extend(
                 keys.iter()
                     .rev()
-                    .take(MOST_KEYS)
+                    .take(MOST_KEYS[usize::from(whole.is_short())])
                     .filter_map(|key| edited(domain, self.reader(), |atom| moved(atom, anchor, key))),
             );
         }
@@ -116,6 +124,22 @@ impl Example {
             _ => Some(atom.with_bytes([vec![b'a' + by.unsigned_abs() % 26], atom.bytes()?].concat())),
         };
         self.state().iter().map(|op| edited(domain, op, vary)).collect()
+    }
+
+    /// Each way to pick ops of the kinds of its state from `other`, in order, if that is short. The latest come first.
+    pub fn states_in(&self, other: &Example) -> Vec<Vec<usize>> {
+        let ops = if other.is_short() { other.state() } else { &[] };
+        let mut ways = vec![Vec::new()];
+        for like in self.state().iter().rev() {
+            let earlier = |way: &Vec<usize>| {
+                let of_kind =
+                    (0..way.first().copied().unwrap_or(ops.len())).rev().filter(|&index| ops[index].kind == like.kind);
+                Vec::from_iter(of_kind.map(|index| [&[index], &way[..]].concat()))
+            };
+            ways = ways.iter().flat_map(earlier).collect();
+        }
+        ways.truncate(MOST_WAYS);
+        ways
     }
 
     /// The indexes of ops of the kinds of its state, in order, with the last at `end` of `ops` or before. Each is the

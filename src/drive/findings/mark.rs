@@ -63,7 +63,7 @@ impl Mark {
         if known.last_op().is_none() || hit.last_op().is_none() || !self.has_values(&own, with_reader) {
             return Vec::new();
         }
-        let readers = known.readers_for(&lab.suite().ops, &state);
+        let readers = known.readers_for(&lab.suite().ops, &state, hit);
         readers.into_iter().map(|reader| hit.with(state.clone(), reader)).collect()
     }
 
@@ -105,7 +105,10 @@ fn own_states(known: &Example, hit: &Example) -> Vec<Vec<Datum>> {
         }
     }
     let state = |indexes: Vec<usize>| indexes.into_iter().map(|index| ops[index].clone()).collect();
-    fitting.into_iter().chain(others).take(MOST_STATES).map(state).collect()
+    let mut states = Vec::from_iter(fitting.into_iter().chain(others).take(MOST_STATES));
+    let more = Vec::from_iter(known.states_in(hit).into_iter().filter(|indexes| !states.contains(indexes)));
+    states.extend(more);
+    states.into_iter().map(state).collect()
 }
 
 /// Whether `part` has every op of `whole`.
