@@ -206,3 +206,16 @@ fn a_mark_on_a_scan_after_another_op_does_not_cover_one_that_needs_none() {
     };
     after_marking(after_a_name, &[&[|store, op| scan(store, op, true)]]);
 }
+
+#[test]
+fn one_mark_covers_a_bug_that_takes_many_ops_in_any_of_its_forms() {
+    // It needs just so many rows below the key and above it, so the latest ops seldom make it again.
+    let deep: Bug =
+        |store, op| lost(op, |key| store.rows.range(..key).count() > 7 && store.rows.range(key..).count() > 7);
+    let corpus = tempfile::tempdir().unwrap();
+    let run = |seed| suite(&[deep]).run(&settings(corpus.path()).seed(seed)).unwrap();
+    mark_all([&the_finding(&run(1))]);
+    let marked = run(2);
+    assert!(marked.passed(), "{marked}");
+    assert_says(marked, ", hit by ");
+}

@@ -4,14 +4,17 @@
 
 use super::causes::Lab;
 use super::example::Example;
-use crate::data::{Case, Datum, Failure, Result};
+use crate::data::{Case, Datum, Failure, Kind, Result};
 use crate::drive::alike::fails_the_same;
 use crate::generate::amounts::{self, Amount, Ceilings};
 use crate::generate::key_of;
+use std::collections::BTreeSet;
 
 /// Of so many places in a case where the known state may end, so many are tried.
 const MOST_ENDS: usize = 16;
 const MOST_STATES: usize = 4;
+/// No choice of so many ops would make a state again, and looking for one takes quadratic time.
+const BIG_STATE: usize = 1000;
 
 pub(super) struct Mark {
     /// As it is saved.
@@ -24,6 +27,10 @@ pub(super) struct Mark {
 impl Mark {
     pub fn new(case: &Case, failure: &Failure, ceilings: Ceilings) -> Mark {
         Mark { case: case.clone(), failure: failure.clone(), amounts: amounts::of(case), ceilings }
+    }
+
+    pub fn has_ceilings(&self) -> bool {
+        !self.ceilings.is_empty()
     }
 
     /// Whether `case` has the values that are needed. With no reader, it is enough to have those that make the state.
@@ -92,6 +99,14 @@ impl Mark {
 /// Ops of `hit` that are like those which make the known state, the likeliest first.
 fn own_states(known: &Example, hit: &Example) -> Vec<Vec<Datum>> {
     let (ops, Some(last)) = (hit.state(), known.state().last()) else { return vec![Vec::new()] };
+    if known.state().len() > BIG_STATE {
+        let kinds = |example: &Example| Vec::from_iter(example.state().iter().map(|op| op.kind));
+        let (ours, theirs) = (kinds(known), kinds(hit));
+        // A line and a message say enough of a failure that also needs a big state of the same ops.
+        let is_named = matches!(known.failure.cause.kind(), Kind::Panic | Kind::Invariant);
+        let is_as_big = theirs.len() > BIG_STATE && BTreeSet::from_iter(&ours).is_subset(&theirs.iter().collect());
+        return Vec::from_iter((ours == theirs || (is_named && is_as_big)).then(|| ops.to_vec()));
+    }
     let key = hit.last_op().and_then(key_of);
     let ends = (0..ops.len()).rev().filter(|&end| ops[end].kind == last.kind).take(MOST_ENDS);
     let (mut fitting, mut others) = (Vec::new(), Vec::new());

@@ -196,7 +196,8 @@ impl Findings<'_> {
         let is_in_same_op = at_fault.is_none_or(|(was, now)| whole.ops[was].is(&case.ops[now]));
         let is_part = is_in_same_op && case.setup.is(&whole.setup) && case.ops.iter().all(is_own);
         let is_barred = |entry: &Entry| match entry.mark() {
-            Some(_) => !is_part,
+            // But none becomes a long one by chance, and the many forms of a deep bug have nothing else in common.
+            Some(mark) => !is_part && (mark.has_ceilings() || entry.example.as_ref().is_some_and(Example::is_short)),
             None => entry.example.as_ref().is_some_and(|example| example.state().len() <= SIMPLE_STATE),
         };
         if !self.entries.iter().any(|entry| (is_rival(entry, attempt) || spoils(entry, attempt)) && is_barred(entry)) {
