@@ -1,7 +1,7 @@
 //! The SQLite probe, on queries whose cost each counter alone would misjudge.
 
 use crate::toy::*;
-use rusqlite::Connection;
+use rusqlite::{Connection, ffi};
 use twincheck::{Builder, Cost, Suite, ops, probe};
 
 /// An op of zero runs `query`; any other adds that many rows.
@@ -184,4 +184,29 @@ fn the_pages_of_a_blob_in_memory_count_though_no_connection_is_asked() {
     };
     passes(suite(250));
     assert_eq!(finds(suite(95)).ops(), ["true"]);
+}
+
+#[test]
+fn a_connection_is_not_touched_between_its_statements() {
+    // Another thread may be using it then. Reading its counters would reset them.
+    let cache_hits = |db: &Connection| {
+        let (mut now, mut most) = (0, 0);
+        // SAFETY: the connection is open, and both pointers are to numbers.
+        unsafe { ffi::sqlite3_db_status(db.handle(), ffi::SQLITE_DBSTATUS_CACHE_HIT, &raw mut now, &raw mut most, 0) };
+        now
+    };
+    let open = |_: &twincheck::Env| {
+        let db = Connection::open_in_memory().unwrap();
+        db.execute_batch("CREATE TABLE t (data); INSERT INTO t VALUES (zeroblob(9))").unwrap();
+        (db, 0)
+    };
+    let read = move |(db, hits): &mut (Connection, i32), _: &u8| {
+        assert_eq!(cache_hits(db), *hits);
+        drop(db.blob_open("main", "t", "data", 1, true).unwrap());
+        *hits = cache_hits(db);
+        assert!(*hits > 0);
+    };
+    passes(
+        twincheck::suite("sqlite", ops::just(0u8)).candidate("c", open, read).probe(probe::sqlite()).ops(40).build(),
+    );
 }
