@@ -101,6 +101,7 @@ fn ctrl_c_ends_a_worker_that_has_not_reached_its_suite() {
 #[ignore = "crashes on purpose; the test below kills it"]
 fn crashing_with_children() {
     let Some(marks) = std::env::var_os("MARKS") else { return };
+    let corpus = Path::new(&marks).join("corpus");
     let suite = reference().writes_to(&marks);
     let open = |env: &twincheck::Env| (std::fs::write(env.dir().join("data"), "x").unwrap(), Map::new()).1;
     let apply = move |map: &mut Map, op: &Op| {
@@ -113,10 +114,10 @@ fn crashing_with_children() {
         }
         apply(map, op)
     };
-    // So that the run is still under way when it is interrupted.
     let suite = suite.candidate("planted", open, apply).build();
-    loop {
-        drop(suite.run(&settings(&Path::new(&std::env::var_os("MARKS").unwrap()).join("corpus"))));
+    // So that the run is still under way when it is interrupted. A test that fails before that removes the folder.
+    while corpus.exists() {
+        drop(suite.run(&settings(&corpus)));
     }
 }
 
