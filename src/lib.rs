@@ -52,6 +52,7 @@ pub use api::cli;
 pub use api::kv;
 pub use api::{Builder, ByEquality, ByRule, ByText, Draft, Env, Opaque, Step, Stream, Suite, Workload};
 pub use api::{opaque, ops, play, play_reopening, suite};
+pub use data::table::{Order, Waiver};
 pub use data::{Cost, Data, Error, Fault, Kind, Pick};
 pub use drive::Settings;
 pub use report::{Finding, Report, Survey};

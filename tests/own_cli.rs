@@ -5,6 +5,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use twincheck::{Cost, Suite, Workload, ops};
 
 fn program() -> ExitCode {
+    #[cfg(all(feature = "arrow-59", feature = "html"))]
+    if std::env::var_os("BATCHES").is_some() {
+        return twincheck::cli([batches::suite()]);
+    }
     let add = |sum: &mut u64, number: &u8| std::mem::replace(sum, *sum + u64::from(*number));
     let suite = twincheck::suite("sums", ops::arbitrary::<u8>())
         .reference(|_| 0, add)
@@ -141,6 +145,51 @@ fn json_has_the_whole_answers_and_what_is_known() {
     assert_eq!((status, &suite["known"][0]["why"]), (Some(0), &"it is a byte".into()));
 }
 
+#[cfg(all(feature = "arrow-59", feature = "html"))]
+mod batches {
+    use arrow_59::array::{Int64Array, RecordBatch, StringArray};
+    use std::sync::Arc;
+
+    fn row(name: &str) -> RecordBatch {
+        let id = Arc::new(Int64Array::from(vec![7])) as _;
+        RecordBatch::try_from_iter([("_row_id", id), ("<name>", Arc::new(StringArray::from(vec![name])) as _)]).unwrap()
+    }
+
+    twincheck::calls! {
+        suite names { reference: (), candidate: () }
+        fn read() { reference => row("a"), candidate => row("<b>") }
+    }
+
+    pub fn suite() -> twincheck::Suite {
+        names().ops(10).build()
+    }
+
+    pub fn every_format_leads_with_the_first_difference() {
+        let dir = tempfile::tempdir().unwrap();
+        let run = |format: &str| {
+            let arguments = format!("run --corpus {0} --html {0}/page.html --format {format}", dir.path().display());
+            super::run_with(&arguments, &[("BATCHES", "1")]).1
+        };
+        let json: serde_json::Value = serde_json::from_str(&run("json")).unwrap();
+        let finding = &json["suites"][0]["findings"][0];
+        let what = "The `<name>` of the row with `_row_id` 7";
+        assert_eq!(
+            finding["difference"],
+            serde_json::json!({ "what": what, "reference": "\"a\"", "candidate": "\"<b>\"" })
+        );
+        assert!(finding["message"].as_str().unwrap().contains(what), "{finding}");
+        let markdown = run("markdown");
+        assert!(
+            markdown.contains("The `<name>` of the row with `_row_id` 7 is") && markdown.contains("candidate, 1 row:"),
+            "{markdown}"
+        );
+        let html = std::fs::read_to_string(dir.path().join("page.html")).unwrap();
+        let sentence = "The <code>&lt;name&gt;</code> of the row with <code>_row_id</code> 7 is &quot;a&quot; in the \
+                        reference, and &quot;&lt;b&gt;&quot; in the candidate.";
+        assert!(html.contains(sentence) && html.contains("candidate, 1 row:") && !html.contains("<b>"), "{html}");
+    }
+}
+
 fn a_mistyped_corpus_is_an_error() {
     for arguments in ["run --corpus corpsu", "replay --corpus corpsu", "run --corpus Cargo.toml"] {
         let (status, _, errors) = run(arguments);
@@ -165,5 +214,7 @@ fn main() -> ExitCode {
     the_variables_of_a_test_are_obeyed();
     a_mistyped_corpus_is_an_error();
     json_has_the_whole_answers_and_what_is_known();
+    #[cfg(all(feature = "arrow-59", feature = "html"))]
+    batches::every_format_leads_with_the_first_difference();
     ExitCode::SUCCESS
 }

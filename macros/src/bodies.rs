@@ -50,6 +50,9 @@ impl Subject {
         // A number has no type yet to go by.
         let is_number =
             matches!(own, Some((_, syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(_) | syn::Lit::Float(_), .. }))));
+        if !is_number {
+            code = self.with_rows(call, code);
+        }
         let owned = if is_number { code.clone() } else { by_type(quote_spanned!(span=> owner), code.clone()) };
         code = match &call.answer {
             Some(Type::Tuple(unit)) if unit.elems.is_empty() => quote_spanned!(span=> { _ = #code; }),

@@ -1,5 +1,6 @@
 //! Puts together what a user would write: an enum of ops, one of answers, and a function that gives the builder.
 
+use crate::batches::viewed;
 use crate::ops;
 use crate::syntax::{Cost, Subject, Suite};
 use proc_macro2::TokenStream;
@@ -42,7 +43,10 @@ fn add(suite: &Suite, subject: &Subject) -> TokenStream {
 fn equality(suite: &Suite) -> TokenStream {
     let arms = suite.calls.iter().map(|call| {
         let variant = call.variant();
+        let [ours, theirs] = [quote!(__ours), quote!(__theirs)].map(|answer| viewed(call, answer));
         quote!((Answer::#variant(__ours), Answer::#variant(__theirs)) => {
+            let __ours = #ours;
+            let __theirs = #theirs;
             (&&::twincheck::__calls::Tell::of(__ours)).equality().apply([__ours, __theirs])
         })
     });
@@ -64,19 +68,39 @@ fn contract(suite: &Suite) -> Option<TokenStream> {
         .then(|| quote!(.contract(|__step| match __step.op() { #(#arms)* _ => #usual })))
 }
 
-/// It prints as the answer in it does.
+/// It prints and compares as the answer in it does.
 fn answer(suite: &Suite) -> TokenStream {
-    let variants: Vec<_> = suite.calls.iter().map(|call| call.variant()).collect();
-    let (visibility, types) =
-        (&suite.visibility, Vec::from_iter((0..variants.len()).map(|index| format_ident!("A{index}"))));
+    let visibility = &suite.visibility;
+    let variants = Vec::from_iter(suite.calls.iter().map(|call| call.variant()));
+    let parameters = Vec::from_iter((0..variants.len()).map(|index| format_ident!("A{index}")));
+    let each = || suite.calls.iter().zip(&parameters);
+    let unnamed = Vec::from_iter(each().filter(|(call, _)| call.answer.is_none()).map(|(_, parameter)| parameter));
+    let types = each().map(|(call, parameter)| call.answer.as_ref().map_or(quote!(#parameter), |named| quote!(#named)));
+    let types = Vec::from_iter(types);
+    let [ours, theirs] = [quote!(__ours), quote!(__theirs)]
+        .map(|answer| Vec::from_iter(suite.calls.iter().map(|call| viewed(call, answer.clone()))));
     quote! {
-        #[derive(::std::cmp::PartialEq)]
         #[allow(missing_docs, clippy::enum_variant_names)]
-        #visibility enum Answer<#(#types),*> { #(#variants(#types)),* }
+        #visibility enum Answer<#(#parameters),*> { #(#variants(#parameters)),* }
 
-        impl<#(#types: ::std::fmt::Debug),*> ::std::fmt::Debug for Answer<#(#types),*> {
+        #[allow(clippy::all)]
+        impl<#(#unnamed: ::std::fmt::Debug),*> ::std::fmt::Debug for Answer<#(#types),*> {
             fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
-                match self { #(Answer::#variants(answer) => ::std::fmt::Debug::fmt(answer, f)),* }
+                match self { #(Answer::#variants(__ours) => ::std::fmt::Debug::fmt(#ours, f)),* }
+            }
+        }
+
+        // With the `for`, a type that has no `==` is no error until that is needed.
+        #[allow(unreachable_patterns, clippy::all)]
+        impl<#(#unnamed),*> ::std::cmp::PartialEq for Answer<#(#types),*>
+        where
+            #(for<'__any> #types: ::std::cmp::PartialEq),*
+        {
+            fn eq(&self, other: &Self) -> bool {
+                match (self, other) {
+                    #((Answer::#variants(__ours), Answer::#variants(__theirs)) => #ours == #theirs,)*
+                    _ => false,
+                }
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The `calls!` macro. Use it as `twincheck::calls!`, which has its manual.
 
+mod batches;
 mod bodies;
 mod expand;
 mod ops;

@@ -1,11 +1,12 @@
 //! The typed edge of a suite. Each method erases what it is given.
 
+use super::describe::viewer;
 use super::draft::erase_loop;
 use super::pending::Pending;
 use super::rule::{ByEquality, ByRule, Comparison, Verdict};
 use super::variables::Mode;
 use super::{Env, Step, Stream, Suite, Workload};
-use crate::data::{Cost, Data, Datum, Equality, Side};
+use crate::data::{Answer, Cost, Data, Datum, Equality, Side};
 use crate::generate::derived::LARGEST;
 use crate::probe::{Probe, Total};
 use crate::subject::{Candidate, Contract, DeclaredAxis, Invariant, Reference, State, StateType, fragile};
@@ -383,9 +384,10 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         C: Comparison<A>,
     {
         if !self.pending.parts.has_rule {
-            self.pending.parts.agree = Box::new(|_, expected, actual| {
-                C::equal(expected.get(), actual.get()).then_some(()).ok_or_else(String::new)
-            });
+            let by_type: fn(&Answer, &Answer) -> bool = |expected, actual| C::equal(expected.get(), actual.get());
+            let equal = viewer::<A>().map_or(by_type, |viewer| viewer.equal);
+            self.pending.parts.agree =
+                Box::new(move |_, expected, actual| equal(expected, actual).then_some(()).ok_or_else(String::new));
         }
         self.pending.finish()
     }

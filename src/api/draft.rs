@@ -1,5 +1,6 @@
 //! The start of a suite: its name, ops, setup and reference.
 
+use super::describe::{describe, viewer};
 use super::ops::{self, Source};
 use super::pending::Pending;
 use super::{Builder, ByText, Env, Stream};
@@ -71,7 +72,12 @@ impl<Op: Data, Setup: Data> Draft<Op, Setup> {
 
     /// Goes on with no reference, for any form of candidate.
     pub fn without_reference<A: Debug + 'static>(self) -> Builder<Op, Setup, (), A, ByText> {
-        self.with((), Reference::None).__equality(|_, _| Equality::Unknown(std::any::type_name::<A>()))
+        let builder = self.with((), Reference::None);
+        // Rows print all that they hold.
+        if viewer::<A>().is_some() {
+            return builder;
+        }
+        builder.__equality(|_, _| Equality::Unknown(std::any::type_name::<A>()))
     }
 
     fn with<State, A: Debug + 'static, C>(
@@ -80,8 +86,8 @@ impl<Op: Data, Setup: Data> Draft<Op, Setup> {
         reference: Reference,
     ) -> Builder<Op, Setup, State, A, C> {
         let ops = Generator { codec: Codec::of_ops::<Op>(), ..self.ops.generator };
-        let parts = Parts::new(self.name, ops, self.setups.generator, reference, Answer::shown::<A>);
-        let mut pending = Pending::new(parts);
+        let parts = Parts::new(self.name, ops, self.setups.generator, reference, describe::<A>());
+        let mut pending = Pending::new(Parts { has_viewer: viewer::<A>().is_some(), ..parts });
         types.hash(&mut pending.types);
         Builder::new(pending)
     }

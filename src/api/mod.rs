@@ -10,6 +10,7 @@ mod builder;
 pub mod calls;
 #[cfg(feature = "cli")]
 mod cli;
+mod describe;
 mod draft;
 mod entry;
 mod faults;
@@ -26,6 +27,7 @@ mod rule;
 mod step;
 mod stream;
 mod suite;
+mod tables;
 mod variables;
 mod workload;
 

@@ -1,5 +1,6 @@
 //! Runs one subject on a list of ops, with no suite.
 
+use super::describe::describe;
 use super::{Builder, Env, Stream};
 use crate::data::{Act, Answer, Data, Datum, Side};
 use crate::subject::{Invariant, Scratch, Session, State, reopening, scratch_root};
@@ -42,7 +43,8 @@ pub fn play_reopening<Op: Data, Setup: Data, A: Debug + 'static, Exit: Debug>(
     lists: Vec<Vec<Op>>,
     run: impl Fn(&Env<Setup>, &mut Stream<Op, A>) -> Exit,
 ) -> Vec<String> {
-    answers::<Op, A>(lists, |scratch, session| {
+    let show = |_: &Datum, answer: &Answer| format!("{:?}", answer.shown(describe::<A>()));
+    answers(lists, show, |scratch, session| {
         let env = Env { setup: &setup, scratch };
         reopening(Side::Candidate, scratch, session, |session| Stream::run(session, |stream| run(&env, stream)))
     })
@@ -57,7 +59,8 @@ impl<Op: Data, Setup: Data, R, A: Debug + 'static, C> Builder<Op, Setup, R, A, C
     pub fn play(&self, candidate: &str, setup: Setup, lists: Vec<Vec<Op>>) -> Vec<String> {
         let parts = &self.pending.parts;
         let subject = &parts.candidates[parts.candidate(candidate).unwrap_or_else(|error| panic!("{error}"))].subject;
-        answers::<Op, A>(lists, |scratch, list| {
+        let show = |op: &Datum, answer: &Answer| format!("{:?}", parts.shown(op, answer));
+        answers(lists, show, |scratch, list| {
             list.invariants = &parts.invariants;
             subject(&Datum::new(setup), scratch, list)
         })
@@ -65,8 +68,9 @@ impl<Op: Data, Setup: Data, R, A: Debug + 'static, C> Builder<Op, Setup, R, A, C
 }
 
 #[track_caller]
-fn answers<'i, Op: Data, A: Debug + 'static>(
+fn answers<'i, Op: Data>(
     lists: Vec<Vec<Op>>,
+    show: impl Fn(&Datum, &Answer) -> String,
     run: impl FnOnce(&Scratch, &mut List<'_, 'i>) -> Option<String>,
 ) -> Vec<String> {
     let lists: Vec<Vec<Datum>> = lists.into_iter().map(|ops| ops.into_iter().map(Datum::new).collect()).collect();
@@ -75,7 +79,7 @@ fn answers<'i, Op: Data, A: Debug + 'static>(
     if let Some(how) = run(&scratch, &mut list).or_else(|| Some(scratch.check().err()?.to_string())) {
         panic!("{how}");
     }
-    list.answers.iter().map(|answer| format!("{:?}", answer.shown::<A>())).collect()
+    ops.iter().zip(&list.answers).map(|(op, answer)| show(op, answer)).collect()
 }
 
 struct List<'a, 'i> {

@@ -11,6 +11,8 @@ use std::time::Duration;
 /// What an op returned, with its type erased. Most are small enough to need no allocation.
 pub(crate) struct Answer(SmallBox<dyn Any, S4>, Sort);
 
+pub(crate) type Describe = fn(&Answer, &mut fmt::Formatter<'_>) -> fmt::Result;
+
 /// Asking the box for its type takes a call, and the judge asks of every answer.
 #[derive(PartialEq)]
 enum Sort {
@@ -33,13 +35,13 @@ impl Answer {
         self.0.downcast_ref().expect("the builder gives each suite one answer type")
     }
 
-    /// For a suite whose answers are of type `A`.
-    pub fn shown<A: fmt::Debug + 'static>(&self) -> &dyn fmt::Debug {
-        match self.written() {
-            Some(written) => written,
-            None if self.is_done() => &Done,
-            None => self.get::<A>(),
-        }
+    /// `describe` writes an answer of the suite's own type.
+    pub fn shown(&self, describe: Describe) -> impl fmt::Debug {
+        fmt::from_fn(move |f| match self.written() {
+            Some(written) => fmt::Debug::fmt(written, f),
+            None if self.is_done() => fmt::Debug::fmt(&Done, f),
+            None => describe(self, f),
+        })
     }
 
     pub fn is_done(&self) -> bool {

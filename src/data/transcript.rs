@@ -1,6 +1,7 @@
 //! The answers of another build, which can only be had as text.
 
-use super::{Answer, Done, History};
+use super::table::Table;
+use super::{Answer, Done, History, WholeAnswer};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fmt;
@@ -9,13 +10,25 @@ use std::fmt;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Written {
     pub hash: u64,
-    /// As `{:?}` and as `{:#?}` write it.
-    pub text: Option<Box<[String; 2]>>,
+    pub text: Option<Box<Text>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Text {
+    pub whole: WholeAnswer,
+    pub tables: Vec<Table>,
+}
+
+impl Written {
+    pub fn tables(&self) -> &[Table] {
+        self.text.as_ref().map_or(&[], |text| &text.tables)
+    }
 }
 
 impl fmt::Debug for Written {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.text.as_ref().map_or("…", |text| &text[usize::from(f.alternate())]))
+        let whole = self.text.as_ref().map(|text| &text.whole);
+        f.write_str(whole.map_or("…", |whole| if f.alternate() { &whole.pretty } else { &whole.plain }))
     }
 }
 

@@ -1,10 +1,11 @@
 //! What is kept of an answer's `Debug` text, which may be far too long to keep whole.
 
+use crate::data::table::{Order, Table, lens};
 use crate::data::text::clip;
-use crate::data::{Answer, ByTextAlone, Equality, Written};
+use crate::data::{Answer, ByTextAlone, Datum, Equality, Text, WholeAnswer, Written};
 use crate::subject::Parts;
 use std::fmt::{self, Debug, Write};
-use std::hash::Hasher;
+use std::hash::{Hash, Hasher};
 
 /// How much of an answer stands beside its op.
 const WIDTH: usize = 60;
@@ -13,20 +14,25 @@ const LONG_WORD: u64 = 64;
 
 /// An answer as it is sent to another build.
 pub(crate) fn written(answer: &dyn Debug, with_text: bool) -> Written {
-    let text = with_text.then(|| [format!("{answer:?}"), format!("{answer:#?}")].into());
-    Written { hash: Digest::of(answer).hash(), text }
+    let digest = Digest::of(answer);
+    let hash = digest.hash();
+    let whole = with_text.then(|| WholeAnswer { plain: format!("{answer:?}"), pretty: format!("{answer:#?}") });
+    Written { hash, text: whole.map(|whole| Text { whole, tables: digest.tables }.into()) }
 }
 
-/// What the text of these answers may leave out. Each comes with its kind of op.
+/// What the text of these answers may leave out. Each comes with its op.
 pub(crate) fn by_text_alone<'a>(
     suite: &Parts,
-    answers: impl Iterator<Item = (&'static str, &'a Answer, &'a Written)>,
+    answers: impl Iterator<Item = (&'a Datum, &'a Answer, &'a Written)>,
 ) -> ByTextAlone {
     let (mut found, mut first) = (ByTextAlone::default(), fnv::FnvHashMap::default());
     let mut named = fnv::FnvHashSet::default();
-    for (kind, answer, written) in answers.filter(|(_, answer, _)| !answer.is_done()) {
+    // Any rows will do for those, so their hash is of no row.
+    let has_limit = |op: &Datum| suite.row_order.as_ref().is_some_and(|order| matches!(order(op), Order::AnyOf(_)));
+    for (op, answer, written) in answers.filter(|(op, answer, _)| !answer.is_done() && !has_limit(op)) {
+        let kind = op.kind;
         let earlier = *first.entry((kind, written.hash)).or_insert(answer);
-        match (suite.equality)(earlier, answer) {
+        match suite.under_table_rules(op, || (suite.equality)(earlier, answer)) {
             // A NaN is not equal to itself either.
             Equality::Unequal if (suite.equality)(answer, answer) == Equality::Equal => {
                 found.hidden.insert(kind.to_owned());
@@ -52,12 +58,14 @@ pub(super) struct Digest {
     start: String,
     words: u64,
     word_length: u64,
+    tables: Vec<Table>,
 }
 
 impl Digest {
     pub fn of(answer: &dyn Debug) -> Digest {
         let mut digest = Digest::default();
-        write!(digest, "{answer:?}").expect("its `Debug` returned an error");
+        digest.tables = lens::split(answer, &mut digest);
+        digest.tables.iter().for_each(|table| table.hash(&mut digest.hasher));
         digest
     }
 
@@ -66,11 +74,19 @@ impl Digest {
     }
 
     pub fn start(&self) -> String {
-        clip(&self.start, WIDTH)
+        let mut start = self.start.clone();
+        for table in &self.tables {
+            start = start.replacen(lens::PLACE, &table.start(WIDTH), 1);
+        }
+        clip(&start, WIDTH)
     }
 
-    /// Words, not characters: an id that gains a digit is no larger an answer.
+    /// Words and rows, not characters: an id that gains a digit is no larger an answer.
     pub fn size(&self) -> u64 {
+        self.words() + self.tables.iter().map(|table| table.size(LONG_WORD)).sum::<u64>()
+    }
+
+    fn words(&self) -> u64 {
         self.words + 1 + self.word_length / LONG_WORD
     }
 }
@@ -83,7 +99,7 @@ impl Write for Digest {
         }
         for byte in text.bytes() {
             if byte == b' ' || byte == b',' {
-                (self.words, self.word_length) = (self.size(), 0);
+                (self.words, self.word_length) = (self.words(), 0);
             } else {
                 self.word_length += 1;
             }

@@ -69,9 +69,11 @@ fn last_shared_size(ours: &Growth, theirs: &Growth) -> usize {
 /// Two builds gave these answers to op `step`.
 #[cfg(feature = "cli")]
 pub(crate) fn differing(place: Place, op_kind: &str, [base, ours]: [&crate::data::Written; 2]) -> Failure {
+    use crate::data::table::Difference;
     use crate::data::{Mismatch, WholeAnswer};
     let whole = [base, ours].map(|answer| WholeAnswer { plain: format!("{answer:?}"), pretty: format!("{answer:#?}") });
     let mismatch = Mismatch::new(&whole[0].plain, &whole[1].plain, String::new());
+    let mismatch = mismatch.with(Difference::first([base.tables(), ours.tables()], true));
     failure(
         Cause::Mismatch(Mismatch { whole: Some(whole), is_with_base: true, ..mismatch }.into()),
         place,

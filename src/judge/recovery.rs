@@ -13,7 +13,7 @@ pub(crate) fn departure(
     candidate: &History,
 ) -> Result<Option<usize>> {
     let differs = |index: &usize| match (expected.answer(*index), candidate.answer(*index)) {
-        (Some(right), Some(given)) if !right.is_done() => (suite.agree)(script.op(*index), right, given).is_err(),
+        (Some(right), Some(given)) if !right.is_done() => suite.agree(script.op(*index), right, given).is_err(),
         _ => false,
     };
     let wrong = own_code("a comparison of answers", || (candidate.forgotten..candidate.len()).find(differs))?;
@@ -29,7 +29,7 @@ pub(crate) fn is_error(suite: &Parts, answer: &Answer) -> Result<bool> {
     own_code("`.is_error(…)`", || match &suite.promises.is_error {
         _ if answer.is_done() => false,
         Some(is_error) => is_error(answer),
-        None => Digest::of((suite.describe)(answer)).start().starts_with("Err("),
+        None => Digest::of(&answer.shown(suite.describe)).start().starts_with("Err("),
     })
 }
 

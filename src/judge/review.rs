@@ -2,6 +2,7 @@
 
 use super::answers::Digest;
 use super::{Brief, Standard, failure, stopped};
+use crate::data::table::{Difference, lens};
 use crate::data::{
     Answer, Cause, Claim, Class, Cost, Failure, Histories, History, Judged, Label, Limit, MeasuredOp, Measurement,
     Mismatch, Place, Result, Scope, Script, Side, Stop, Tally, WholeAnswer, bail, counts_bytes, in_steps, is_level,
@@ -153,7 +154,9 @@ impl<'a> Review<'a> {
         answer: &Answer,
         write: impl Fn(&dyn Debug) -> T,
     ) -> std::result::Result<T, Fault> {
-        self.handle(side, Place::of(index, self.script.loaded), || write((self.suite.describe)(answer)))
+        self.handle(side, Place::of(index, self.script.loaded), || {
+            write(&self.suite.shown(self.script.op(index), answer))
+        })
     }
 
     /// The first of these ops whose answers differ.
@@ -171,38 +174,45 @@ impl<'a> Review<'a> {
             at.set(index);
             (self.handling)(Some((Side::Candidate, place(index))));
             let [right, given] = answers(index);
+            let op = self.script.op(index);
             match right.written() {
                 _ if given.is_done() => None,
-                Some(written) => (written.hash != Digest::of((self.suite.describe)(given)).hash()).then(String::new),
+                Some(written) => (written.hash != Digest::of(&self.suite.shown(op, given)).hash()).then(String::new),
                 None if right.is_done() => None,
-                None => (self.suite.agree)(self.script.op(index), right, given).err(),
+                None => self.suite.agree(op, right, given).err(),
             }
         };
         let why = match self.handle(Side::Candidate, place(ops.start), || ops.into_iter().find_map(differs)) {
             Ok(why) => why?,
             Err((_, panic)) => return Some((place(at.get()), panic)),
         };
-        let (index, [right, given]) = (at.get(), answers(at.get()));
-        let (is_whole, is_with_base) = (is_first && self.brief.whole_answers, right.written().is_some());
-        let write = |answer: &dyn Debug| WholeAnswer {
-            plain: format!("{answer:?}"),
-            pretty: if is_whole { format!("{answer:#?}") } else { String::new() },
+        let index = at.get();
+        Some(match self.mismatch(index, answers(index), why, is_first && self.brief.whole_answers) {
+            Ok(mismatch) => (place(index), Cause::Mismatch(mismatch.into())),
+            Err(fault) => fault,
+        })
+    }
+
+    fn mismatch(
+        &self,
+        index: usize,
+        [right, given]: [&Answer; 2],
+        why: String,
+        is_whole: bool,
+    ) -> std::result::Result<Mismatch, Fault> {
+        let write = |answer: &dyn Debug| {
+            let pretty = if is_whole { format!("{answer:#?}") } else { String::new() };
+            // A rule of the suite's own may allow what the tables differ in first.
+            let tables = if self.suite.has_rule { Vec::new() } else { lens::tables_in(answer) };
+            (WholeAnswer { plain: format!("{answer:?}"), pretty }, tables)
         };
-        Some(
-            match (
-                self.describe(Side::Reference, index, right, write),
-                self.describe(Side::Candidate, index, given, write),
-            ) {
-                (Ok(right), Ok(given)) => {
-                    let mismatch = Mismatch { is_with_base, ..Mismatch::new(&right.plain, &given.plain, why) };
-                    (
-                        place(index),
-                        Cause::Mismatch(Mismatch { whole: is_whole.then_some([right, given]), ..mismatch }.into()),
-                    )
-                }
-                (_, Err(fault)) | (Err(fault), _) => fault,
-            },
-        )
+        let (actual, actual_tables) = self.describe(Side::Candidate, index, given, write)?;
+        let (expected, own_tables) = self.describe(Side::Reference, index, right, write)?;
+        let is_with_base = right.written().is_some();
+        let expected_tables = right.written().map_or(&own_tables[..], |written| written.tables());
+        let difference = Difference::first([expected_tables, &actual_tables], is_with_base);
+        let mismatch = Mismatch::new(&expected.plain, &actual.plain, why).with(difference);
+        Ok(Mismatch { is_with_base, whole: is_whole.then_some([expected, actual]), ..mismatch })
     }
 
     /// Shows the contract and the situations each of these ops, and gives those that are over their budgets.

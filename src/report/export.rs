@@ -45,6 +45,8 @@ pub(crate) struct Test {
     pub answers: Vec<String>,
     /// Answers that are written differently may then be the same.
     pub has_rule: bool,
+    /// Only `play` writes the answers as the reference's are written.
+    pub has_viewer: bool,
 }
 
 impl Function {
@@ -145,7 +147,9 @@ impl Test {
                 format!("{expression}.play({candidate:?}, setup, {})", lists.as_deref().unwrap_or("vec![ops]"))
             }),
             Subject::Stepped { open, apply, is_async: false }
-                if open.closure.as_ref().is_some_and(|(env, _)| env == "_") && !self.answers.concat().contains('#') =>
+                if open.closure.as_ref().is_some_and(|(env, _)| env == "_")
+                    && !self.has_viewer
+                    && !self.answers.concat().contains('#') =>
             {
                 self.plain(open, apply)
             }

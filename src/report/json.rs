@@ -131,6 +131,7 @@ fn finding(finding: &Finding) -> Value {
         _ => Value::Null,
     };
     let whole = finding.failure.mismatch().and_then(|mismatch| mismatch.whole.as_ref());
+    let difference = finding.failure.mismatch().and_then(|mismatch| mismatch.difference.as_ref());
     json!({
         "kind": finding.kind(),
         "age": finding.age,
@@ -144,6 +145,7 @@ fn finding(finding: &Finding) -> Value {
         "hits": finding.hits(),
         "shown_by": finding.shown_by,
         "answers": whole.map(|[expected, actual]| json!({ "reference": expected.plain, "candidate": actual.plain })),
+        "difference": difference.map(|it| json!({ "what": it.what, "reference": it.values[0], "candidate": it.values[1] })),
         "recurred": finding.recurred.map(|(times, tries)| json!({ "times": times, "tries": tries })),
         "again": finding.again(),
         "candidate": finding.candidate,

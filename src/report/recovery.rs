@@ -38,7 +38,8 @@ impl Finding {
 
     pub(super) fn recovery_evidence(&self, Recovery { outage, shown, .. }: &Recovery) -> Vec<String> {
         let Outage { fault, calls, at, detail, .. } = outage;
-        let mut lines = self.evidence_of(shown);
+        let mut lines = Vec::from_iter(self.first_difference(shown));
+        lines.extend(self.evidence_of(shown));
         if let Cause::Panic { location: Some(location), .. } = shown {
             lines.push(format!("at {location}"));
         }

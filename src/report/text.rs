@@ -41,7 +41,10 @@ impl Finding {
             Place::Close => "while closing".to_owned(),
         };
         let what = match &failure.cause {
-            Cause::Mismatch(_) => format!("The answers to {op} differ."),
+            Cause::Mismatch(_) => match self.first_difference(&failure.cause) {
+                Some(difference) => format!("The answers to {op} differ. {difference}"),
+                None => format!("The answers to {op} differ."),
+            },
             Cause::Panic { location: Some(location), .. } => format!("{who} panicked {when}, at {location}."),
             Cause::Panic { .. } => format!("{who} stopped {when}."),
             Cause::Invariant(Panic { location, .. }) => {
@@ -206,15 +209,27 @@ impl Finding {
         }
     }
 
-    fn difference(&self, Mismatch { excerpts, why, whole, is_with_base, .. }: &Mismatch) -> Vec<String> {
-        let names = match (is_with_base, self.switch()) {
+    /// One sentence, if the answers have tables that differ.
+    pub(super) fn first_difference(&self, cause: &Cause) -> Option<String> {
+        let Cause::Mismatch(mismatch) = cause else { return None };
+        Some(mismatch.difference.as_ref()?.sentence(self.sides(mismatch)))
+    }
+
+    /// Whose answers they are.
+    fn sides(&self, mismatch: &Mismatch) -> [&'static str; 2] {
+        match (mismatch.is_with_base, self.switch()) {
             (true, Some(Build::Base)) => ["new build", "base"],
             (true, _) => ["base", "new build"],
             (false, _) => ["reference", "candidate"],
-        };
+        }
+    }
+
+    fn difference(&self, mismatch: &Mismatch) -> Vec<String> {
+        let Mismatch { excerpts, why, whole, difference, .. } = mismatch;
+        let names = self.sides(mismatch);
         let labelled =
             |answers: [&String; 2]| [0, 1].map(|side| format!("{:10} {}", format!("{}:", names[side]), answers[side]));
-        let mut lines = paragraph(why);
+        let mut lines = difference.as_ref().map_or_else(|| paragraph(why), |difference| difference.lines(names));
         match whole {
             Some([expected, actual]) if self.shows_whole_answers => {
                 lines.extend(diff::summary(names, &expected.pretty, &actual.pretty));
@@ -222,7 +237,7 @@ impl Finding {
                     labelled([&expected.pretty, &actual.pretty]).iter().flat_map(|text| text.lines().map(String::from)),
                 );
             }
-            // A rule that explains at length has shown the answers in its own way.
+            // Tables, and a rule that explains at length, have shown the answers in their own way.
             _ if lines.len() > 1 => {}
             Some([expected, actual])
                 if excerpts.iter().any(|excerpt| excerpt.len() > SHORT_ANSWER) && expected.pretty != actual.pretty =>

@@ -1,8 +1,11 @@
 //! A suite with its types erased: all that the other layers know of the user's code.
 
 use super::{Generator, Invariant, Scratch, Session, StateType, View};
+use crate::data::table::{Order, Rules, Waiver, lens};
 use crate::data::text::listed;
-use crate::data::{Act, Answer, Axis, Cost, Datum, Done, Equality, Error, Fault, Label, Result, Scope, bail, is_level};
+use crate::data::{
+    Act, Answer, Axis, Cost, Datum, Describe, Done, Equality, Error, Fault, Label, Result, Scope, bail, is_level,
+};
 use crate::probe::Meter;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -20,7 +23,6 @@ type Apply = Box<dyn Fn(&mut dyn Any, &Datum) -> Answer>;
 type OnReopen = Box<dyn Fn(&mut dyn Any)>;
 type ChooseSetup = Box<dyn Fn(&Datum, usize) -> Datum>;
 type Resolve = Box<dyn Fn(&dyn Any, &Datum) -> Datum>;
-/// `Err` holds how the answers differ, or nothing if the rule does not say.
 type Agree = Box<dyn Fn(&Datum, &Answer, &Answer) -> std::result::Result<(), String>>;
 type Equate = Box<dyn Fn(&Answer, &Answer) -> Equality>;
 type MakeWorkload = Box<dyn Fn() -> Workload>;
@@ -43,7 +45,11 @@ pub(crate) struct Parts {
     pub agree: Agree,
     /// `agree` is a rule of the suite's own, and not `==`.
     pub has_rule: bool,
-    pub describe: fn(&Answer) -> &dyn Debug,
+    pub describe: Describe,
+    /// The answers' own `Debug` is not what `describe` writes.
+    pub has_viewer: bool,
+    pub table_rules: Rules,
+    pub row_order: Option<Question<Datum, Order>>,
     /// In a suite with no reference, it shows whether `Debug` leaves something out.
     pub equality: Equate,
     pub meter: RefCell<Meter>,
@@ -167,13 +173,7 @@ impl Default for Defaults {
 
 impl Parts {
     /// A suite with nothing but a reference, whose `agree` is still to be set.
-    pub fn new(
-        name: String,
-        ops: Generator,
-        setups: Generator,
-        reference: Reference,
-        describe: fn(&Answer) -> &dyn Debug,
-    ) -> Parts {
+    pub fn new(name: String, ops: Generator, setups: Generator, reference: Reference, describe: Describe) -> Parts {
         Parts {
             name,
             op_generator: ops.into(),
@@ -185,6 +185,9 @@ impl Parts {
             agree: Box::new(|_, _, _| unreachable!("the builder sets the rule before it ends")),
             has_rule: false,
             describe,
+            has_viewer: false,
+            table_rules: Rules::default(),
+            row_order: None,
             equality: Box::new(|_, _| Equality::Equal),
             meter: Meter::new(Vec::new()).into(),
             counters: Vec::new(),
@@ -211,6 +214,33 @@ impl Parts {
 
     pub fn label(&self, op: &Datum) -> Label {
         Label { kind: op.kind, shape: self.shape.as_ref().filter(|_| op.act.is_none()).map_or("", |shape| shape(op)) }
+    }
+
+    /// `Err` holds how the answers to `op` differ, or nothing if the rule does not say.
+    pub fn agree(&self, op: &Datum, expected: &Answer, actual: &Answer) -> std::result::Result<(), String> {
+        self.under_table_rules(op, || (self.agree)(op, expected, actual))
+    }
+
+    /// An answer to `op`, without what the suite waives.
+    pub fn shown(&self, op: &Datum, answer: &Answer) -> impl Debug {
+        std::fmt::from_fn(move |f| self.under_table_rules(op, || answer.shown(self.describe).fmt(f)))
+    }
+
+    pub fn has_table_rules(&self) -> bool {
+        !self.table_rules.waivers.is_empty() || self.row_order.is_some()
+    }
+
+    #[inline]
+    pub fn under_table_rules<T>(&self, op: &Datum, code: impl FnOnce() -> T) -> T {
+        let rules = &self.table_rules;
+        if !self.has_table_rules() && rules.row_id.is_none() {
+            return code();
+        }
+        let order = match self.row_order.as_ref().filter(|_| op.act.is_none()).map_or(Order::Same, |order| order(op)) {
+            Order::Same if rules.waives(Waiver::RowOrder) => Order::Any,
+            order => order,
+        };
+        lens::under(Rules { order, ..rules.clone() }, code)
     }
 
     pub fn has_reference(&self) -> bool {

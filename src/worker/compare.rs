@@ -136,7 +136,7 @@ impl Request for Weigh {
         examiner.suite.looks_back.set(true);
         let keep = |history: &mut History| {
             let counts = history.counts.get(script.loaded * examiner.suite.counters.len()..).unwrap_or_default();
-            let told = examiner.transcript(history, self.looks_closely)?;
+            let told = examiner.transcript(&script, history, self.looks_closely)?;
             Ok((
                 counts.to_vec(),
                 Transcript {

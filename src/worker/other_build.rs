@@ -56,11 +56,11 @@ impl Request for Tell {
             Some(_) => examiner.take_over(&case, self.size, &script)?.unwrap_or_default(),
             None => examiner.executor.run_alone(&script, Who::Candidate(examiner.candidate))?,
         };
-        let told = examiner.transcript(&history, self.with_text)?;
-        let kinds = (history.forgotten..).map(|index| script.op(index).kind);
-        let answers = history.answers.iter().zip(&told.answers).zip(kinds);
+        let told = examiner.transcript(&script, &history, self.with_text)?;
+        let ops = (history.forgotten..).map(|index| script.op(index));
+        let answers = history.answers.iter().zip(&told.answers).zip(ops);
         let by_text = own_code("an answer's `==`", || {
-            judge::by_text_alone(examiner.suite, answers.map(|((answer, written), kind)| (kind, answer, written)))
+            judge::by_text_alone(examiner.suite, answers.map(|((answer, written), op)| (op, answer, written)))
         })?;
         Ok(Ok(Transcript { by_text, ..told }))
     }
@@ -103,9 +103,10 @@ pub(crate) fn varies(script: &Script, [first, second]: [&Transcript; 2]) -> Opti
 }
 
 impl Examiner<'_> {
-    pub(super) fn transcript(&self, history: &History, with_text: bool) -> Result<Transcript> {
-        let write = |answer| judge::written((self.suite.describe)(answer), with_text);
-        let answers = own_code("an answer's `Debug`", || history.answers.iter().map(write).collect())?;
+    pub(super) fn transcript(&self, script: &Script, history: &History, with_text: bool) -> Result<Transcript> {
+        let write = |(index, answer)| judge::written(&self.suite.shown(script.op(index), answer), with_text);
+        let answers =
+            own_code("an answer's `Debug`", || (history.forgotten..).zip(&history.answers).map(write).collect())?;
         Ok(Transcript { first: history.forgotten, answers, ..Transcript::default() })
     }
 

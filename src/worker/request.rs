@@ -165,8 +165,8 @@ impl Request for RightAnswers {
         let Examiner { suite, executor, .. } = examiner;
         let (script, mut answers) = (examiner.script(&self.case(suite, 0)?, self.size)?, Vec::new());
         let mut write = |history: &crate::data::History| {
-            let stream = (script.loaded + answers.len()..history.len()).filter_map(|index| history.answer(index));
-            answers.extend(stream.map(|answer| format!("{:?}", (suite.describe)(answer))).collect::<Vec<_>>());
+            let text = |index| Some(format!("{:?}", suite.shown(script.op(index), history.answer(index)?)));
+            answers.extend((script.loaded + answers.len()..history.len()).filter_map(text));
         };
         crate::subject::own_code("an answer's `Debug`", || executor.lead(&script, &mut write))??;
         Ok(Ok(answers))

@@ -2,8 +2,8 @@
 
 use super::arrow::array::{Array, ArrayRef, AsArray, RunArray};
 use super::arrow::datatypes::{
-    ArrowPrimitiveType, DataType, Field, FieldRef, Float16Type, Float32Type, Float64Type, Int16Type, Int32Type,
-    Int64Type, RunEndIndexType,
+    ArrowPrimitiveType, DataType, Float16Type, Float32Type, Float64Type, Int16Type, Int32Type, Int64Type,
+    RunEndIndexType,
 };
 use super::arrow::row::{RowConverter, SortField};
 use std::ops::Range;
@@ -136,32 +136,5 @@ fn with_one_nan(array: &ArrayRef) -> ArrayRef {
         DataType::Float32 => plain!(Float32Type, f32::NAN),
         DataType::Float64 => plain!(Float64Type, f64::NAN),
         _ => array.clone(),
-    }
-}
-
-/// A type without metadata, and without the names that writers choose freely for the parts of lists and maps.
-pub(super) fn essence(of: &DataType) -> DataType {
-    let named = |name: &str, field: &Field| Arc::new(Field::new(name, essence(field.data_type()), field.is_nullable()));
-    let (kept, unnamed) = (|field: &FieldRef| named(field.name(), field), |field: &FieldRef| named("", field));
-    match of {
-        DataType::List(item) => DataType::List(unnamed(item)),
-        DataType::LargeList(item) => DataType::LargeList(unnamed(item)),
-        DataType::ListView(item) => DataType::ListView(unnamed(item)),
-        DataType::LargeListView(item) => DataType::LargeListView(unnamed(item)),
-        DataType::FixedSizeList(item, length) => DataType::FixedSizeList(unnamed(item), *length),
-        DataType::Struct(fields) => DataType::Struct(fields.iter().map(kept).collect()),
-        DataType::Union(fields, mode) => {
-            DataType::Union(fields.iter().map(|(id, field)| (id, kept(field))).collect(), *mode)
-        }
-        DataType::Dictionary(key, value) => DataType::Dictionary(key.clone(), essence(value).into()),
-        DataType::RunEndEncoded(ends, values) => DataType::RunEndEncoded(unnamed(ends), unnamed(values)),
-        DataType::Map(entries, sorted) => match entries.data_type() {
-            DataType::Struct(pair) => DataType::Map(
-                Field::new("", DataType::Struct(pair.iter().map(unnamed).collect()), false).into(),
-                *sorted,
-            ),
-            _ => of.clone(),
-        },
-        _ => of.clone(),
     }
 }

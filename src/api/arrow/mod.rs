@@ -6,9 +6,11 @@
 #[path = "."]
 pub mod arrow_59 {
     use ::arrow_59 as arrow;
+    pub(super) mod forms;
     mod keys;
     mod rows;
-    pub use super::Order;
+    mod schema;
+    pub use crate::data::table::Order;
     pub use rows::Rows;
 }
 
@@ -17,23 +19,25 @@ pub mod arrow_59 {
 #[path = "."]
 pub mod arrow_60 {
     use ::arrow_60 as arrow;
+    pub(super) mod forms;
     mod keys;
     mod rows;
-    pub use super::Order;
+    mod schema;
+    pub use crate::data::table::Order;
     pub use rows::Rows;
 }
 
-mod difference;
+pub mod gather;
 
-/// Which rows a candidate must return, given the reference's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Order {
-    /// The same rows in the same order.
-    Same,
-    /// The same rows, each as often, in any order.
-    Any,
-    /// Any so many of them, or all if there are fewer: a `LIMIT` with no order.
-    /// The reference answers without the limit.
-    AnyOf(usize),
+use super::describe::Viewer;
+
+/// How answers of the type `A` are seen as rows, if they are bare batches.
+pub(super) fn viewer<A: 'static>() -> Option<Viewer> {
+    let viewers = [
+        #[cfg(feature = "arrow-59")]
+        arrow_59::forms::viewer::<A>(),
+        #[cfg(feature = "arrow-60")]
+        arrow_60::forms::viewer::<A>(),
+    ];
+    viewers.into_iter().flatten().next()
 }

@@ -74,6 +74,10 @@ macro_rules! own {
 }
 
 own!(() bool char String u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 crate::api::Opaque);
+#[cfg(feature = "arrow-59")]
+own!(crate::api::arrow::arrow_59::Rows);
+#[cfg(feature = "arrow-60")]
+own!(crate::api::arrow::arrow_60::Rows);
 own! {
     impl[T: ToOwned + ?Sized] &T => T::Owned, |value| value.to_owned();
     impl[T: ToOwned + ?Sized] &mut T => T::Owned, |value| (*value).to_owned();
@@ -86,30 +90,8 @@ own! {
     impl[A: Own, B: Own, C: Own] (A, B, C) => (A::Owned, B::Owned, C::Owned), |(a, b, c)| (a.own(), b.own(), c.own());
 }
 
-/// A call on `&&&&Tell` finds the method of the first of these traits that fits the type.
 pub mod by_type {
     use super::{Debug, Equality, Own, Tell};
-
-    macro_rules! ways {
-        ($($trait:ident::$method:ident for $receiver:ty => $way:ident[$($bounds:tt)*] $from:ty => $to:ty, |$value:ident| $result:expr;)*) => {$(
-            pub struct $way;
-
-            pub trait $trait {
-                fn $method(&self) -> $way {
-                    $way
-                }
-            }
-
-            impl<$($bounds)*> $trait for $receiver {}
-
-            impl $way {
-                #[track_caller]
-                pub fn apply<$($bounds)*>(self, $value: $from) -> $to {
-                    $result
-                }
-            }
-        )*};
-    }
 
     ways! {
         __Owns::owner for &&&Tell<T> => __Own[T: Own] T => T::Owned, |value| value.own();

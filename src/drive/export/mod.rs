@@ -60,7 +60,8 @@ pub(crate) fn export(run: &Run<'_>, path: &Path) -> Result<String> {
         load: size.map(|size| load(target, case, size)).transpose()?,
         ops: case.ops.iter().map(in_rust).collect::<Result<_>>()?,
         answers,
-        has_rule: suite.has_rule,
+        has_rule: suite.has_rule || (suite.has_table_rules() && suite.written_as.is_none()),
+        has_viewer: suite.has_viewer,
     };
     Ok(test.to_string())
 }

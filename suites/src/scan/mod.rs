@@ -19,7 +19,7 @@ use proptest::strategy::Strategy;
 use std::sync::{Arc, LazyLock};
 use twincheck::probe::datafusion_55::PlanMetrics;
 use twincheck::probe::object_store_0_13::Objects;
-use twincheck::{Async, Builder, ByRule, Env, Step};
+use twincheck::{Async, Builder, Env, Step};
 use twincheck_optimized::scan::Options;
 use twincheck_reference::scan::{Comparison, NaiveTable};
 
@@ -50,7 +50,7 @@ impl Reopen for NaiveTable {
 }
 
 /// The suite, to which more candidates can be added.
-pub fn suite() -> Builder<Op, Setup, Reference, Answer, ByRule> {
+pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
     from_outside("scan", |_| true)
         .probe(PLANS.clone())
         .contract(|step| contract::reads(step).and(contract::masks(step)).and(contract::pruning(step)))
@@ -58,7 +58,7 @@ pub fn suite() -> Builder<Op, Setup, Reference, Answer, ByRule> {
 
 /// The suite without the plan's own metrics, which another implementation does not have, and with
 /// only the ops that it `supports`.
-pub fn from_outside(name: &str, supports: fn(&Op) -> bool) -> Builder<Op, Setup, Reference, Answer, ByRule> {
+pub fn from_outside(name: &str, supports: fn(&Op) -> bool) -> Builder<Op, Setup, Reference, Answer> {
     let open = |switch: Switch| {
         async move |env: &Env<'_, Setup>| {
             let table = SqlTable::with(env.dir(), env.setup(), switch(Options::default().fsync(crate::fsync(env))));
@@ -73,7 +73,7 @@ pub fn from_outside(name: &str, supports: fn(&Op) -> bool) -> Builder<Op, Setup,
         )
         .resolve(|reference, op| op.resolve(&reference.table, reference.snapshot_of(op)))
         .on_reopen(|reference| reference.keep_one_of_each_snapshot())
-        .compare_by(subject::compare)
+        .row_order(Op::row_order)
         .candidate_async("optimized", open(|options| options), Subject::apply)
         .probe(OBJECTS.clone())
         .axis_up_to("files", 64, |n| (0..n).map(far_file))

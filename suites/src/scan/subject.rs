@@ -1,9 +1,10 @@
-//! Applies ops to any implementation of the table, and compares their answers.
+//! Applies ops to any implementation of the table.
 
 use super::{Col, Op, Setup, Test};
-use twincheck::arrow_59::{Order, Rows};
+use twincheck::Order;
+use twincheck::arrow_59::Rows;
 use twincheck_reference::Result;
-use twincheck_reference::scan::{Column, Comparison, ROW_ID, Snapshot, Table, Value};
+use twincheck_reference::scan::{Column, Comparison, Snapshot, Table, Value};
 
 /// What an op on the table returns.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,16 +18,14 @@ pub enum Answer {
     Rows(Rows),
 }
 
-pub(super) fn compare(op: &Op, expected: &Answer, actual: &Answer) -> std::result::Result<(), String> {
-    let order = match op {
-        Op::Scan { ordered: true, .. } => Order::Same,
-        Op::Scan { limit: Some(limit), .. } => Order::AnyOf(*limit as usize),
-        Op::First(_) => Order::AnyOf(1),
-        _ => Order::Any,
-    };
-    match (expected, actual) {
-        (Answer::Rows(expected), Answer::Rows(actual)) => expected.compare(actual, order),
-        _ => (expected == actual).then_some(()).ok_or_else(String::new),
+impl Op {
+    pub(super) fn row_order(&self) -> Order {
+        match self {
+            Op::Scan { ordered: true, .. } => Order::Same,
+            Op::Scan { limit: Some(limit), .. } => Order::AnyOf(*limit as usize),
+            Op::First(_) => Order::AnyOf(1),
+            _ => Order::Any,
+        }
     }
 }
 
@@ -78,7 +77,7 @@ impl<T: Reopen> Subject<T> {
         let (at, table, setup) = (self.snapshot_of(op), &mut self.table, &self.setup);
         if let Some(query) = op.query(setup) {
             let (schema, batches) = table.scan(&query, at).await?;
-            return Ok(Answer::Rows(Rows::new(schema, batches).with_row_id(ROW_ID)));
+            return Ok(Answer::Rows(Rows::new(schema, batches)));
         }
         let filter = |test: &Option<Test>| test.as_ref().map(|test| test.filter(setup));
         let answer = match op {

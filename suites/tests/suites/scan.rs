@@ -130,13 +130,16 @@ fn planted(bug: Bug) -> Finding {
 #[test]
 fn row_ids_counted_by_arrival_are_found() {
     let finding = planted(Bug::CountsArrivals);
-    assert!(finding.to_string().contains("The row ids differ"), "{finding}");
+    assert!(finding.to_string().contains("The `rowid` of "), "{finding}");
 }
 
 #[test]
 fn wrong_nullability_is_found() {
     let finding = planted(Bug::WrongNullability);
-    assert!(finding.to_string().contains(r#"candidate: ("rowid" Int64 not null)"#), "{finding}");
+    assert!(
+        finding.to_string().contains("The field `rowid` is nullable in the reference, and not nullable in"),
+        "{finding}"
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use super::answers::{Order, Rows};
 use super::arrow::array::{ArrayRef, Float64Array, Int64Array, ListArray, RecordBatch};
-use super::arrow::datatypes::{DataType, Field, Float32Type, Schema};
+use super::arrow::datatypes::{DataType, Field, Float32Type};
 use crate::toy::assert_says;
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ fn batch(rows: &[(i64, f64)]) -> RecordBatch {
 }
 
 fn rows(batches: &[&[(i64, f64)]]) -> Rows {
-    Rows::new(batch(&[]).schema(), batches.iter().map(|rows| batch(rows)).collect()).with_row_id("rowid")
+    Rows::new(batch(&[]).schema(), batches.iter().map(|rows| batch(rows)).collect())
 }
 
 #[test]
@@ -41,42 +41,57 @@ fn each_order_allows_what_it_says_and_no_more() {
     }
 }
 
-#[test]
-fn a_mismatch_says_what_differs_and_shows_the_rows() {
-    let says = |candidate: &[(i64, f64)]| {
-        rows(&[&[(0, 1.0), (2, 2.0)]]).compare(&rows(&[candidate]), Order::Same).unwrap_err()
-    };
-    let expected = "The row ids differ. The reference has 2 rows, the candidate 2 rows.
-                     rowid     x
-only the reference       2   2.0
-only the candidate       1   2.0";
-    assert_eq!(says(&[(0, 1.0), (1, 2.0)]), expected);
-    assert_says(says(&[(0, 1.0), (2, 2.5)]), "The values differ");
-    assert_says(says(&[(2, 2.0), (0, 1.0)]), "The order of the rows differs");
-    assert_says(says(&[(7, 7.0); 40]), "… and 35 more");
+fn says(reference: &[(i64, f64)], candidate: &[(i64, f64)], order: Order) -> String {
+    rows(&[reference]).compare(&rows(&[candidate]), order).unwrap_err()
 }
 
 #[test]
-fn names_types_nullability_and_order_are_the_schema() {
-    let empty = |fields: [(&str, DataType, bool); 2]| {
-        Rows::new(
-            Schema::new(fields.map(|(name, of, nullable)| Field::new(name, of, nullable)).to_vec()).into(),
-            Vec::new(),
-        )
-    };
-    let (id, x) = (|| ("rowid", DataType::Int64, false), || ("x", DataType::Float64, false));
-    assert_eq!(rows(&[]), empty([id(), x()]));
-    let float = DataType::Float64;
-    for other in [
-        [x(), id()],
-        [id(), ("y", float.clone(), false)],
-        [id(), ("x", DataType::Float32, false)],
-        [id(), ("x", float, true)],
+fn a_row_is_shown_by_its_id_with_both_sides_among_its_neighbours() {
+    let reference = Vec::from_iter((100..400).map(|id| (id, 1.0)));
+    let mut candidate = reference.clone();
+    candidate[200].1 = 2.5;
+    let expected = "The `x` of the row with `rowid` 300 is 1.0 in the reference, and 2.5 in the candidate.
+                       rowid   x
+reference, 300 rows:   298     1.0
+                       299     1.0
+                       300     1.0   ←
+                       301     1.0
+                       302     1.0
+candidate, 300 rows:   298     1.0
+                       299     1.0
+                       300     2.5   ←
+                       301     1.0
+                       302     1.0";
+    assert_eq!(says(&reference, &candidate, Order::Same), expected);
+    candidate.reverse();
+    assert_eq!(says(&reference, &candidate, Order::Any), expected);
+}
+
+#[test]
+fn the_first_difference_is_named_for_what_it_is() {
+    let (a, b, c) = ((0, 1.0), (1, 2.0), (2, 3.0));
+    for (candidate, order, expected) in [
+        (&[a, c][..], Order::Same, "row with `rowid` 1 is present in the reference, and missing in"),
+        (&[a, b, c, (3, 3.0)], Order::Any, "row with `rowid` 3 is missing in the reference, and present in"),
+        (&[a, b, b, c], Order::Same, "row with `rowid` 1 is there once in the reference, and there 2 times in"),
+        (&[a, c, b], Order::Same, "row with `rowid` 1 is at position 2 in the reference, and at position 3 in"),
+        (&[(1, 1.0), (2, 2.0), (3, 3.0)], Order::Same, "`rowid` of the row (1.0) is 0 in the reference, and 1 in"),
+        (&[a], Order::AnyOf(2), "number of rows to return is 2 in the reference, and 1 in"),
+        (&[c, (1, 9.0)], Order::AnyOf(2), "`x` of the row with `rowid` 1 is 2.0 in the reference, and 9.0 in"),
     ] {
-        assert_says(rows(&[]).compare(&empty(other), Order::Any).unwrap_err(), "The schema differs");
+        assert_says(says(&[a, b, c], candidate, order), expected);
     }
-    let broken_promise = Rows::new(batch(&[]).schema(), vec![batch(&[]).project(&[0]).unwrap()]);
-    assert_says(rows(&[]).compare(&broken_promise, Order::Any).unwrap_err(), "one batch: ");
+}
+
+#[test]
+fn long_values_are_shown_where_they_differ_and_text_is_never_a_null() {
+    let text = |value: Option<String>| column(super::arrow::array::StringArray::from(vec![value, None]));
+    let [ours, theirs] = ['a', 'b'].map(|last| text(Some(format!("{}{last}", "x".repeat(500)))));
+    let sentence = ours.compare(&theirs, Order::Same).unwrap_err().lines().next().unwrap().to_owned();
+    assert!(sentence.starts_with("The `x` of row 1 is …") && sentence.len() < 200, "{sentence}");
+    ["xa\" in the reference", "xb\" in the candidate"].into_iter().for_each(|part| assert_says(&sentence, part));
+    let null = text(None).compare(&text(Some("null".into())), Order::Same);
+    assert_says(null.unwrap_err(), r#"is null in the reference, and "null" in"#);
 }
 
 #[test]
@@ -85,7 +100,11 @@ fn rows_with_no_column_are_counted() {
         let batch = batch(&vec![(0, 0.0); count]).project(&[]).unwrap();
         Rows::new(batch.schema(), vec![batch])
     };
-    assert!(bare(2) == bare(2) && bare(2) != bare(3));
+    assert_eq!(bare(2), bare(2));
+    assert_says(
+        bare(2).compare(&bare(3), Order::Any).unwrap_err(),
+        "number of rows to return is 2 in the reference, and 3 in",
+    );
 }
 
 fn column(array: impl super::arrow::array::Array + 'static) -> Rows {
@@ -99,16 +118,6 @@ fn list(child: Field, texts: &[&str]) -> super::arrow::array::ListArray {
         super::arrow::array::StringArray::from(texts.to_vec()),
     );
     super::arrow::array::ListArray::new(child.into(), ends, Arc::new(texts), None)
-}
-
-#[test]
-fn the_name_and_metadata_of_a_list_s_child_do_not_count() {
-    let child = |name: &str, nullable| Field::new(name, DataType::Utf8, nullable);
-    let from_parquet = child("element", true)
-        .with_metadata(std::collections::HashMap::from([("PARQUET:field_id".to_owned(), "2".to_owned())]));
-    assert_eq!(column(list(child("item", true), &["a"])), column(list(from_parquet.clone(), &["a"])));
-    assert_ne!(column(list(child("item", true), &["b"])), column(list(from_parquet.clone(), &["a"])));
-    assert_ne!(column(list(child("item", false), &["a"])), column(list(from_parquet, &["a"])));
 }
 
 #[test]

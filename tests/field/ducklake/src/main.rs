@@ -39,7 +39,8 @@ fn suite() -> Suite {
             }
         };
     }
-    let suite = scan::from_outside("lake", is_supported);
+    // The lake writes field IDs, which the naive table has no reason to.
+    let suite = scan::from_outside("lake", is_supported).waive(twincheck::Waiver::AllMetadata);
     #[cfg(feature = "old")]
     let suite = suite.candidate_async("0.8.0", open!(v8::Lake), Subject::apply).by_name_only();
     suite.candidate_async("0.9.0", open!(v9::Lake), Subject::apply).build()

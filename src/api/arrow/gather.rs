@@ -1,0 +1,78 @@
+//! What `calls!` does with an answer that is made of batches, of any version of Arrow. Nothing here is for use by name.
+#![allow(missing_docs)]
+
+use std::fmt::Debug;
+
+/// A batch, or something that holds one.
+pub trait Batch {
+    type Plain;
+    type Rows: FromIterator<Self::Plain>;
+    fn plain(self) -> Self::Plain;
+}
+
+impl<B: Batch, E: Debug> Batch for Result<B, E> {
+    type Plain = B::Plain;
+    type Rows = B::Rows;
+    fn plain(self) -> B::Plain {
+        self.unwrap_or_else(|error| panic!("an error came in place of a batch: {error:?}")).plain()
+    }
+}
+
+/// What the `schema()` of a stream or a reader returns.
+pub trait Promise {
+    type Schema;
+    fn promised(self) -> Self::Schema;
+}
+
+pub struct NoSchema;
+
+impl Promise for NoSchema {
+    type Schema = NoSchema;
+    fn promised(self) -> NoSchema {
+        self
+    }
+}
+
+/// A value with batches in it, and the same with `Rows` in their place.
+pub trait IntoRows {
+    type Rows;
+    fn into_rows(self) -> Self::Rows;
+}
+
+impl<I: IntoIterator<Item: Batch>> IntoRows for (NoSchema, I) {
+    type Rows = <I::Item as Batch>::Rows;
+    fn into_rows(self) -> Self::Rows {
+        self.1.into_iter().map(Batch::plain).collect()
+    }
+}
+
+macro_rules! lists {
+    ($(impl[$($lifetime:lifetime)?] $list:ty => $batch:ty;)*) => {$(
+        impl<$($lifetime,)? B> IntoRows for $list where $batch: Batch {
+            type Rows = <$batch as Batch>::Rows;
+            fn into_rows(self) -> Self::Rows {
+                (NoSchema, self).into_rows()
+            }
+        }
+    )*};
+}
+
+lists! {
+    impl[] Vec<B> => B;
+    impl['a] &'a Vec<B> => &'a B;
+    impl['a] &'a [B] => &'a B;
+}
+
+impl<T: IntoRows> IntoRows for Option<T> {
+    type Rows = Option<T::Rows>;
+    fn into_rows(self) -> Self::Rows {
+        self.map(T::into_rows)
+    }
+}
+
+impl<T: IntoRows, E> IntoRows for Result<T, E> {
+    type Rows = Result<T::Rows, E>;
+    fn into_rows(self) -> Self::Rows {
+        self.map(T::into_rows)
+    }
+}
