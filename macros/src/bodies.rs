@@ -14,16 +14,17 @@ impl Subject {
         quote!(::twincheck::__calls::unfailing(#run))
     }
 
-    /// The two closures that the builder takes.
-    pub fn closures(&self, suite: &Suite) -> TokenStream {
+    /// The two closures that the builder takes. `tell` is to stand for the subject's type.
+    pub fn closures(&self, suite: &Suite, tell: Option<&syn::Ident>) -> TokenStream {
         let (span, open) = (self.role.span(), &self.open);
         let (prefix, state) = (self.is_async.then(|| quote!(async)), self.state.as_ref().map(|state| quote!(: #state)));
         let opened = self.unfailing(quote_spanned!(open.span()=> { let __state #state = #open; __state }));
+        let opened = tell.map_or(opened.clone(), |tell| quote!(#tell.same(#opened)));
         let arms = suite.calls.iter().map(|call| self.arm(call, suite.reference.is_some()));
         let (env, it) = (quote_spanned!(span=> env), quote_spanned!(span=> it));
         let setup = suite.setup.as_ref().map(|setup| &setup.name).map(|setup| quote!(let #setup = #env.setup();));
         let applied = self.unfailing(quote!(match __op { #(#arms)* }));
-        quote!(#prefix |#env| { #setup #opened }, #prefix move |#it, __op| #applied)
+        quote!(#prefix move |#env| { #setup #opened }, #prefix move |#it, __op| #applied)
     }
 
     fn arm(&self, call: &Call, is_compared: bool) -> TokenStream {

@@ -2,9 +2,10 @@
 
 use crate::batches::viewed;
 use crate::ops;
-use crate::syntax::{Cost, Subject, Suite};
+use crate::syntax::{Cost, Counter, Subject, Suite};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
+use syn::Ident;
 use syn::ext::IdentExt;
 
 pub fn suite(suite: &Suite) -> TokenStream {
@@ -12,8 +13,13 @@ pub fn suite(suite: &Suite) -> TokenStream {
     let (text, op, answer, source) =
         (name.unraw().to_string(), ops::declaration(suite), answer(suite), ops::source(suite));
     let setup = suite.setup.as_ref().map(|setup| setup.values()).map(|values| quote!(.setup(#values.into_source())));
-    let reference = suite.reference.as_ref().map_or(quote!(.without_reference()), |reference| add(suite, reference));
-    let (candidates, contract) = (suite.candidates.iter().map(|candidate| add(suite, candidate)), contract(suite));
+    let reference =
+        suite.reference.as_ref().map_or(quote!(.without_reference()), |reference| add(suite, reference, None));
+    let states = Vec::from_iter((0..suite.candidates.len()).map(|index| format_ident!("__state_{index}")));
+    let candidates = suite.candidates.iter().zip(&states).map(|(candidate, state)| add(suite, candidate, Some(state)));
+    let counters = suite.counters.iter().map(|each| counter(each, &states));
+    let contract = contract(suite);
+    let former_names = &suite.former_names;
     let (builder, answers) = (builder_type(suite), suite.calls.iter().map(|call| call.answer_name()));
     let equality = suite.reference.is_none().then(|| equality(suite));
     let written_as = format!("{name}()");
@@ -27,13 +33,23 @@ pub fn suite(suite: &Suite) -> TokenStream {
             #[allow(unused_imports)]
             use ::twincheck::__calls::by_type::*;
             #(let #answers = ::twincheck::__calls::Tell::new();)*
-            ::twincheck::suite(#text, #source) #setup #reference #(#candidates)* #equality #contract .written_as(#written_as)
+            #(let #states = ::twincheck::__calls::Tell::new();)*
+            ::twincheck::suite(#text, #source) #setup #reference #(#candidates)* #(#counters)* #equality #contract
+                #(.formerly(#former_names))* .written_as(#written_as)
         }
     }
 }
 
-fn add(suite: &Suite, subject: &Subject) -> TokenStream {
-    let (role, closures) = (&subject.role, subject.closures(suite));
+/// `states` stand for the types of the candidates.
+fn counter(counter @ Counter { name, total }: &Counter, states: &[Ident]) -> TokenStream {
+    match counter.needs_a_type() {
+        true => quote!(#(.__counter(#name, move |__state| #states.same(__state), #total))*),
+        false => quote!(.counter(#name, #total)),
+    }
+}
+
+fn add(suite: &Suite, subject: &Subject, state: Option<&Ident>) -> TokenStream {
+    let (role, closures) = (&subject.role, subject.closures(suite, state));
     let method = if subject.is_async { format_ident!("{role}_async") } else { role.clone() };
     let name = (role == "candidate").then(|| subject.name.as_ref().map_or(quote!("candidate",), |name| quote!(#name,)));
     quote_spanned!(role.span()=> .#method(#name #closures))

@@ -16,7 +16,14 @@ pub struct Suite {
     pub reference: Option<Subject>,
     pub candidates: Vec<Subject>,
     pub cost: Option<Cost>,
+    pub counters: Vec<Counter>,
+    pub former_names: Vec<LitStr>,
     pub calls: Vec<Call>,
+}
+
+pub struct Counter {
+    pub name: LitStr,
+    pub total: Expr,
 }
 
 pub struct Subject {
@@ -54,6 +61,7 @@ pub struct Argument {
 }
 
 const HEAD: &str = "expected `suite NAME { candidate: … }` before the calls";
+const KEYS: &str = "expected `reference`, `candidate`, `setup`, `cost`, `counter` or `formerly`";
 const SIDES: [&str; 2] = ["reference", "candidate"];
 
 impl Parse for Suite {
@@ -63,8 +71,9 @@ impl Parse for Suite {
             return Err(input.error(HEAD));
         }
         let (_, name) = (input.parse::<Ident>()?, input.parse::<Ident>()?);
-        let (setup, reference, candidates, cost, calls) = Default::default();
-        let mut suite = Suite { attributes, visibility, name, setup, reference, candidates, cost, calls };
+        let (setup, reference, candidates, cost, counters, former_names, calls) = Default::default();
+        let mut suite =
+            Suite { attributes, visibility, name, setup, reference, candidates, cost, counters, former_names, calls };
         let fields;
         braced!(fields in input);
         while !fields.is_empty() {
@@ -98,7 +107,21 @@ impl Suite {
             }
             "setup" if !is_async => self.setup.replace(Argument::after(key.clone(), input)?).is_some(),
             "cost" if !is_async => self.cost.replace(input.parse::<Token![:]>().and_then(|_| input.parse())?).is_some(),
-            _ => return Err(Error::new(key.span(), "expected `reference`, `candidate`, `setup` or `cost`")),
+            "counter" if !is_async => {
+                let counter: Counter = input.parse()?;
+                let was_given = self.counters.iter().any(|earlier| earlier.name.value() == counter.name.value());
+                if was_given && counter.needs_a_type() {
+                    return Err(Error::new(counter.name.span(), "this counter is given twice"));
+                }
+                self.counters.push(counter);
+                false
+            }
+            "formerly" if !is_async => {
+                input.parse::<Token![:]>()?;
+                self.former_names.push(input.parse()?);
+                false
+            }
+            _ => return Err(Error::new(key.span(), KEYS)),
         };
         if was_given { Err(Error::new(key.span(), format!("`{key}` is given twice"))) } else { Ok(()) }
     }
@@ -133,6 +156,25 @@ impl Subject {
         let is_typed = ahead.parse::<Type>().is_ok() && ahead.peek(Token![=]);
         let state = is_typed.then(|| input.parse().and_then(|state| input.parse::<Token![=]>().map(|_| state)));
         Ok(Subject { role, name, is_async, state: state.transpose()?, open: input.parse()? })
+    }
+}
+
+impl Parse for Counter {
+    fn parse(input: ParseStream<'_>) -> Result<Counter> {
+        if !input.peek(LitStr) {
+            return Err(input.error("name it, as in `counter \"groups\": |table| table.stats.groups`"));
+        }
+        let name = input.parse()?;
+        input.parse::<Token![:]>()?;
+        Ok(Counter { name, total: input.parse()? })
+    }
+}
+
+impl Counter {
+    /// Whether it is a closure that does not say which type of candidate it reads.
+    pub fn needs_a_type(&self) -> bool {
+        let Expr::Closure(closure) = &self.total else { return false };
+        closure.inputs.first().is_some_and(|subject| !matches!(subject, syn::Pat::Type(_)))
     }
 }
 

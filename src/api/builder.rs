@@ -8,7 +8,7 @@ use super::variables::Mode;
 use super::{Env, Step, Stream, Suite, Workload};
 use crate::data::{Answer, Cost, Data, Datum, Equality, Side};
 use crate::generate::derived::LARGEST;
-use crate::probe::{Probe, Total};
+use crate::probe::Probe;
 use crate::subject::{Candidate, Contract, DeclaredAxis, Invariant, Reference, State, StateType, fragile};
 use std::any::Any;
 use std::fmt::Debug;
@@ -46,7 +46,7 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         self.stepped_candidate(name, open, apply, |state| state)
     }
 
-    /// Invariants are shown what `inner` gives.
+    /// Invariants and counters are shown what `inner` gives.
     #[track_caller]
     pub(super) fn stepped_candidate<Outer, Inner>(
         self,
@@ -57,6 +57,7 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
     ) -> Self {
         let mut builder = self.candidate_loop(name, move |env, stream| {
             let mut state = open(env);
+            stream.session.opened(State::of(inner(&state)));
             while let Some(op) = stream.next_op() {
                 if !env.has_faults() && !fragile::is_in_use() {
                     stream.answer(apply(&mut state, op));
@@ -68,6 +69,7 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
                         // The state is now anybody's guess, but must still be safe to use.
                         _ if fragile::has_panicked() => {
                             stream.pass();
+                            stream.session.opened(State::of(inner(&state)));
                             continue;
                         }
                         Ok(answer) => stream.answer(answer),
@@ -205,11 +207,6 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
     pub fn probe(mut self, probe: impl Probe) -> Self {
         self.pending.probes.push(Box::new(probe));
         self
-    }
-
-    /// A counter of your own. `total` reads a running total, such as a static atomic.
-    pub fn counter(self, name: &str, total: impl Fn() -> u64 + 'static) -> Self {
-        self.probe(Total { name: name.to_owned(), read: total })
     }
 
     /// Allows a probe, or a counter of your own, to stay zero through a whole run.

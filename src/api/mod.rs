@@ -10,6 +10,7 @@ mod builder;
 pub mod calls;
 #[cfg(feature = "cli")]
 mod cli;
+mod counters;
 mod describe;
 mod draft;
 mod entry;

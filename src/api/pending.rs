@@ -68,13 +68,17 @@ impl Pending {
             bail!("`.resolve(…)` needs a reference; use `Pick::among` or `Pick::opaque` in the candidate");
         }
         let states = || parts.candidates.iter().filter_map(|candidate| candidate.state);
-        if let Some(unused) =
-            parts.invariants.iter().find(|invariant| states().all(|state| state.id != invariant.of.id))
-        {
+        let of_invariants = parts.invariants.iter().map(|invariant| ("invariant".to_owned(), invariant.check.of));
+        let of_counters = parts.own_counters.iter().flat_map(|counter| {
+            counter.readers.iter().map(|reader| (format!("counter `{}`", counter.name), reader.of))
+        });
+        let mut readers = of_invariants.chain(of_counters);
+        if let Some((what, of)) = readers.find(|(_, of)| states().all(|state| state.id != of.id)) {
             bail!(
-                "its invariant is of a `{}`, which is the state of no candidate; their states: {}. A candidate that \
-                 owns its loop asserts its invariants itself, after `stream.answer(…)`",
-                unused.of.name,
+                "its {what} is of a `{}`, which is the state of no candidate; their states: {}. A candidate that \
+                 owns its loop asserts its invariants itself, after `stream.answer(…)`, and counts in a cell that it \
+                 shares with its counter",
+                of.name,
                 listed(states().map(|state| state.name))
             );
         }

@@ -140,6 +140,11 @@ impl Cost {
         self.bounds.iter().filter(|bound| bound.axes.is_empty() || bound.axes.contains(&axis)).filter_map(class).min()
     }
 
+    /// Whether any bound is about `counter`.
+    pub(crate) fn is_about(&self, counter: &str, scope: Scope) -> bool {
+        self.limits(counter, scope).next().is_some()
+    }
+
     /// The tightest budget for `counter`.
     pub(crate) fn budget(&self, counter: &str, scope: Scope) -> Option<u64> {
         self.limits(counter, scope)

@@ -161,8 +161,8 @@ pub(crate) struct History {
     pub notes: Vec<(usize, String)>,
     /// For each counter, whether it moved at all, opening and loading included.
     pub moved: Vec<bool>,
-    /// The counters whose total went down during an op.
-    pub fell: Vec<usize>,
+    /// Each op and counter whose cost is not known, since the total went down but not to its start.
+    pub fell: Vec<(usize, usize)>,
     /// The op from which on the counts are in doubt, since its work may have run on into later ones.
     pub unsettled: Option<usize>,
     pub times: Times,

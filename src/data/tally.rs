@@ -21,6 +21,15 @@ pub(crate) struct Claim {
     pub changed: bool,
 }
 
+/// A counter's total went down during an op, which then seems to cost nothing.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Fall {
+    pub counter: String,
+    pub op_kind: String,
+    /// The contract has a bound on that cost.
+    pub is_bounded: bool,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tally {
     /// Cases without bystanders, and the ops that the candidate took in them.
@@ -45,8 +54,7 @@ pub(crate) struct Tally {
     pub dropped: BTreeMap<String, u64>,
     /// Ops that were passed over, since nothing confines what their names may lead to.
     pub held_back: u64,
-    /// Counters whose total went down during an op, which then seems to cost nothing.
-    pub fell: BTreeSet<String>,
+    pub fell: BTreeSet<Fall>,
     /// The kinds of op that left work running, after which no budget was judged in their case.
     pub unsettled: BTreeSet<String>,
     /// The first error that a loop returned when a stream ended in an inner loop.

@@ -5,7 +5,7 @@ use super::memory::Holder;
 use super::{Executor, Plan, Watch, Who};
 use crate::data::{Answer, Datum, History, Place, Script, Stop};
 use crate::probe::{Meter, blame, unsettled};
-use crate::subject::Session;
+use crate::subject::{self, OwnCounter, Session};
 use std::cell::RefMut;
 
 #[derive(PartialEq)]
@@ -113,6 +113,24 @@ impl<'a, 'p> Recorder<'a, 'p> {
         self.measures && (index >= self.script.loaded || index == end || self.executor.suite.needs_dear_counters.get())
     }
 
+    /// None unless the subject is counted.
+    fn own_counters(&self) -> &'a [OwnCounter] {
+        if self.meter.is_some() { &self.executor.suite.own_counters } else { &[] }
+    }
+
+    /// It comes after the op has ended, so that no probe counts the reading.
+    fn read_own_counters(&mut self, state: subject::State<'_>) {
+        let names = &self.executor.suite.counters;
+        let index = self.history.len() - 1;
+        for own in self.own_counters() {
+            let counter = names.iter().position(|name| *name == own.name).expect("it has a probe");
+            match own.cost(self.script.op(index), state) {
+                Some(cost) => self.history.counts[index * names.len() + counter] = cost,
+                None => self.history.fell.push((index, counter)),
+            }
+        }
+    }
+
     fn is_full(&self) -> bool {
         self.holder.is_some_and(|holder| self.executor.room.is_full(holder, &self.history))
             && !self.executor.suite.looks_back.get()
@@ -166,7 +184,7 @@ impl<'a> Session<'a> for Recorder<'a, '_> {
         }
         let dear_too = self.reads_dear_counters(index, self.script.loaded.saturating_sub(1));
         if let Some((meter, _)) = &mut self.meter {
-            meter.after_op(&mut self.history.counts, &mut self.history.fell, dear_too);
+            meter.after_op(&mut self.history.counts, dear_too, |counter| self.history.fell.push((index, counter)));
             if unsettled::take() {
                 self.history.unsettled.get_or_insert(index);
             }
@@ -185,11 +203,17 @@ impl<'a> Session<'a> for Recorder<'a, '_> {
         }
     }
 
-    fn inspect(&mut self, state: crate::subject::State<'_>) {
+    fn opened(&mut self, state: subject::State<'_>) {
+        self.own_counters().iter().for_each(|counter| counter.open(state));
+    }
+
+    fn inspect(&mut self, state: subject::State<'_>) {
+        self.read_own_counters(state);
         // A check may read all of the state, so of the bystanders only the last has one.
         if self.checks_invariants && self.history.stop.is_none() && self.history.len() >= self.script.loaded {
             let broken = self.executor.suite.invariants.iter().find_map(|invariant| invariant.broken(state));
             self.history.stop = broken.map(|broken| (self.place, Stop::Invariant(broken)));
+            self.own_counters().iter().for_each(|counter| counter.pass_over(state));
         }
     }
 

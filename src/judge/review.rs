@@ -4,8 +4,9 @@ use super::answers::Digest;
 use super::{Brief, Standard, failure, stopped};
 use crate::data::table::{Difference, lens};
 use crate::data::{
-    Answer, Cause, Claim, Class, Cost, Failure, Histories, History, Judged, Label, Limit, MeasuredOp, Measurement,
-    Mismatch, Place, Result, Scope, Script, Side, Stop, Tally, WholeAnswer, bail, counts_bytes, in_steps, is_level,
+    Answer, Cause, Claim, Class, Cost, Failure, Fall, Histories, History, Judged, Label, Limit, MeasuredOp,
+    Measurement, Mismatch, Place, Result, Scope, Script, Side, Stop, Tally, WholeAnswer, bail, counts_bytes, in_steps,
+    is_level,
 };
 use crate::generate::Sampled;
 use crate::subject::{ContractForCase, Scratch, Trailing, View, catch, own_code};
@@ -40,6 +41,8 @@ pub(crate) struct Review<'a> {
     faults: Result<Vec<Fault>>,
     measured: Vec<MeasuredOp>,
     reached: Vec<u64>,
+    /// Those of the history's falls that the contract has a bound on.
+    bounded_falls: Vec<(usize, usize)>,
     /// The first op of each label that was held to a class, with the axis named.
     claims: Vec<(Label, Option<&'static str>, usize)>,
 }
@@ -66,6 +69,7 @@ impl<'a> Review<'a> {
             faults: Ok(Vec::new()),
             measured: Vec::new(),
             reached: vec![0; suite.situations.len()],
+            bounded_falls: Vec::new(),
             claims: Vec::new(),
         }
     }
@@ -240,6 +244,10 @@ impl<'a> Review<'a> {
                     }
                 }
             }
+            let falls = history.fell[history.fell.partition_point(|&(op, _)| op < index)..].iter();
+            let is_bounded = |counter: usize| allowed.is_about(&suite.counters[counter], suite.scopes[counter]);
+            self.bounded_falls
+                .extend(falls.take_while(|(op, _)| *op == index).filter(|(_, counter)| is_bounded(*counter)));
             let overrun = overrun(suite, &allowed, view.counts())?;
             let is_settled = history.unsettled.is_none_or(|first| index < first);
             let overrun = overrun.filter(|_| is_settled && !self.brief.lenience.growth_only);
@@ -320,7 +328,11 @@ impl<'a> Review<'a> {
         tally.note_moved(&history.moved);
         let unsettled = history.unsettled.filter(|&index| suite.contract.is_some() && index < script.len());
         tally.unsettled.extend(unsettled.map(|index| script.op(index).kind.to_owned()));
-        tally.fell.extend(history.fell.iter().map(|&counter| suite.counters[counter].clone()));
+        tally.fell.extend(history.fell.iter().map(|fall @ &(op, counter)| Fall {
+            counter: suite.counters[counter].clone(),
+            op_kind: script.op(op).kind.to_owned(),
+            is_bounded: self.bounded_falls.contains(fall),
+        }));
         for ((name, _), count) in suite.situations.iter().zip(&self.reached).filter(|(_, count)| **count > 0) {
             *tally.situations.entry(name.clone()).or_default() += count;
         }

@@ -71,15 +71,15 @@ impl Meter {
         read(&mut self.probes, &mut self.before, dear_too);
     }
 
-    /// Appends what the op added to each counter, and lists those that went down. A dear counter has zero, or
-    /// else all that was added since it was last read before an op.
-    pub fn after_op(&mut self, counts: &mut Vec<u64>, fell: &mut Vec<usize>, dear_too: bool) {
+    /// Appends what the op added to each counter, and tells `fell` of each that went down but not to zero. A dear
+    /// counter has zero, or else all that was added since it was last read before an op.
+    pub fn after_op(&mut self, counts: &mut Vec<u64>, dear_too: bool, mut fell: impl FnMut(usize)) {
         read(&mut self.probes, &mut self.after, dear_too);
         let read = if dear_too { self.after.len() } else { self.cheap_counters() };
         for (counter, (after, before)) in self.after[..read].iter().zip(&self.before).enumerate() {
             counts.push(after.saturating_sub(*before));
-            if after < before && !fell.contains(&counter) {
-                fell.push(counter);
+            if (1..*before).contains(after) {
+                fell(counter);
             }
         }
         counts.resize(counts.len() + self.after.len() - read, 0);

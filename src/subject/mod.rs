@@ -1,5 +1,6 @@
 //! The user's ops, subjects and contracts, behind erased types.
 
+mod counter;
 pub(crate) mod fragile;
 mod generator;
 mod identity;
@@ -9,11 +10,13 @@ mod panic;
 mod parts;
 mod reopen;
 mod scratch;
+mod state;
 mod view;
 
+pub(crate) use counter::OwnCounter;
 pub(crate) use generator::{Draws, Feed, Generator};
 pub(crate) use identity::Identity;
-pub(crate) use invariant::{Invariant, State, StateType};
+pub(crate) use invariant::Invariant;
 pub(crate) use opaque::Opaques;
 pub(crate) use panic::{catch, own_code, thread_panics};
 pub(crate) use parts::{
@@ -21,6 +24,7 @@ pub(crate) use parts::{
 };
 pub(crate) use reopen::reopening;
 pub(crate) use scratch::{ROOM_TO_FAIL, SCRATCH_PREFIX, Scratch, check_room, scratch_root};
+pub(crate) use state::{Reader, State, StateType};
 pub(crate) use view::{Trailing, View};
 
 use crate::data::{Answer, Datum};
@@ -35,6 +39,9 @@ pub(crate) trait Session<'a> {
     fn stop(&mut self);
 
     fn record(&mut self, answer: Answer);
+
+    /// Is shown the subject's state before its first op, and after one that it did not get through.
+    fn opened(&mut self, _: State<'_>) {}
 
     /// Is shown the subject's state after each answer, unless the subject owns its loop.
     fn inspect(&mut self, _: State<'_>) {}

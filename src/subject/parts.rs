@@ -1,6 +1,6 @@
 //! A suite with its types erased: all that the other layers know of the user's code.
 
-use super::{Generator, Invariant, Scratch, Session, StateType, View};
+use super::{Generator, Invariant, OwnCounter, Scratch, Session, StateType, View};
 use crate::data::table::{Order, Rules, Waiver, lens};
 use crate::data::text::listed;
 use crate::data::{
@@ -27,7 +27,7 @@ type Agree = Box<dyn Fn(&Datum, &Answer, &Answer) -> std::result::Result<(), Str
 type Equate = Box<dyn Fn(&Answer, &Answer) -> Equality>;
 type MakeWorkload = Box<dyn Fn() -> Workload>;
 type Shape = Box<dyn Fn(&Datum) -> &'static str>;
-type Question<Of, T> = Box<dyn Fn(&Of) -> T>;
+pub(super) type Question<Of, T> = Box<dyn Fn(&Of) -> T>;
 type Observer<T> = Box<dyn Fn(&View<'_>) -> T>;
 /// A contract with fresh state.
 pub(crate) type ContractForCase = Box<dyn FnMut(&View<'_>) -> Cost>;
@@ -54,6 +54,8 @@ pub(crate) struct Parts {
     pub equality: Equate,
     pub meter: RefCell<Meter>,
     pub counters: Vec<String>,
+    /// Those of them that are read from the candidate.
+    pub own_counters: Vec<OwnCounter>,
     /// One for each counter.
     pub scopes: Vec<Scope>,
     /// How many of the first counters are read around every op.
@@ -191,6 +193,7 @@ impl Parts {
             equality: Box::new(|_, _| Equality::Equal),
             meter: Meter::new(Vec::new()).into(),
             counters: Vec::new(),
+            own_counters: Vec::new(),
             scopes: Vec::new(),
             cheap_counters: 0,
             needs_dear_counters: Cell::new(false),

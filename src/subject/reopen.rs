@@ -62,6 +62,10 @@ impl<'a> Session<'a> for Stretch<'_, 'a> {
         self.session.record(answer);
     }
 
+    fn opened(&mut self, state: State<'_>) {
+        self.session.opened(state);
+    }
+
     fn inspect(&mut self, state: State<'_>) {
         self.session.inspect(state);
     }

@@ -17,6 +17,7 @@ mod calls;
 mod confined;
 mod conventions;
 mod corpus;
+mod counters;
 mod depth;
 #[cfg(target_os = "linux")]
 mod export;

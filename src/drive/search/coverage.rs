@@ -1,7 +1,7 @@
 //! Checks that a search could have found what it did not. What it left out fails the run, or is shown.
 
 use crate::data::text::{clip, counted, grouped, listed};
-use crate::data::{Axis, ByTextAlone, Claim, Tally};
+use crate::data::{Axis, ByTextAlone, Claim, Fall, Tally};
 use crate::drive::Target;
 use crate::judge;
 use crate::report::Report;
@@ -50,9 +50,7 @@ pub(super) fn review(
     if !tally.unsettled.is_empty() {
         report.warnings.push(format!("some budgets were not judged: {}", judge::left_running(&tally.unsettled)));
     }
-    let fell =
-        |counter| format!("`{counter}` went down during some ops, which then cost nothing; it must be a running total");
-    report.warnings.extend(tally.fell.iter().map(fell));
+    falls(&tally.fell, report);
     report.warnings.extend(tally.excused.iter().map(|error| {
         format!(
             "an inner loop returned {} at the end of a stream, which was let pass; return `Ok` there",
@@ -60,6 +58,19 @@ pub(super) fn review(
         )
     }));
     report.findings.extend(suite.meter.borrow().silent(&tally.moved).map(|blind| target.caseless(judge::blind(blind))));
+}
+
+/// Such an op seems to cost nothing, which any bound allows.
+fn falls(falls: &BTreeSet<Fall>, report: &mut Report) {
+    for counter in BTreeSet::from_iter(falls.iter().map(|fall| &fall.counter)) {
+        let own = || falls.iter().filter(|fall| fall.counter == *counter);
+        let kinds = listed(BTreeSet::from_iter(own().map(|fall| &fall.op_kind)));
+        let lines = if own().any(|fall| fall.is_bounded) { &mut report.unjudged } else { &mut report.warnings };
+        lines.push(format!(
+            "`{counter}` went down during some ops, so the cost of {kinds} is not known. It must be a running total. If \
+             the candidate starts it again in some ops, name those with `.restarts({counter:?}, |op| …)`"
+        ));
+    }
 }
 
 /// The base's answers can only be had as `Debug` text.

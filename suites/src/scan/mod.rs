@@ -17,7 +17,6 @@ pub use subject::{Answer, Reopen, Subject};
 use object_store::ObjectStore;
 use proptest::strategy::Strategy;
 use std::sync::{Arc, LazyLock};
-use twincheck::probe::datafusion_55::PlanMetrics;
 use twincheck::probe::object_store_0_13::Objects;
 use twincheck::{Async, Builder, Env, Step};
 use twincheck_optimized::scan::Options;
@@ -28,8 +27,6 @@ type ScanStep<'a> = Step<'a, Op, Setup, Reference, Answer>;
 type Switch = fn(Options) -> Options;
 
 static OBJECTS: LazyLock<Objects> = LazyLock::new(Objects::new);
-static PLANS: LazyLock<PlanMetrics> =
-    LazyLock::new(|| PlanMetrics::new(["masked_rows", "files_with_deletes_opened", "delete_files_read"]));
 
 /// They are slow, or else fast and unsafe.
 const BY_NAME: [(&str, Switch); 4] = [
@@ -51,8 +48,14 @@ impl Reopen for NaiveTable {
 
 /// The suite, to which more candidates can be added.
 pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
+    let metric = |name| move |subject: &Subject<SqlTable>| subject.table.plans.total(name);
     from_outside("scan", |_| true)
-        .probe(PLANS.clone())
+        .counter("plan.masked_rows", metric("masked_rows"))
+        .counter("plan.files_with_deletes_opened", metric("files_with_deletes_opened"))
+        .counter("plan.delete_files_read", metric("delete_files_read"))
+        // A short run may meet no mask and no delete file.
+        .may_stay_zero("plan.masked_rows")
+        .may_stay_zero("plan.delete_files_read")
         .contract(|step| contract::reads(step).and(contract::masks(step)).and(contract::pruning(step)))
 }
 

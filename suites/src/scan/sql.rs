@@ -1,6 +1,6 @@
 //! The optimized table, driven through SQL.
 
-use super::{PLANS, Reopen, Setup, counted};
+use super::{Reopen, Setup, counted};
 use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{Int64Type, SchemaRef};
 use datafusion::common::DFSchema;
@@ -12,6 +12,7 @@ use object_store::ObjectStore;
 use object_store::local::LocalFileSystem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use twincheck::probe::datafusion_55::PlanMetrics;
 use twincheck_optimized::scan::{Options, RowIdTable};
 use twincheck_reference::scan::{Filter, Query, Snapshot, Table, Value};
 use twincheck_reference::{Error, Fsync, Result};
@@ -24,6 +25,7 @@ pub struct SqlTable {
     dir: PathBuf,
     store: Arc<dyn ObjectStore>,
     options: Options,
+    pub(super) plans: PlanMetrics,
 }
 
 impl SqlTable {
@@ -43,7 +45,7 @@ impl SqlTable {
             RowIdTable::create(dir, store.clone(), &setup.schema(), options)?
         };
         let (schema, session) = (table.provider(0)?.schema(), SessionContext::new_with_config(setup.session()));
-        Ok(SqlTable { table, session, schema, dir: dir.to_owned(), store, options })
+        Ok(SqlTable { table, session, schema, dir: dir.to_owned(), store, options, plans: PlanMetrics::default() })
     }
 
     async fn run(&self, sql: &str, at: Option<Snapshot>) -> Result<(SchemaRef, Vec<RecordBatch>)> {
@@ -53,7 +55,7 @@ impl SqlTable {
             self.session.register_table("t", provider)?;
             let plan = self.session.sql(sql).await?.create_physical_plan().await?;
             let batches = collect(plan.clone(), self.session.task_ctx()).await?;
-            PLANS.record(&*plan);
+            self.plans.record(&*plan);
             datafusion::error::Result::<_>::Ok((plan.schema(), batches))
         };
         run.await.map_err(|cause| Error::new(&self.dir, format!("{sql}: {cause}")))

@@ -3,6 +3,8 @@
 
 #[cfg(all(feature = "arrow-59", target_os = "linux"))]
 mod against;
+#[cfg(feature = "arrow-59")]
+mod example;
 
 #[cfg(feature = "arrow-59")]
 #[path = "."]
