@@ -72,6 +72,10 @@ pub mod __fuzz {
 #[doc = include_str!("../docs/migrating.md")]
 mod migrating {}
 
+#[cfg(all(doctest, feature = "arbitrary-1"))]
+#[doc = include_str!("../docs/changes.md")]
+mod changes {}
+
 #[cfg(all(doctest, feature = "cli", feature = "arbitrary-1"))]
 #[doc = include_str!("../docs/examples.md")]
 mod examples {}

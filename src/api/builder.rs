@@ -237,6 +237,7 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         let ops = Box::new(move |n| load(n).into_iter().map(Datum::new).collect());
         self.pending.parts.axes.push(DeclaredAxis {
             name: name.to_owned(),
+            former_names: Vec::new(),
             largest,
             written_at: Location::caller(),
             ops,
@@ -251,6 +252,21 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
             Some(axis) => axis.setup = Some(Box::new(move |setup, n| setup.map(|setup| choose(setup, n)))),
             None => self.pending.mistakes.push("`.with_setup(…)` must follow an axis".to_owned()),
         }
+        self
+    }
+
+    /// A name that the axis added last had, so that saved cases and the cost record still find it.
+    pub fn axis_formerly(mut self, name: &str) -> Self {
+        match self.pending.parts.axes.last_mut() {
+            Some(axis) => axis.former_names.push(name.to_owned()),
+            None => self.pending.mistakes.push("`.axis_formerly(…)` must follow an axis".to_owned()),
+        }
+        self
+    }
+
+    /// A name that the suite had. Its folder of cases, its cost record and its fuzzer's inputs stay in use.
+    pub fn formerly(mut self, name: &str) -> Self {
+        self.pending.parts.former_names.push(name.to_owned());
         self
     }
 
@@ -372,6 +388,12 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
     /// The resident memory, in bytes, past which a worker is a `crash`: 4 GiB unless set. Linux only.
     pub fn memory_cap(mut self, bytes: u64) -> Self {
         self.pending.parts.defaults.memory_cap = bytes;
+        self
+    }
+
+    /// Makes a run fail if it has a warning.
+    pub fn deny_warnings(mut self) -> Self {
+        self.pending.parts.defaults.denies_warnings = true;
         self
     }
 

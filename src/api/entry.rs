@@ -95,7 +95,7 @@ impl Suite {
             Mode::Survey => text(self.enter(settings, say, |run| drive::survey::surveys(run, false))?),
             Mode::Accept => text(self.enter(settings, say, |run| drive::survey::surveys(run, true))?),
             // The other tests of the crate leave the file alone.
-            Mode::Export(path) if corpus::Loaded::open(&path)?.suite()? != self.name() => String::new(),
+            Mode::Export(path) if !self.names().contains(&&*corpus::Loaded::open(&path)?.suite()?) => String::new(),
             Mode::Export(path) => {
                 format!("\n{}\n", self.enter(settings, keep_quiet, |run| drive::export::export(run, &path))?)
             }

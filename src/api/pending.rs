@@ -28,7 +28,7 @@ impl Pending {
     pub fn finish(mut self) -> Suite {
         self.parts.counters = self.probes.iter().flat_map(|probe| probe.counters()).collect();
         let identity = crate::subject::Identity::of(&self.parts, self.types.finish());
-        Suite::new(identity, move || self.with_probes())
+        Suite::new(identity, self.parts.former_names.clone(), move || self.with_probes())
     }
 
     /// Adds the probes that need no set-up. Trying them starts them, so it waits for the suite's first use.
@@ -43,7 +43,7 @@ impl Pending {
 
     fn validate(&self, probes: &[&str]) -> Result<()> {
         let (parts, fits) = (&self.parts, |c: char| c.is_alphanumeric() || "-_.".contains(c));
-        if parts.name.is_empty() || parts.name.starts_with(['.', '-']) || !parts.name.chars().all(fits) {
+        if parts.names().iter().any(|name| name.is_empty() || name.starts_with(['.', '-']) || !name.chars().all(fits)) {
             bail!("its name is also a folder's: use letters, digits, `-`, `_` and `.`, and start with a letter");
         }
         if let Some(mistake) = self.mistakes.first() {
@@ -53,7 +53,8 @@ impl Pending {
             bail!("it has no candidate; add one with `.candidate(name, open, apply)`");
         }
         distinct("candidates", parts.candidates.iter().map(|candidate| &candidate.name))?;
-        distinct("axes", parts.axes.iter().map(|axis| &axis.name))?;
+        distinct("names", [&parts.name].into_iter().chain(&parts.former_names))?;
+        distinct("axes", parts.axes.iter().flat_map(|axis| [&axis.name].into_iter().chain(&axis.former_names)))?;
         distinct("situations", parts.situations.iter().map(|(name, _)| name))?;
         distinct("workloads", parts.workloads.iter().map(|(name, _)| name))?;
         distinct("counters", &parts.counters)?;

@@ -8,23 +8,33 @@ use std::cell::LazyCell;
 /// A finished suite, with its types erased.
 pub struct Suite {
     pub(crate) identity: Identity,
+    former_names: Vec<String>,
     /// Sampling the generator waits for first use: a worker builds many suites and serves one.
     sampled: LazyCell<Result<Sampled>, Box<dyn FnOnce() -> Result<Sampled>>>,
 }
 
 impl Suite {
-    pub(super) fn new(identity: Identity, parts: impl FnOnce() -> Result<Parts> + 'static) -> Suite {
+    pub(super) fn new(
+        identity: Identity,
+        former_names: Vec<String>,
+        parts: impl FnOnce() -> Result<Parts> + 'static,
+    ) -> Suite {
         let name = identity.name.clone();
         let sample = move || {
             let sampled = own_code("a probe", parts).flatten().and_then(|parts| Sampled::new(parts.into()));
             sampled.map_err(|error| Error::new(format_args!("suite `{name}`: {error}")))
         };
-        Suite { identity, sampled: LazyCell::new(Box::new(sample)) }
+        Suite { identity, former_names, sampled: LazyCell::new(Box::new(sample)) }
     }
 
     /// The name given to [`suite`](super::suite()).
     pub fn name(&self) -> &str {
         &self.identity.name
+    }
+
+    /// Its name, and then its former ones.
+    pub(crate) fn names(&self) -> Vec<&str> {
+        std::iter::once(&self.identity.name).chain(&self.former_names).map(String::as_str).collect()
     }
 
     pub(crate) fn sampled(&self) -> Result<&Sampled> {

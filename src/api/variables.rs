@@ -13,7 +13,7 @@ use std::time::Duration;
 /// The seed in CI, where a run should not turn red without a change.
 const CI_SEED: u64 = 0;
 
-const VARIABLES: [&str; 20] = [
+const VARIABLES: [&str; 21] = [
     "SEED",
     "OPS",
     "TIME",
@@ -26,6 +26,7 @@ const VARIABLES: [&str; 20] = [
     "REPLAY",
     "SURVEY",
     "FIRST",
+    "DENY_WARNINGS",
     "WHOLE_ANSWERS",
     "EXPORT",
     "AGAINST",
@@ -70,6 +71,7 @@ impl Settings {
         settings.hang_limit = variable("HANG_LIMIT", duration)?;
         settings.in_process = variable("IN_PROCESS", flag)?.unwrap_or(false);
         settings.first = variable("FIRST", flag)?.unwrap_or(false);
+        settings.deny_warnings = variable("DENY_WARNINGS", flag)?.unwrap_or(false);
         settings.whole_answers = variable("WHOLE_ANSWERS", flag)?.unwrap_or(false);
         settings.faults = variable("FAULTS", Faults::from_str)?.map(|faults| faults.0);
         settings.images = variable("IMAGES", PathBuf::from_str)?;

@@ -1,6 +1,9 @@
 //! The text of a case file.
 
+use super::losses;
 use super::outline::{Flaw, MOST_OPS, Outline, Piece};
+use super::purpose::{FoundCost, Loads};
+use super::renames::Renames;
 use super::runs::{self, Run};
 use crate::data::text::{clip, listed};
 use crate::data::{Bystanders, Case, Datum, Kind, ron_options};
@@ -11,8 +14,20 @@ use serde::de::DeserializeOwned;
 use std::fmt::Write;
 
 const VERSION: u64 = 1;
-const FIELDS: [&str; 10] =
-    ["version", "suite", "candidate", "kind", "known", "shows", "ceilings", "setup", "bystanders", "ops"];
+const FIELDS: [&str; 12] = [
+    "version",
+    "suite",
+    "candidate",
+    "kind",
+    "known",
+    "shows",
+    "ceilings",
+    "cost",
+    "setup",
+    "bystanders",
+    "loads",
+    "ops",
+];
 
 /// A case, and what it once found.
 #[derive(Clone)]
@@ -24,13 +39,16 @@ pub(crate) struct CaseFile {
     /// How it failed, and which of its values that needed to be small. A mark holds for that alone.
     pub shows: Option<String>,
     pub ceilings: Ceilings,
+    pub cost: Option<FoundCost>,
+    pub loads: Option<Loads>,
     pub case: Case,
 }
 
 impl CaseFile {
     pub fn new(candidate: Option<&str>, kind: Option<Kind>, case: &Case) -> CaseFile {
         let candidate = candidate.map(str::to_owned);
-        CaseFile { candidate, kind, known: None, shows: None, ceilings: Ceilings::new(), case: case.clone() }
+        let (known, shows, ceilings, cost, loads) = Default::default();
+        CaseFile { candidate, kind, known, shows, ceilings, cost, loads, case: case.clone() }
     }
 
     pub fn render(&self, suite: &str) -> String {
@@ -44,8 +62,10 @@ impl CaseFile {
         if !self.ceilings.is_empty() {
             field("ceilings", one_line(&self.ceilings));
         }
+        self.cost.iter().for_each(|cost| field("cost", one_line(cost)));
         field("setup", self.case.setup.text());
         self.case.bystanders.iter().for_each(|bystanders| field("bystanders", one_line(bystanders)));
+        self.loads.iter().for_each(|loads| field("loads", one_line(loads)));
         let ops: String = runs::lines(&self.case.ops).iter().map(|line| format!("        {line},\n")).collect();
         field("ops", format!("[\n{ops}    ]"));
         text + ")\n"
@@ -54,6 +74,13 @@ impl CaseFile {
 
 pub(super) fn one_line(value: &impl Serialize) -> String {
     ron::ser::to_string_pretty(value, ron::ser::PrettyConfig::new().depth_limit(0)).expect("headers are plain data")
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Care {
+    /// It is an error if the suite passes over part of a value.
+    Whole,
+    Quick,
 }
 
 /// A case file whose structure and version are sound, before any suite has read its ops.
@@ -99,12 +126,13 @@ impl<'a> Document<'a> {
         Err((piece.line, cause))
     }
 
-    pub fn read(&self, suite: &Sampled) -> Result<CaseFile, Flaw> {
-        if self.suite != suite.name {
-            return Err((
-                self.required("suite")?.line,
-                format!("this is a case of suite `{}`, not `{}`", self.suite, suite.name),
-            ));
+    pub fn read(&self, suite: &Sampled, care: Care) -> Result<CaseFile, Flaw> {
+        if !suite.names().contains(&self.suite.as_str()) {
+            let (saved, now) = (&self.suite, &suite.name);
+            let cause = format!(
+                "this is a case of suite `{saved}`, not `{now}`. If that was renamed, give it `.formerly({saved:?})`"
+            );
+            return Err((self.required("suite")?.line, cause));
         }
         let kind = |piece: Piece<'_>| {
             let name: String = typed(piece)?;
@@ -112,34 +140,37 @@ impl<'a> Document<'a> {
             known.ok_or_else(|| (piece.line, format!("unknown kind `{name}`; the kinds are {}", listed(Kind::ALL))))
         };
         let setup = match self.field("setup") {
-            Some(piece) => datum(&suite.setups, piece)?,
+            Some(piece) => datum(&suite.setups, piece, care)?,
             None => (suite.setups.generator.codec.parse)("()").map_err(|_| missing("setup"))?,
         };
+        let ops = self.ops(&suite.ops, care)?;
         Ok(CaseFile {
             candidate: self.field("candidate").map(typed).transpose()?,
             kind: self.field("kind").map(kind).transpose()?,
             known: self.field("known").map(reason).transpose()?,
             shows: self.field("shows").map(typed).transpose()?,
             ceilings: self.field("ceilings").map(typed).transpose()?.unwrap_or_default(),
+            cost: self.field("cost").map(|piece| cost(piece, ops.len())).transpose()?,
+            loads: self.field("loads").map(|piece| loads(suite, piece)).transpose()?,
             case: Case {
                 setup,
                 bystanders: self.field("bystanders").map(|piece| bystanders(suite, piece)).transpose()?,
-                ops: self.ops(&suite.ops)?,
+                ops,
             },
         })
     }
 
-    fn ops(&self, domain: &Domain) -> Result<Vec<Datum>, Flaw> {
+    fn ops(&self, domain: &Domain, care: Care) -> Result<Vec<Datum>, Flaw> {
         let mut ops = Vec::new();
         for &piece in &self.outline.ops {
-            match datum(domain, piece) {
+            match datum(domain, piece, care) {
                 Err(_) if piece.text.starts_with("RunOf") => {
                     let Run::RunOf(count, first, second) = typed(piece)?;
                     if count > MOST_OPS.saturating_sub(ops.len()) {
                         return Err((piece.line, "more than the limit of 1,000,000 ops".to_owned()));
                     }
                     let [first, second] =
-                        [first, second].map(|op| datum(domain, Piece { text: op.get_ron(), ..piece }));
+                        [first, second].map(|op| datum(domain, Piece { text: op.get_ron().trim(), ..piece }, care));
                     ops.extend(runs::ops(domain, count, [first?, second?]).map_err(|cause| (piece.line, cause))?);
                 }
                 op => ops.push(op?),
@@ -175,21 +206,36 @@ fn missing(name: &str) -> Flaw {
     (1, format!("the field `{name}` is missing"))
 }
 
+fn cost(piece: Piece<'_>, ops: usize) -> Result<FoundCost, Flaw> {
+    let cost: FoundCost = typed(piece)?;
+    let cause =
+        || format!("`cost` is about op {}, and the case has {ops}; change that number, or delete `cost`", cost.op);
+    if (1..=ops).contains(&cost.op) { Ok(cost) } else { Err((piece.line, cause())) }
+}
+
+/// With its ops as they are written now.
+fn loads(suite: &Sampled, piece: Piece<'_>) -> Result<Loads, Flaw> {
+    let mut loads: Loads = typed(piece)?;
+    for op in &mut loads.such_as {
+        *op = whole(&suite.ops, op).map_err(|cause| (piece.line, cause))?.text();
+    }
+    Ok(loads)
+}
+
 fn bystanders(suite: &Sampled, piece: Piece<'_>) -> Result<Bystanders, Flaw> {
-    let bystanders: Bystanders = typed(piece)?;
+    let mut bystanders: Bystanders = typed(piece)?;
+    bystanders.axis = Renames::shown_by(suite, bystanders.ops()).axis(&bystanders.axis);
     check_bystanders(suite, &bystanders).map_err(|cause| (piece.line, cause))?;
     Ok(bystanders)
 }
 
 pub(super) fn check_bystanders(suite: &Sampled, bystanders: &Bystanders) -> Result<(), String> {
     let sizes = &bystanders.sizes;
-    let known = if bystanders.derived.is_some() {
-        suite.load(bystanders, 1).map(drop)
-    } else {
-        suite.axis(&bystanders.axis).map(drop)
-    };
-    if let Err(error) = known {
-        return Err(error.to_string());
+    bystanders.ops().try_for_each(|op| whole(&suite.ops, op).map(drop))?;
+    if bystanders.derived.is_some() {
+        suite.load(bystanders, 1).map_err(|error| error.to_string())?;
+    } else if let Err(error) = suite.axis(&bystanders.axis) {
+        return Err(format!("{error}. If it was renamed, write `.axis_formerly({:?})` after it", bystanders.axis));
     }
     if sizes.is_empty() || sizes.iter().any(|&size| size > MOST_OPS) {
         return Err("`sizes` needs one or more sizes, each within the limit of 1,000,000".to_owned());
@@ -200,8 +246,23 @@ pub(super) fn check_bystanders(suite: &Sampled, bystanders: &Bystanders) -> Resu
     Ok(())
 }
 
-fn datum(domain: &Domain, piece: Piece<'_>) -> Result<Datum, Flaw> {
-    let datum = (domain.generator.codec.parse)(piece.text).map_err(|error| located(piece, &error))?;
+/// A value that a file has in quotes.
+pub(super) fn whole(domain: &Domain, text: &str) -> Result<Datum, String> {
+    parsed(domain, Piece { text, line: 1 }, Care::Whole).map_err(|(_, cause)| cause)
+}
+
+fn parsed(domain: &Domain, piece: Piece<'_>, care: Care) -> Result<Datum, Flaw> {
+    let datum = (domain.generator.codec.parse)(piece.text).map_err(|error| {
+        let (line, cause) = located(piece, &error);
+        let advice = losses::advice(domain, piece.text, &error.code).map(|advice| format!(". {advice}"));
+        (line, cause + &advice.unwrap_or_default())
+    })?;
+    let lost = if care == Care::Whole { losses::lost(domain, piece.text, &datum) } else { None };
+    lost.map_or(Ok(datum), |cause| Err((piece.line, cause)))
+}
+
+fn datum(domain: &Domain, piece: Piece<'_>, care: Care) -> Result<Datum, Flaw> {
+    let datum = parsed(domain, piece, care)?;
     if !domain.generator.allows(&datum) {
         return Err((piece.line, "the suite's validity check does not allow this value".to_owned()));
     }

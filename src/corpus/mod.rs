@@ -1,18 +1,25 @@
 //! Case files on disk: finding and reading them.
 
+mod claims;
 mod format;
+mod losses;
 mod outline;
+mod purpose;
 mod record;
+mod renames;
 mod runs;
 mod save;
+mod sources;
 
+pub(crate) use claims::unclaimed;
 pub(crate) use format::CaseFile;
+pub(crate) use purpose::{FoundCost, Loads, Was};
 pub(crate) use record::{Record, RecordRow, Search};
 pub(crate) use save::Saver;
 
 use crate::data::{Error, Result};
 use crate::generate::Sampled;
-use format::Document;
+use format::{Care, Document};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -39,6 +46,15 @@ impl Loaded {
         Loaded::from_bytes(path, bytes)
     }
 
+    /// Text that is no file's yet.
+    pub fn unnamed(text: &[u8]) -> Result<Loaded> {
+        let name = Path::new("the case");
+        if text.len() as u64 > MOST_BYTES {
+            return Err(Error::at(name, TOO_LARGE));
+        }
+        Loaded::from_bytes(name, text.to_vec())
+    }
+
     fn from_bytes(path: &Path, bytes: Vec<u8>) -> Result<Loaded> {
         // A byte order mark overrides UTF-8: PowerShell's `>` writes UTF-16.
         let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
@@ -61,7 +77,16 @@ impl Loaded {
     }
 
     pub fn read(&self, suite: &Sampled) -> Result<CaseFile> {
-        Document::parse(&self.text).and_then(|document| document.read(suite)).map_err(|flaw| flawed(&self.path, flaw))
+        self.read_with(suite, Care::Whole).map_err(|flaw| flawed(&self.path, flaw))
+    }
+
+    /// What [`read`](Loaded::read) would fail with, without the name of the file.
+    pub fn why_unread(&self, suite: &Sampled) -> Option<String> {
+        self.read_with(suite, Care::Whole).err().map(|(_, cause)| crate::data::text::printable(&cause))
+    }
+
+    fn read_with(&self, suite: &Sampled, care: Care) -> std::result::Result<CaseFile, outline::Flaw> {
+        Document::parse(&self.text)?.read(suite, care)
     }
 }
 
@@ -69,13 +94,10 @@ fn flawed(path: &Path, (line, cause): outline::Flaw) -> Error {
     Error::new(format_args!("{}:{line}: {}", path.display(), crate::data::text::printable(&cause)))
 }
 
-/// The case in `text`, which is no file's yet.
+/// The case in `text`, which this suite has written, so that no field can have been lost.
 pub(crate) fn parse(suite: &Sampled, text: &[u8]) -> Result<CaseFile> {
-    let name = Path::new("the case");
-    if text.len() as u64 > MOST_BYTES {
-        return Err(Error::at(name, TOO_LARGE));
-    }
-    Loaded::from_bytes(name, text.to_vec())?.read(suite)
+    let loaded = Loaded::unnamed(text)?;
+    loaded.read_with(suite, Care::Quick).map_err(|flaw| flawed(&loaded.path, flaw))
 }
 
 /// Whether there is anything at `path`. A link to nothing counts, so that opening it is an error.
@@ -106,11 +128,15 @@ pub(crate) fn cases_in(folder: &Path) -> Result<Vec<PathBuf>> {
     for entry in entries(folder)? {
         if is_folder(&entry)? {
             files.extend(cases_in(&entry)?);
-        } else if entry.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
+        } else if is_case_file(&entry) {
             files.push(entry);
         }
     }
     Ok(files)
+}
+
+fn is_case_file(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
 }
 
 fn is_folder(path: &Path) -> Result<bool> {

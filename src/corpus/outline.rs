@@ -119,6 +119,30 @@ impl<'a> Outline<'a> {
     }
 }
 
+pub(super) struct Token<'a> {
+    pub start: usize,
+    pub text: &'a str,
+}
+
+impl Token<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+}
+
+/// Those of one value, without blanks and comments.
+pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    while let Some((end, is_blank)) = token_end(text, start) {
+        if !is_blank {
+            tokens.push(Token { start, text: &text[start..end] });
+        }
+        start = end;
+    }
+    tokens
+}
+
 /// Where the token at `start` ends, and whether it is blank or a comment. `None` if it never ends.
 fn token_end(text: &str, start: usize) -> Option<(usize, bool)> {
     let bytes = text.as_bytes();

@@ -1,6 +1,7 @@
 //! The cost record: the classes that a survey found, each with the case that shows it.
 
-use super::format::{check_bystanders, one_line};
+use super::format::{check_bystanders, one_line, whole};
+use super::renames::Renames;
 use super::save::write_atomically;
 use super::{Loaded, flawed};
 use crate::data::{Axis, Bystanders, Case, Class, Costs, Error, Result, ron_options};
@@ -84,10 +85,15 @@ impl RecordRow {
             return Err("it needs four sizes".to_owned());
         }
         check_bystanders(suite, &self.bystanders)?;
-        let case = suite.parse(&self.case()).map_err(|error| error.to_string())?;
-        let has_op = case.ops.iter().any(|op| op.kind == self.kind());
+        whole(&suite.setups, &self.setup)?;
+        let ops = self.witness.iter().map(|op| whole(&suite.ops, op)).collect::<std::result::Result<Vec<_>, _>>()?;
+        let has_op = ops.iter().any(|op| op.kind == self.kind());
         if has_op { Ok(()) } else { Err(format!("it holds no `{}`", self.kind())) }
     }
+}
+
+pub(super) fn is_record(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == EXTENSION)
 }
 
 fn totals(rows: &[RecordRow]) -> Totals {
@@ -124,35 +130,18 @@ impl Record {
         self.totals = totals(&self.rows);
     }
 
-    /// Gives ops that have been renamed their new names, which their witnesses show when read through an alias.
-    fn follow_aliases(&mut self, suite: &Sampled) {
-        let mut renamed = BTreeMap::<String, &str>::new();
-        for text in self.rows.iter().flat_map(|row| &row.witness) {
-            let old =
-                text.split('(').next().filter(|old| self.kinds.contains(*old) && suite.ops.kind_index(old).is_none());
-            renamed
-                .extend(old.and_then(|old| Some((old.to_owned(), (suite.op_generator.codec.parse)(text).ok()?.kind))));
-        }
-        let kind = |old: &str| renamed.get(old).copied().unwrap_or(old).to_owned();
-        let label = |old: &str| {
-            old.split_once(" (").map_or_else(|| kind(old), |(old, shape)| format!("{} ({shape}", kind(old)))
-        };
-        let axis = |old: &str| {
-            let (kinds, rest) = old.split_at(old.find(',').unwrap_or(old.len()));
-            if suite.axis(old).is_ok() {
-                old.to_owned()
-            } else {
-                Vec::from_iter(kinds.split('+').map(kind)).join("+") + rest
-            }
-        };
-        self.search.iter_mut().flat_map(|search| &mut search.axes).for_each(|known| known.name = axis(&known.name));
-        self.kinds = self.kinds.iter().map(|old| kind(old)).collect();
+    /// Gives ops and axes that have been renamed their new names.
+    fn follow_renames(&mut self, suite: &Sampled) {
+        let now = Renames::shown_by(suite, self.rows.iter().flat_map(|row| &row.witness));
+        self.search.iter_mut().flat_map(|search| &mut search.axes).for_each(|axis| axis.name = now.axis(&axis.name));
+        self.kinds = self.kinds.iter().map(|old| now.kind(old)).collect();
         for row in self.rows.iter_mut().chain(&mut self.repeats) {
-            (row.op, row.bystanders.axis) = (label(&row.op), axis(&row.bystanders.axis));
+            row.op = now.label(&row.op);
+            row.bystanders.axis = now.axis(&row.bystanders.axis);
         }
         let rename_axes =
-            |axes: &BTreeMap<String, usize>| axes.iter().map(|(old, count)| (axis(old), *count)).collect();
-        self.totals = self.totals.iter().map(|(old, axes)| (label(old), rename_axes(axes))).collect();
+            |axes: &BTreeMap<String, usize>| axes.iter().map(|(old, count)| (now.axis(old), *count)).collect();
+        self.totals = self.totals.iter().map(|(old, axes)| (now.label(old), rename_axes(axes))).collect();
     }
 
     /// An op and an axis that have lost a row since the record was written.
@@ -168,7 +157,7 @@ impl Record {
     /// The records in a suite's folder.
     pub fn all_in(folder: &Path) -> Result<Vec<PathBuf>> {
         let mut paths = if super::exists(folder)? { super::entries(folder)? } else { Vec::new() };
-        paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
+        paths.retain(|path| is_record(path));
         Ok(paths)
     }
 
@@ -210,7 +199,7 @@ impl Record {
         if record.version == 1 {
             record.split_kinds(suite);
         }
-        record.follow_aliases(suite);
+        record.follow_renames(suite);
         Ok(record)
     }
 

@@ -96,6 +96,12 @@ impl Bystanders {
         extended
     }
 
+    /// The ops that a derived axis is made of.
+    pub fn ops(&self) -> impl Iterator<Item = &String> {
+        let unit = self.derived.iter().flat_map(|derived| &derived.unit);
+        unit.chain(self.churn().map(|churn| &churn.remove)).map(|(op, _)| op)
+    }
+
     pub fn churn(&self) -> Option<&Churn> {
         self.derived.as_ref()?.churn.as_ref()
     }

@@ -36,6 +36,6 @@ pub(crate) use measurement::{Costs, LEVELS, Label, MeasuredOp, Measurement, SCRE
 pub(crate) use mismatch::{Mismatch, WholeAnswer};
 pub(crate) use names::{Escape, leads_out};
 pub use pick::Pick;
-pub(crate) use tally::{Claim, Fall, Reach, Tally};
+pub(crate) use tally::{Allowance, Claim, Fall, Reach, Tally};
 pub use transcript::Equality;
 pub(crate) use transcript::{ByTextAlone, Text, Transcript, Written};

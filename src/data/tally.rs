@@ -21,6 +21,16 @@ pub(crate) struct Claim {
     pub changed: bool,
 }
 
+/// What the contract allows an op on one counter.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Allowance {
+    pub label: String,
+    pub counter: String,
+    pub class: Option<super::Class>,
+    pub budget: Option<u64>,
+    pub least: Option<u64>,
+}
+
 /// A counter's total went down during an op, which then seems to cost nothing.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Fall {
@@ -46,6 +56,8 @@ pub(crate) struct Tally {
     pub moved: Vec<bool>,
     /// The first claim for each label and axis named.
     pub claims: Vec<Claim>,
+    /// Of the ops that were asked about.
+    pub allowances: Vec<Allowance>,
     /// Each axis and label whose growth a trial has judged.
     pub judged: BTreeSet<(String, String)>,
     /// Each axis, label and counter whose cost was still rising like a scan at the largest size.
@@ -122,6 +134,7 @@ impl Tally {
         for claim in other.claims {
             self.claims.extend((!self.has_claim(&claim.label, claim.axis.as_deref())).then_some(claim));
         }
+        self.allowances.extend(other.allowances);
         self.judged.extend(other.judged);
         self.cut_short.extend(other.cut_short);
         self.excused = self.excused.take().or(other.excused);

@@ -13,6 +13,7 @@ mod findings;
 pub(crate) mod fuzz;
 #[cfg(feature = "cli")]
 pub(crate) mod night;
+mod purpose;
 mod record;
 pub(crate) mod replay;
 mod search;
@@ -120,6 +121,11 @@ impl<'a> Run<'a> {
         self.settings.corpus.join(&self.suite.name)
     }
 
+    /// That, and those of the suite's former names.
+    fn folders(&self) -> Vec<PathBuf> {
+        self.suite.names().into_iter().map(|name| self.settings.corpus.join(name)).collect()
+    }
+
     fn target(&self, candidate: usize) -> Target<'_> {
         let hang_limit = self.settings.hang_limit.unwrap_or(self.suite.defaults.hang_limit);
         Target { run: self, terms: Terms { candidate, hang_limit, consults_other_build: self.others.is_some() } }
@@ -134,13 +140,8 @@ impl<'a> Run<'a> {
         Ok(candidates.into_iter().map(|candidate| self.target(candidate)).collect())
     }
 
-    /// One report of what `job` does with each target. What could not be judged is an error, unless
-    /// that would hide a finding.
-    fn report(
-        &self,
-        targets: &[Target<'_>],
-        mut job: impl FnMut(Target<'_>, &mut Report) -> Result<()>,
-    ) -> Result<Report> {
+    /// One report of what `job` does with each target. It is yet to be [concluded](Run::conclude).
+    fn report(&self, targets: &[Target<'_>], mut job: impl FnMut(Target<'_>, &mut Report) -> Result<()>) -> Report {
         let mut report = Report::new(self.suite, self.settings.seed);
         for &target in targets {
             report.candidates.push(target.name().to_owned());
@@ -166,6 +167,14 @@ impl<'a> Run<'a> {
         // Watching files may show a finding, but not that there is none.
         if let Some(why) = self.suite.lacks_counter() {
             report.unjudged = vec![why];
+        }
+        report
+    }
+
+    /// What could not be judged is an error, unless that would hide a finding.
+    fn conclude(&self, mut report: Report) -> Result<Report> {
+        if self.settings.deny_warnings || self.suite.defaults.denies_warnings {
+            report.deny_warnings();
         }
         if report.passed() && !report.unjudged.is_empty() {
             Err(Error::new(report.unjudged.join("\n")))
@@ -253,7 +262,7 @@ impl<'a> Target<'a> {
 
 /// Replays the corpus, searches, and holds the costs to the base or else to the cost record.
 pub(crate) fn check(run: &Run<'_>) -> Result<Report> {
-    let (files, targets) = (replay::read(run, &run.settings.cases_of(&run.suite.name)?)?, run.targets()?);
+    let (files, targets) = (replay::saved(run)?, run.targets()?);
     if run.settings.in_ci && !run.settings.seed_was_given && matches!(run.settings.budget, Some(Budget::Time(_))) {
         run.announce(&format!("{}: searching with seed {}", run.suite.name, run.settings.seed));
     }
@@ -269,11 +278,17 @@ pub(crate) fn check(run: &Run<'_>) -> Result<Report> {
         }
         faults::search(findings, sharers, report)
     };
-    run.report(&targets, |target, report| match &run.settings.base {
+    let mut running = run.suite.names();
+    running.extend(run.settings.other_suites.iter().map(String::as_str));
+    let unclaimed = crate::corpus::unclaimed(&run.settings.corpus, &run.suite.name, &running)?;
+    let mut report = run.report(&targets, |target, report| match &run.settings.base {
         Some(base) => base::check(target, base, &search, report),
         None => Findings::report(target, report, |findings, report| {
             search(findings, report)?;
             if findings.is_done() { Ok(()) } else { record::check(findings, report) }
         }),
-    })
+    });
+    report.unjudged.extend(unclaimed.surely);
+    report.warnings.extend(unclaimed.perhaps);
+    run.conclude(report)
 }

@@ -1,12 +1,11 @@
 //! Runs saved cases again.
 
 use super::findings::Findings;
-use super::{REPEATS, Run, blame};
+use super::{REPEATS, Run, blame, purpose};
 use crate::corpus::{CaseFile, Loaded};
 use crate::data::text::counted;
 use crate::data::{Error, Kind, Result, Tally, bail};
 use crate::report::{Finding, Report};
-use crate::worker::Check;
 use std::path::{Path, PathBuf};
 
 pub(super) type Files = Vec<(PathBuf, CaseFile)>;
@@ -14,8 +13,13 @@ pub(super) type Files = Vec<(PathBuf, CaseFile)>;
 const HOW_TO_MEND: &str = "If an op or a field was renamed, give it `#[serde(alias = \"OldName\")]`. If a field is new, give it \
                            `#[serde(default)]`. Or edit the files, or delete those that no longer mean anything.";
 
+/// The suite's part of the corpus.
+pub(super) fn saved(run: &Run<'_>) -> Result<Files> {
+    read(run, &run.settings.cases_of(&run.suite.names())?)
+}
+
 /// All of them, or an error that names each one that cannot be read.
-pub(super) fn read(run: &Run<'_>, paths: &[PathBuf]) -> Result<Files> {
+fn read(run: &Run<'_>, paths: &[PathBuf]) -> Result<Files> {
     let (mut files, mut errors) = (Files::new(), Vec::new());
     for path in paths {
         match Loaded::open(path).and_then(|loaded| loaded.read(run.suite)) {
@@ -32,11 +36,6 @@ pub(super) fn read(run: &Run<'_>, paths: &[PathBuf]) -> Result<Files> {
         counted(errors.len() as u64, "file"),
         errors.join("\n")
     )))
-}
-
-/// Of a file that has passed, but whose names were held back.
-pub(super) fn in_part(path: &Path) -> String {
-    format!("{}: not replayed in full, since it has an absolute path or a `..`", path.display())
 }
 
 /// What becomes of files that fail alike.
@@ -59,17 +58,17 @@ pub(crate) fn files(run: &Run<'_>, paths: &[PathBuf]) -> Result<Report> {
         })?;
         report.tally.merge(tally);
         Ok(())
-    })?;
+    });
     // Or a fuzzer's artifact would seem not to fail.
-    let is_named = |name: &String| {
-        files.iter().any(|(path, file)| !path.starts_with(run.folder()) && file.candidate.as_ref() == Some(name))
-    };
+    let is_saved = |path: &Path| run.folders().iter().any(|folder| path.starts_with(folder));
+    let is_named =
+        |name: &String| files.iter().any(|(path, file)| !is_saved(path) && file.candidate.as_ref() == Some(name));
     for left_out in run.suite.candidates.iter().filter(|candidate| candidate.by_name_only) {
         if run.settings.candidates.is_empty() && is_named(&left_out.name) {
             report.warnings.push(format!("Found on candidate `{}`, which runs only if it is named.", left_out.name));
         }
     }
-    Ok(report)
+    run.conclude(report)
 }
 
 /// Takes in the files that are marked as known, and adds a finding for each other one that fails.
@@ -84,27 +83,21 @@ pub(super) fn cases(
     report.replayed += files.len() as u64;
     let files = findings.take_known(files, report)?;
     let repeats = |file: &CaseFile| if file.kind == Some(Kind::Flaky) { REPEATS } else { 1 };
-    let requests = files.iter().flat_map(|(_, file)| std::iter::repeat_n(Check::of(&file.case), repeats(file)));
+    let requests = files.iter().flat_map(|(_, file)| std::iter::repeat_n(purpose::check(file), repeats(file)));
     let mut replies = target.run.workers.all(target.terms, requests);
     for (done, (path, file)) in files.iter().enumerate() {
         target.progress("replaying", done as f64 / files.len() as f64);
-        let (mut failures, mut judged_growth) = (Vec::new(), false);
-        let mut is_whole = true;
+        let mut failures = Vec::new();
+        let mut own = Tally::default();
         for (_, reply) in replies.by_ref().take(repeats(file)) {
             let reply = reply?;
-            judged_growth |= !reply.tally.judged.is_empty();
-            is_whole &= reply.tally.held_back == 0;
+            own.merge(reply.tally.clone());
             tally.merge(reply.tally);
             failures.extend(reply.outcome.err());
         }
         let recurred = (failures.len() < repeats(file)).then_some((failures.len(), repeats(file)));
         let Some(failed) = failures.into_iter().next() else {
-            if !is_whole {
-                report.warnings.push(in_part(path));
-            }
-            let unchecked =
-                format!("{}: growth not checked, since no contract holds its ops to a class", path.display());
-            report.warnings.extend((file.kind == Some(Kind::Growth) && !judged_growth).then_some(unchecked));
+            purpose::is_lost(target, (path, file), &own, report);
             continue;
         };
         target.rule_out_full_disk(&failed.failure)?;
@@ -137,13 +130,14 @@ pub(crate) fn shrink(run: &Run<'_>, path: &Path) -> Result<Report> {
     let file = Loaded::open(path)?.read(run.suite)?;
     let named = file.candidate.as_ref().filter(|_| run.settings.candidates.is_empty());
     let targets = named.map_or_else(|| run.targets(), |name| Ok(vec![run.target(run.suite.candidate(name)?)]))?;
-    run.report(&targets, |target, report| {
+    let report = run.report(&targets, |target, report| {
         report.replayed += 1;
         let failure = first_failure(target, &file, if file.kind == Some(Kind::Flaky) { REPEATS } else { 1 })?;
         let settle = |failure| super::settle::settle(target, file.case.clone(), failure, <_>::default()).finding;
         report.findings.extend(failure.map(settle));
         Ok(())
-    })
+    });
+    run.conclude(report)
 }
 
 #[cfg(feature = "cli")]
@@ -153,7 +147,7 @@ pub(super) fn first_failure(
     tries: usize,
 ) -> Result<Option<crate::data::Failure>> {
     for _ in 0..tries {
-        if let Err(failed) = target.ask(Check::of(&file.case))?.outcome {
+        if let Err(failed) = target.ask(crate::worker::Check::of(&file.case))?.outcome {
             return Ok(Some(failed.failure));
         }
     }

@@ -77,6 +77,9 @@ pub struct Settings {
     pub(crate) in_process: bool,
     pub(crate) save: bool,
     pub(crate) first: bool,
+    pub(crate) deny_warnings: bool,
+    /// The names of the suites that are known to share the corpus.
+    pub(crate) other_suites: Vec<String>,
     pub(crate) whole_answers: bool,
     pub(crate) base: Option<Base>,
     /// In place of the suite's own.
@@ -107,6 +110,8 @@ impl Default for Settings {
             in_process: false,
             save: true,
             first: false,
+            deny_warnings: false,
+            other_suites: Vec::new(),
             whole_answers: false,
             base: None,
             faults: None,
@@ -125,15 +130,20 @@ impl Settings {
         if self.seed_was_given { self } else { Settings { seed: fresh_seed(), ..self } }
     }
 
-    /// The regression cases of a suite.
-    pub(crate) fn cases_of(&self, suite: &str) -> Result<Vec<PathBuf>> {
+    /// The regression cases of the suite that has had these names.
+    pub(crate) fn cases_of(&self, names: &[&str]) -> Result<Vec<PathBuf>> {
         if corpus::exists(&self.corpus)? {
             corpus::entries(&self.corpus)?;
         } else if self.corpus_must_exist {
             return Err(Error::at(&self.corpus, "there is no such corpus; make the folder if it is to be a new one"));
         }
-        let folder = self.corpus.join(suite);
-        if corpus::exists(&folder)? { corpus::cases_in(&folder) } else { Ok(Vec::new()) }
+        let mut cases = Vec::new();
+        for folder in names.iter().map(|name| self.corpus.join(name)) {
+            if corpus::exists(&folder)? {
+                cases.extend(corpus::cases_in(&folder)?);
+            }
+        }
+        Ok(cases)
     }
 
     /// The seed that decides the whole run.
@@ -176,6 +186,11 @@ impl Settings {
     /// Stops each candidate's run at its first finding, instead of going on to the end of the budget.
     pub fn first(self, first: bool) -> Settings {
         Settings { first, ..self }
+    }
+
+    /// Whether a run that has a warning is an error.
+    pub fn deny_warnings(self, deny_warnings: bool) -> Settings {
+        Settings { deny_warnings, ..self }
     }
 
     /// Injects these faults, instead of those that the suite [asks for](crate::Builder::faults).

@@ -14,6 +14,8 @@ pub(crate) struct Brief<'a> {
     pub lenience: &'a Lenience,
     /// Whether a mismatch is to hold both answers whole.
     pub whole_answers: bool,
+    /// The ops of the stream whose allowances are to be told.
+    pub asked: &'a [usize],
 }
 
 /// What costs are held to.

@@ -4,7 +4,7 @@ use super::answers::Digest;
 use super::{Brief, Standard, failure, stopped};
 use crate::data::table::{Difference, lens};
 use crate::data::{
-    Answer, Cause, Claim, Class, Cost, Failure, Fall, Histories, History, Judged, Label, Limit, MeasuredOp,
+    Allowance, Answer, Cause, Claim, Class, Cost, Failure, Fall, Histories, History, Judged, Label, Limit, MeasuredOp,
     Measurement, Mismatch, Place, Result, Scope, Script, Side, Stop, Tally, WholeAnswer, bail, counts_bytes, in_steps,
     is_level,
 };
@@ -41,6 +41,7 @@ pub(crate) struct Review<'a> {
     faults: Result<Vec<Fault>>,
     measured: Vec<MeasuredOp>,
     reached: Vec<u64>,
+    allowances: Vec<Allowance>,
     /// Those of the history's falls that the contract has a bound on.
     bounded_falls: Vec<(usize, usize)>,
     /// The first op of each label that was held to a class, with the axis named.
@@ -69,6 +70,7 @@ impl<'a> Review<'a> {
             faults: Ok(Vec::new()),
             measured: Vec::new(),
             reached: vec![0; suite.situations.len()],
+            allowances: Vec::new(),
             bounded_falls: Vec::new(),
             claims: Vec::new(),
         }
@@ -244,6 +246,9 @@ impl<'a> Review<'a> {
                     }
                 }
             }
+            if self.brief.asked.binary_search(&step).is_ok() {
+                self.allowances.extend(allowances(suite, suite.label(view.op()), &allowed, self.brief.standard));
+            }
             let falls = history.fell[history.fell.partition_point(|&(op, _)| op < index)..].iter();
             let is_bounded = |counter: usize| allowed.is_about(&suite.counters[counter], suite.scopes[counter]);
             self.bounded_falls
@@ -326,6 +331,7 @@ impl<'a> Review<'a> {
     fn add_to(&self, tally: &mut Tally, history: &History, fault: Option<&Fault>) {
         let (suite, script) = (self.suite, self.script);
         tally.note_moved(&history.moved);
+        tally.allowances.extend_from_slice(&self.allowances);
         let unsettled = history.unsettled.filter(|&index| suite.contract.is_some() && index < script.len());
         tally.unsettled.extend(unsettled.map(|index| script.op(index).kind.to_owned()));
         tally.fell.extend(history.fell.iter().map(|fall @ &(op, counter)| Fall {
@@ -368,6 +374,18 @@ impl<'a> Review<'a> {
             kinds.into_iter().for_each(|(kind, count)| tally.count(Cow::Borrowed(kind), count));
         }
     }
+}
+
+fn allowances(suite: &Sampled, label: Label, cost: &Cost, standard: Standard<'_>) -> Vec<Allowance> {
+    let axis = if let Standard::Contract(axis) = standard { axis } else { None };
+    let on = |(counter, &scope): (&String, &Scope)| Allowance {
+        label: label.to_string(),
+        counter: counter.clone(),
+        class: axis.and_then(|axis| cost.class(counter, scope, axis)),
+        budget: cost.budget(counter, scope),
+        least: cost.least(counter, scope),
+    };
+    suite.counters.iter().zip(&suite.scopes).map(on).collect()
 }
 
 fn overrun(suite: &Sampled, allowed: &Cost, counts: &[u64]) -> Result<Option<Cause>> {

@@ -76,6 +76,12 @@ impl Report {
         (!all.is_empty()).then(|| printable(&format!("twincheck: `{}` passed · {}", self.suite, all.join(" · "))))
     }
 
+    /// Makes each warning a reason to fail.
+    pub(crate) fn deny_warnings(&mut self) {
+        let warnings = self.never_reached().into_iter().chain(std::mem::take(&mut self.warnings));
+        self.unjudged.extend(warnings.map(|warning| format!("warnings are denied: {warning}")));
+    }
+
     /// What follows the findings of a run that failed.
     pub(super) fn afterword(&self) -> Vec<String> {
         let unsettled = self.unsettled.iter().map(|file| {

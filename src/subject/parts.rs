@@ -34,6 +34,7 @@ pub(crate) type ContractForCase = Box<dyn FnMut(&View<'_>) -> Cost>;
 
 pub(crate) struct Parts {
     pub name: String,
+    pub former_names: Vec<String>,
     pub op_generator: Rc<Generator>,
     pub setup_generator: Rc<Generator>,
     pub reference: Reference,
@@ -125,6 +126,7 @@ pub(crate) struct Candidate {
 
 pub(crate) struct DeclaredAxis {
     pub name: String,
+    pub former_names: Vec<String>,
     pub largest: usize,
     pub written_at: &'static Location<'static>,
     pub ops: Box<dyn Fn(usize) -> Vec<Datum>>,
@@ -155,6 +157,7 @@ pub(crate) struct Defaults {
     /// How many times its recorded cost an op may cost.
     pub tolerance: Option<f64>,
     pub faults: Vec<Fault>,
+    pub denies_warnings: bool,
     /// `None` leaves it to the budget of ops.
     pub fault_cases: Option<u64>,
 }
@@ -168,6 +171,7 @@ impl Default for Defaults {
             memory_cap: 4 << 30,
             tolerance: None,
             faults: Vec::new(),
+            denies_warnings: false,
             fault_cases: None,
         }
     }
@@ -178,6 +182,7 @@ impl Parts {
     pub fn new(name: String, ops: Generator, setups: Generator, reference: Reference, describe: Describe) -> Parts {
         Parts {
             name,
+            former_names: Vec::new(),
             op_generator: ops.into(),
             setup_generator: setups.into(),
             reference,
@@ -213,6 +218,11 @@ impl Parts {
             defaults: Defaults::default(),
             workloads: Vec::new(),
         }
+    }
+
+    /// Its name, and then its former ones.
+    pub fn names(&self) -> Vec<&str> {
+        std::iter::once(&self.name).chain(&self.former_names).map(String::as_str).collect()
     }
 
     pub fn label(&self, op: &Datum) -> Label {

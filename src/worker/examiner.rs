@@ -36,6 +36,7 @@ pub(crate) struct Examiner<'a> {
     /// If there is one, trials are held to it and not to the contract.
     pub record: Option<&'a Expected>,
     pub whole_answers: bool,
+    pub asked: &'a [usize],
     /// What is being measured is the stream of a steady trial.
     pub(super) is_steady: bool,
     /// No cost is judged, so the counters that are dear to read are left at zero.
@@ -61,6 +62,7 @@ impl<'a> Examiner<'a> {
             lenience: Lenience::NONE,
             record: None,
             whole_answers: true,
+            asked: &[],
             is_steady: false,
             answers_only: false,
             other: None,
@@ -356,7 +358,7 @@ impl<'a> Examiner<'a> {
         candidate: History,
     ) -> Result<Option<Failure>> {
         let (standard, lenience, whole_answers) = (Standard::Survey(None), Lenience::NONE, self.whole_answers);
-        let brief = Brief { standard, size: None, is_steady: false, lenience, whole_answers };
+        let brief = Brief { standard, size: None, is_steady: false, lenience, whole_answers, asked: &[] };
         let handling = self.handling(None, self.candidate);
         let review = Review::new(self.suite, script, brief, self.executor.scratch(), &handling);
         let judged = review.finish(expected, candidate, &mut Tally::default()).transpose()?;
@@ -385,6 +387,7 @@ impl<'a> Examiner<'a> {
             is_steady: self.is_steady,
             lenience: self.lenience,
             whole_answers: self.whole_answers,
+            asked: self.asked,
         };
         let mut doubts = if executor.process == Process::Shared { THREAD_PANICS_TO_COUNT - 1 } else { 0 };
         loop {

@@ -58,12 +58,15 @@ pub(crate) struct Check {
     /// If there is one, it takes the place of the contract.
     pub record: Option<Expected>,
     pub whole_answers: bool,
+    /// Ops of the case, in rising order. The tally is to say what the contract allows them.
+    pub asked: Vec<usize>,
 }
 
 impl Check {
     /// For a failure that is to be shown.
     pub fn of(case: &Case) -> Check {
-        Check { case: case.to_text(), screen: None, lenience: Lenience::default(), record: None, whole_answers: true }
+        let (screen, lenience, record, asked) = Default::default();
+        Check { case: case.to_text(), screen, lenience, record, whole_answers: true, asked }
     }
 }
 
@@ -81,6 +84,7 @@ impl Request for Check {
                 lenience: &self.lenience,
                 record: self.record.as_ref(),
                 whole_answers: self.whole_answers,
+                asked: &self.asked,
                 ..examiner
             },
         );

@@ -115,7 +115,7 @@ fn it_survives_an_op_of_the_suite_s_own_that_sets_it_back() {
             table.apply(op)
         },
     );
-    let suite = suite.counter("groups", |table: &Table| table.groups).contract(|_| Cost::at_most(1));
+    let suite = suite.counter("groups", |table: &Table| table.groups).contract(|_| Cost::at_most(1)).deny_warnings();
     passes(suite.build());
 }
 

@@ -13,6 +13,7 @@ mod budgets;
 #[cfg(target_os = "linux")]
 mod building;
 mod calls;
+mod changes;
 #[cfg(target_os = "linux")]
 mod confined;
 mod conventions;

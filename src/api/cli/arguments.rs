@@ -144,6 +144,9 @@ pub(super) struct Common {
     /// Stop at the first finding
     #[arg(long)]
     first: bool,
+    /// Fail a run that has a warning
+    #[arg(long)]
+    deny_warnings: bool,
     /// Show both answers of a mismatch whole
     #[arg(long)]
     whole_answers: bool,
@@ -190,6 +193,7 @@ impl Common {
         settings.faults = self.faults.clone().map(|faults| faults.0).or(settings.faults);
         settings.images = self.images.clone().or(settings.images);
         settings.first |= self.first;
+        settings.deny_warnings |= self.deny_warnings;
         settings.whole_answers |= self.whole_answers;
         Ok(settings)
     }

@@ -87,7 +87,7 @@ fn obey(suites: &[Suite]) -> Result<bool> {
             let chosen = choose(suites, &names, &settings)?;
             // What is going to fail should do so in the evening.
             let build = |suite: &&Suite| {
-                settings.cases_of(suite.name()).and_then(|_| FuzzTarget::build(&fuzz_dir, suite.name()))
+                settings.cases_of(&suite.names()).and_then(|_| FuzzTarget::build(&fuzz_dir, suite.name()))
             };
             let (targets, share) = (chosen.iter().map(build).collect::<Result<Vec<_>>>()?, time / chosen.len() as u32);
             let night = |(suite, target): (&&Suite, FuzzTarget)| {
@@ -105,6 +105,7 @@ fn obey(suites: &[Suite]) -> Result<bool> {
 
 fn search_in(suites: &[Suite], names: &[String], mut settings: Settings, output: &Output) -> Result<bool> {
     let chosen = choose(suites, names, &settings)?;
+    settings.other_suites = suites.iter().flat_map(Suite::names).map(String::from).collect();
     if let Some(Budget::Time(time)) = &mut settings.budget {
         *time /= chosen.len() as u32;
     }
@@ -114,6 +115,13 @@ fn search_in(suites: &[Suite], names: &[String], mut settings: Settings, output:
 
 /// The cases in `paths`, or else in the corpus, that are of the suites named, or else of any.
 fn replay(suites: &[Suite], names: &[String], paths: &[PathBuf], settings: &Settings, output: &Output) -> Result<bool> {
+    let all = Vec::from_iter(suites.iter().flat_map(Suite::names));
+    if let Some(own) = all.first().filter(|_| paths.is_empty()) {
+        let unclaimed = corpus::unclaimed(&settings.corpus, own, &all)?.surely;
+        if !unclaimed.is_empty() {
+            bail!("{}", unclaimed.join("\n"));
+        }
+    }
     let mut groups = group_by_suite(suites, paths, settings)?;
     let found: Vec<String> = groups.iter().map(|(suite, _)| suite.name().to_owned()).collect();
     let chosen = choose(suites, if names.is_empty() && !paths.is_empty() { &found } else { names }, settings)?;
@@ -149,7 +157,9 @@ fn named<'a>(suites: &'a [Suite], name: &str) -> Result<&'a Suite> {
 }
 
 fn suite_of<'a>(suites: &'a [Suite], file: &Path) -> Result<&'a Suite> {
-    named(suites, &Loaded::open(file)?.suite()?).map_err(|error| Error::at(file, error))
+    let name = Loaded::open(file)?.suite()?;
+    let renamed = |error| suites.iter().find(|suite| suite.names().contains(&&*name)).ok_or(error);
+    named(suites, &name).or_else(renamed).map_err(|error| Error::at(file, error))
 }
 
 /// The suites named, or else all that have the candidates asked for.
@@ -175,7 +185,7 @@ fn group_by_suite<'a>(
     settings: &Settings,
 ) -> Result<Vec<(&'a Suite, Vec<PathBuf>)>> {
     // A build with fewer suites can still replay the part of the corpus that is theirs.
-    let of_corpus = suites.iter().filter(|_| paths.is_empty()).map(|suite| settings.cases_of(suite.name()));
+    let of_corpus = suites.iter().filter(|_| paths.is_empty()).map(|suite| settings.cases_of(&suite.names()));
     let mut groups: Vec<(&Suite, Vec<PathBuf>)> = Vec::new();
     for files in paths.iter().map(|path| corpus::case_files(path)).chain(of_corpus) {
         for file in files? {

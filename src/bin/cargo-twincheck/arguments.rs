@@ -8,11 +8,12 @@ use std::ffi::OsString;
 const SHORT_WITH_VALUE: [char; 5] = ['p', 'j', 'F', 'Z', 'C'];
 
 /// Flags that stand for a `TWINCHECK_*` variable, and whether each takes a value.
-const SETTINGS: [(&str, bool); 11] = [
+const SETTINGS: [(&str, bool); 12] = [
     ("--seed", true),
     ("--ops", true),
     ("--time", true),
     ("--first", false),
+    ("--deny-warnings", false),
     ("--survey", false),
     ("--against", true),
     ("--threshold", true),

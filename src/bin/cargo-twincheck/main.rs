@@ -43,6 +43,7 @@ Your usual build is not touched: `build` puts its programs in target/twincheck/l
   --seed N       Searches with this seed.
   --ops N        Searches this many ops, and --time 5m for that long.
   --first        Stops at the first finding.
+  --deny-warnings  Fails a run that has a warning.
   --survey       Prints the growth of every op, and judges nothing. --survey=accept records it.
 
   --against BASE  Judges the working tree against a git revision, or against CRATE@VERSION of a dependency.

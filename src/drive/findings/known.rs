@@ -5,8 +5,8 @@ use super::{Entry, Findings, Standing};
 use crate::corpus::CaseFile;
 use crate::data::{Failure, Kind, Result, Tally};
 use crate::drive::alike::{is_same_sign, sign};
-use crate::drive::replay::{self, Files};
-use crate::drive::{REPEATS, SHARE_FOR_A_HANG, ceilings};
+use crate::drive::replay::Files;
+use crate::drive::{REPEATS, SHARE_FOR_A_HANG, ceilings, purpose};
 use crate::report::{Known, Report};
 use crate::worker::Check;
 use std::path::{Path, PathBuf};
@@ -30,7 +30,7 @@ impl Findings<'_> {
             match self.failure_of(file, &mut tally)? {
                 Some(failure) if is_as_marked(file, &failure) => self.add_known(path, file, failure)?,
                 Some(_) => rest.push(entry),
-                None if tally.held_back > 0 => report.warnings.push(replay::in_part(path)),
+                None if purpose::is_lost(self.target, (path, file), &tally, report) => {}
                 None if file.kind == Some(Kind::Flaky) => {
                     self.flaky_ops.extend(file.case.ops.last().map(|op| (op.kind, file.shows.clone())));
                     report.warnings.push(format!("{}: known as flaky, and passed {REPEATS} times", path.display()));
@@ -53,7 +53,7 @@ impl Findings<'_> {
 
     fn failure_of(&self, file: &CaseFile, tally: &mut Tally) -> Result<Option<Failure>> {
         let target = if file.kind == Some(Kind::Hang) { self.target.hurried(SHARE_FOR_A_HANG) } else { self.target };
-        let mut check = Check { whole_answers: false, ..Check::of(&file.case) };
+        let mut check = Check { whole_answers: false, ..purpose::check(file) };
         // The op that scans may have a wrong answer too, which the search will find for itself.
         check.lenience.growth_only = file.kind == Some(Kind::Growth);
         for _ in 0..if file.kind == Some(Kind::Flaky) { REPEATS } else { 1 } {

@@ -58,6 +58,8 @@ pub struct Fuzzer {
     injected: Injected,
     inputs: u64,
     dropped: u64,
+    /// How many of the inputs that libFuzzer starts with cannot be read; `None` once it mutates.
+    unread: Option<u64>,
     warned_of_growth: bool,
     warned_of_names: bool,
     next_trial: u64,
@@ -84,7 +86,7 @@ impl Fuzzer {
         let position = Position::private().map_err(Error::new)?;
         let executor =
             Box::leak(Box::new(Executor::new(suite, position, &execute::confine::scratch_root()?, Process::Own)));
-        let (mut files, mut seeds) = (replay::read(run, &settings.cases_of(&suite.name)?)?, Vec::new());
+        let (mut files, mut seeds) = (replay::saved(run)?, Vec::new());
         let known = known::KnownFindings::take_from(&mut files, run.target(candidate))?;
         for case in files.into_iter().map(|(_, file)| file.case) {
             seeds.extend(case.bystanders.is_some().then(|| Case { bystanders: None, ..case.clone() }));
@@ -108,6 +110,7 @@ impl Fuzzer {
             injected: Injected::default(),
             inputs: 0,
             dropped: 0,
+            unread: Some(0),
             warned_of_growth: false,
             warned_of_names: false,
             next_trial: INPUTS_PER_TRIAL,
@@ -146,6 +149,7 @@ impl Fuzzer {
 
     /// Runs one input, and says whether libFuzzer may keep it.
     pub fn run(&mut self, input: &[u8]) -> bool {
+        self.note_if_unread(input);
         let Ok(mut case) = parse(self.suite(), input) else { return false };
         if self.known.remove_fatal_ops(&mut case) {
             return false;
@@ -184,6 +188,19 @@ impl Fuzzer {
             Err(failure) => self.report_unless_known(case, *failure),
         }
         false
+    }
+
+    /// Inputs of earlier runs may be of a suite that has changed since. A run that only trims never mutates, so the first
+    /// is told at once.
+    fn note_if_unread(&mut self, input: &[u8]) {
+        let suite = self.suite();
+        let Some(count) = &mut self.unread else { return };
+        let Some(loaded) = corpus::Loaded::unnamed(input).ok().filter(|loaded| loaded.suite().is_ok()) else { return };
+        let Some(cause) = loaded.why_unread(suite) else { return };
+        *count += 1;
+        if *count == 1 {
+            eprintln!("{WARNING}an earlier input cannot be read whole, and trimming may delete it: {cause}");
+        }
     }
 
     /// An input that fails in a known way runs again without the ops at fault, since it may hold more.
@@ -256,6 +273,9 @@ impl Fuzzer {
 
     /// Replaces the input in `data[..size]` by one of at most `most` bytes, and returns its length.
     pub fn mutate(&mut self, data: &mut [u8], size: usize, most: usize, seed: u32) -> usize {
+        if let Some(count @ 2..) = self.unread.take() {
+            eprintln!("{WARNING}{} earlier inputs cannot be read whole", grouped(count));
+        }
         let (suite, mut rng) = (self.suite(), Rng::with_seed(seed.into()));
         // A trial goes through libFuzzer as an input, so that a crash in it leaves the right file.
         let case = self.seeds.pop().or_else(|| self.trial(&mut rng)).unwrap_or_else(|| {

@@ -3,6 +3,7 @@
 //! All of its state is in files that the fuzzer writes as it goes, so it can be stopped at any time.
 
 mod artifacts;
+mod inputs;
 
 use super::findings::Findings;
 use super::fuzz::{KEEP_GOING, WARNING};
@@ -115,7 +116,13 @@ impl FuzzTarget {
 
     /// Fuzzes each candidate, shrinks and merges the artifacts, and trims the fuzzing corpus.
     pub fn night(&self, run: &Run<'_>, time: Duration) -> Result<Report> {
-        let (files, targets) = (super::replay::read(run, &run.settings.cases_of(&self.name)?)?, run.targets()?);
+        let (files, targets) = (super::replay::saved(run)?, run.targets()?);
+        for kind in ["corpus", "artifacts"] {
+            inputs::follow_rename(run.suite, &self.dir.join(kind))?;
+        }
+        let unread = inputs::sort(run.suite, &self.dir.join("corpus"))?;
+        // Now too, while there is still time to mend that.
+        unread.iter().for_each(|unread| run.announce(unread));
         let mut report = run.report(&targets, |target, report| {
             let (started, executions) =
                 (Instant::now(), self.fuzz(target, time / targets.len() as u32, &mut report.warnings)?);
@@ -128,7 +135,9 @@ impl FuzzTarget {
                 findings.take_known(&files, report)?;
                 artifacts::settle(findings, &self.folder("artifacts"), report)
             })
-        })?;
+        });
+        report.warnings.extend(unread);
+        let mut report = run.conclude(report)?;
         run.progress("trimming", 1.0);
         let (mut trimming, log) = self.start("cmin", targets[targets.len() - 1], 0, &[])?;
         if !trimming.wait().is_ok_and(|status| status.success()) {

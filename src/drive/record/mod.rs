@@ -25,8 +25,10 @@ fn tolerance(target: Target<'_>) -> f64 {
     target.suite.defaults.tolerance.unwrap_or(TOLERANCE)
 }
 
+/// A record stays where it is, under a former name of the suite.
 fn path(target: Target<'_>) -> PathBuf {
-    Record::path(&target.folder(), target.name())
+    let of_folder = |folder: &PathBuf| Record::path(folder, target.name());
+    target.folders().iter().map(of_folder).find(|path| path.exists()).unwrap_or_else(|| of_folder(&target.folder()))
 }
 
 fn classes(row: &RecordRow) -> impl Iterator<Item = (&String, &String, Class)> {
@@ -61,7 +63,7 @@ impl Counters {
 /// The candidate's record. One that runs by name only and has none gets the first candidate's.
 fn find(target: Target<'_>, report: &mut Report) -> Result<Option<PathBuf>> {
     let of = |candidate: usize| path(target.target(candidate));
-    let mut strays = Record::all_in(&target.folder())?;
+    let mut strays = target.folders().iter().map(|folder| Record::all_in(folder)).collect::<Result<Vec<_>>>()?.concat();
     strays.retain(|stray| (0..target.suite.candidates.len()).all(|candidate| of(candidate) != *stray));
     let candidate = target.terms.candidate;
     for path in std::iter::once(candidate).chain(target.suite.candidates[candidate].by_name_only.then_some(0)).map(of) {

@@ -130,7 +130,7 @@ impl<'f, 'a> Search<'f, 'a> {
             Some(Err(why)) => Some(why),
             None => None,
         };
-        let lines = if suite.scopes[memory] == Scope::All { &mut report.warnings } else { &mut report.remarks };
+        let lines = if suite.scopes[memory] == Scope::All { &mut report.unjudged } else { &mut report.remarks };
         lines.extend(unchecked.map(|why| format!("leaks not checked: {why}")));
         Ok(())
     }

@@ -7,7 +7,7 @@ mod growth;
 pub(super) use attempts::Effort;
 
 use super::{Target, alike, blame, ceilings};
-use crate::corpus::{self, CaseFile, Saver};
+use crate::corpus::{self, CaseFile, FoundCost, Loads, Saver};
 use crate::data::{Act, Case, Failure, Kind, Result};
 use crate::judge::{Expected, Lenience};
 use crate::report::Finding;
@@ -112,7 +112,7 @@ impl Settling<'_> {
         finding
     }
 
-    /// Saves it again, with all that a mark on it would go by.
+    /// Saves it again, with all that a mark on it would go by, and what it is saved for.
     fn with_what_it_needs(&mut self, finding: Finding) -> Finding {
         // Such a case is not saved.
         if self.limits.record.is_some() {
@@ -127,7 +127,15 @@ impl Settling<'_> {
             (is_steady && finding.cut_short.is_none()).then(|| ceilings::find(self.target, &case, &finding.failure));
         // The finding is worth more than an error, which the next request will meet again.
         let ceilings = ceilings.and_then(Result::ok).unwrap_or_default();
-        let file = CaseFile { shows, ceilings, ..CaseFile::new(Some(self.target.name()), Some(finding.kind()), &case) };
+        let cost = FoundCost::of(&finding.failure).filter(|_| is_steady);
+        let loads = Loads::of(self.target.suite, &case);
+        let file = CaseFile {
+            shows,
+            ceilings,
+            cost,
+            loads,
+            ..CaseFile::new(Some(self.target.name()), Some(finding.kind()), &case)
+        };
         let (text, saved) = self.save_file(&file);
         Finding { file: None, unsaved: None, ..finding }.saved(text, saved)
     }

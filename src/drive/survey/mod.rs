@@ -30,7 +30,7 @@ pub(crate) fn surveys(run: &Run<'_>, accept: bool) -> Result<Vec<Survey>> {
     let each = |target| {
         let (mut report, mut made) = (Report::new(run.suite, run.settings.seed), None);
         // A survey is what one runs to mend a stale corpus, so that is no error here.
-        let files = run.settings.cases_of(&run.suite.name).and_then(|paths| replay::read(run, &paths));
+        let files = replay::saved(run);
         let is_unread = files.is_err() && run.settings.corpus.exists();
         Findings::report(target, &mut report, |findings, report| {
             findings.take_known(&files.unwrap_or_default(), report)?;

@@ -75,7 +75,7 @@ fn the_manual_has_both_files_and_the_suite_is_short() {
 #[test]
 fn the_table_passes_with_no_warning() {
     let corpus = tempfile::tempdir().unwrap();
-    let report = right::suite().run(&settings(corpus.path())).unwrap();
+    let report = right::suite().run(&settings(corpus.path()).deny_warnings(true)).unwrap();
     assert!(report.passed(), "{report}");
 }
 
