@@ -10,6 +10,8 @@ use std::fmt;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Written {
     pub hash: u64,
+    /// Answers that differ may rightly have this hash.
+    pub is_loose: bool,
     pub text: Option<Box<Text>>,
 }
 

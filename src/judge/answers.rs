@@ -1,6 +1,6 @@
 //! What is kept of an answer's `Debug` text, which may be far too long to keep whole.
 
-use crate::data::table::{Order, Table, lens};
+use crate::data::table::{Table, lens};
 use crate::data::text::clip;
 use crate::data::{Answer, ByTextAlone, Datum, Equality, Text, WholeAnswer, Written};
 use crate::subject::Parts;
@@ -17,7 +17,8 @@ pub(crate) fn written(answer: &dyn Debug, with_text: bool) -> Written {
     let digest = Digest::of(answer);
     let hash = digest.hash();
     let whole = with_text.then(|| WholeAnswer { plain: format!("{answer:?}"), pretty: format!("{answer:#?}") });
-    Written { hash, text: whole.map(|whole| Text { whole, tables: digest.tables }.into()) }
+    let is_loose = digest.tables.iter().any(Table::has_loose_hash);
+    Written { hash, is_loose, text: whole.map(|whole| Text { whole, tables: digest.tables }.into()) }
 }
 
 /// What the text of these answers may leave out. Each comes with its op.
@@ -27,9 +28,7 @@ pub(crate) fn by_text_alone<'a>(
 ) -> ByTextAlone {
     let (mut found, mut first) = (ByTextAlone::default(), fnv::FnvHashMap::default());
     let mut named = fnv::FnvHashSet::default();
-    // Any rows will do for those, so their hash is of no row.
-    let has_limit = |op: &Datum| suite.row_order.as_ref().is_some_and(|order| matches!(order(op), Order::AnyOf(_)));
-    for (op, answer, written) in answers.filter(|(op, answer, _)| !answer.is_done() && !has_limit(op)) {
+    for (op, answer, written) in answers.filter(|(_, answer, written)| !answer.is_done() && !written.is_loose) {
         let kind = op.kind;
         let earlier = *first.entry((kind, written.hash)).or_insert(answer);
         match suite.under_table_rules(op, || (suite.equality)(earlier, answer)) {
@@ -74,11 +73,7 @@ impl Digest {
     }
 
     pub fn start(&self) -> String {
-        let mut start = self.start.clone();
-        for table in &self.tables {
-            start = start.replacen(lens::PLACE, &table.start(WIDTH), 1);
-        }
-        clip(&start, WIDTH)
+        clip(&lens::joined(self.start.clone(), &self.tables, |table| table.start(WIDTH)), WIDTH)
     }
 
     /// Words and rows, not characters: an id that gains a digit is no larger an answer.

@@ -208,15 +208,17 @@ impl<'a> Review<'a> {
     ) -> std::result::Result<Mismatch, Fault> {
         let write = |answer: &dyn Debug| {
             let pretty = if is_whole { format!("{answer:#?}") } else { String::new() };
-            // A rule of the suite's own may allow what the tables differ in first.
-            let tables = if self.suite.has_rule { Vec::new() } else { lens::tables_in(answer) };
-            (WholeAnswer { plain: format!("{answer:?}"), pretty }, tables)
+            let mut plain = String::new();
+            let tables = lens::split(answer, &mut plain);
+            (WholeAnswer { plain: lens::joined(plain, &tables, |table| format!("{table:?}")), pretty }, tables)
         };
         let (actual, actual_tables) = self.describe(Side::Candidate, index, given, write)?;
         let (expected, own_tables) = self.describe(Side::Reference, index, right, write)?;
         let is_with_base = right.written().is_some();
         let expected_tables = right.written().map_or(&own_tables[..], |written| written.tables());
-        let difference = Difference::first([expected_tables, &actual_tables], is_with_base);
+        // A rule of the suite's own may allow what the tables differ in first.
+        let difference =
+            Difference::first([expected_tables, &actual_tables], is_with_base).filter(|_| !self.suite.has_rule);
         let mismatch = Mismatch::new(&expected.plain, &actual.plain, why).with(difference);
         Ok(Mismatch { is_with_base, whole: is_whole.then_some([expected, actual]), ..mismatch })
     }

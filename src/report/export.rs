@@ -2,6 +2,7 @@
 
 use super::Finding;
 use crate::data::Kind;
+use crate::data::table::Waiver;
 use crate::data::text::printable;
 use std::fmt;
 
@@ -47,6 +48,11 @@ pub(crate) struct Test {
     pub has_rule: bool,
     /// Only `play` writes the answers as the reference's are written.
     pub has_viewer: bool,
+    pub waivers: Vec<Waiver>,
+    /// It orders the rows of answers.
+    pub row_id: Option<String>,
+    /// The waivers are those of the last op.
+    pub asserts_last_only: bool,
 }
 
 impl Function {
@@ -87,7 +93,7 @@ impl Test {
 
     /// Under a rule of the suite's own, only the op at fault.
     fn is_asserted(&self, step: usize) -> bool {
-        !self.has_rule || step + 1 == self.ops.len()
+        !(self.has_rule || self.asserts_last_only) || step + 1 == self.ops.len()
     }
 
     /// For a subject that needs nothing of twincheck.
@@ -110,9 +116,26 @@ impl Test {
 
     /// `run` takes an `Env` and a `Stream`.
     fn played(&self, run: String) -> Vec<String> {
+        // Only a suite can waive.
+        if !self.waivers.is_empty() {
+            let suite = format!(
+                "twincheck::suite(\"export\", twincheck::ops::just(ops[0].clone()))\
+                 .setup(twincheck::ops::just(setup.clone())).without_reference().candidate_loop(\"export\", {run})"
+            );
+            return self.played_in(&suite, "export");
+        }
         self.played_by(|lists| match lists {
             Some(lists) => format!("twincheck::play_reopening(setup, {lists}, {run})"),
             None => format!("twincheck::play(setup, ops, {run})"),
+        })
+    }
+
+    /// `suite` is the expression of a builder.
+    fn played_in(&self, suite: &str, candidate: &str) -> Vec<String> {
+        let mut rules = String::from_iter(self.waivers.iter().map(|it| format!(".waive(twincheck::Waiver::{it:?})")));
+        rules.extend(self.row_id.iter().map(|column| format!(".row_id({column:?})")));
+        self.played_by(|lists| {
+            format!("{suite}{rules}.play({candidate:?}, setup, {})", lists.as_deref().unwrap_or("vec![ops]"))
         })
     }
 
@@ -143,12 +166,11 @@ impl Test {
 
     fn body(&self) -> Vec<String> {
         match &self.subject {
-            Subject::Built { expression, candidate } => self.played_by(|lists| {
-                format!("{expression}.play({candidate:?}, setup, {})", lists.as_deref().unwrap_or("vec![ops]"))
-            }),
+            Subject::Built { expression, candidate } => self.played_in(expression, candidate),
             Subject::Stepped { open, apply, is_async: false }
                 if open.closure.as_ref().is_some_and(|(env, _)| env == "_")
                     && !self.has_viewer
+                    && self.waivers.is_empty()
                     && !self.answers.concat().contains('#') =>
             {
                 self.plain(open, apply)

@@ -239,21 +239,21 @@ impl Parts {
         std::fmt::from_fn(move |f| self.under_table_rules(op, || answer.shown(self.describe).fmt(f)))
     }
 
-    pub fn has_table_rules(&self) -> bool {
-        !self.table_rules.waivers.is_empty() || self.row_order.is_some()
+    /// Of the Arrow answers to `op`.
+    pub fn row_order(&self, op: &Datum) -> Order {
+        match self.row_order.as_ref().filter(|_| op.act.is_none()).map_or(Order::Same, |order| order(op)) {
+            Order::Same if self.table_rules.waives(Waiver::RowOrder) => Order::Any,
+            order => order,
+        }
     }
 
     #[inline]
     pub fn under_table_rules<T>(&self, op: &Datum, code: impl FnOnce() -> T) -> T {
         let rules = &self.table_rules;
-        if !self.has_table_rules() && rules.row_id.is_none() {
+        if rules.waivers.is_empty() && rules.row_id.is_none() && self.row_order.is_none() {
             return code();
         }
-        let order = match self.row_order.as_ref().filter(|_| op.act.is_none()).map_or(Order::Same, |order| order(op)) {
-            Order::Same if rules.waives(Waiver::RowOrder) => Order::Any,
-            order => order,
-        };
-        lens::under(Rules { order, ..rules.clone() }, code)
+        lens::under(Rules { order: self.row_order(op), ..rules.clone() }, code)
     }
 
     pub fn has_reference(&self) -> bool {

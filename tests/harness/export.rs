@@ -45,6 +45,30 @@ fn an_exported_test_fails_on_the_fault_and_passes_without_it() {
     assert!(fixed.contains("7 passed; 0 failed"), "{fixed}");
 }
 
+/// What a waiver does to the text of an answer is tested where Arrow is built already.
+#[test]
+fn an_exported_test_has_the_suite_s_waivers() {
+    let project = project("waiving");
+    let waivers = r#".waive(twincheck::Waiver::Metadata("id")).waive(twincheck::Waiver::RowOrder)"#;
+    let rules = r#".waive(twincheck::Waiver::Metadata("id")).row_order(|_| twincheck::Order::Any).build()"#;
+    let suites = SUITES.replace(".build()", rules);
+    project.write("src/main.rs", &suites);
+    let mut tests = String::new();
+    for candidate in ["plain", "closures", "looped", "async"] {
+        let rest = r#"setup: 3, bystanders: (axis: "rows", sizes: [40]), ops: [Digest]"#;
+        project.write(
+            &format!("{candidate}.ron"),
+            &format!(r#"(version: 1, suite: "rows", candidate: "{candidate}", {rest})"#),
+        );
+        let (_, test, errors) = project.streams(&format!("cargo run --quiet -- export {candidate}.ron"));
+        assert!(test.contains(waivers), "{test}{errors}");
+        tests += &test;
+    }
+    project.write("src/main.rs", &(suites + &tests));
+    crate::toy::assert_says(project.fails("cargo test --quiet"), "0 passed; 4 failed");
+    crate::toy::assert_says(project.passes("FIXED=1 cargo test --quiet"), "4 passed; 0 failed");
+}
+
 #[test]
 fn the_again_line_of_a_binary_and_of_an_example_runs_as_printed() {
     let project = project("repeating");

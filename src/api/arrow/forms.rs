@@ -3,7 +3,7 @@
 use super::Rows;
 use super::arrow::array::RecordBatch;
 use super::arrow::datatypes::{Schema, SchemaRef};
-use crate::api::arrow::gather::{Batch, IntoRows, Promise};
+use crate::api::arrow::gather::{Batch, IntoRows, Promise, plain};
 use crate::api::describe::Viewer;
 use std::any::TypeId;
 use std::fmt::Debug;
@@ -43,9 +43,8 @@ macro_rules! forms {
 
             impl<I: IntoIterator<Item: Batch<Plain = RecordBatch>>> IntoRows for ($schema, I) {
                 type Rows = Rows;
-                #[track_caller]
                 fn into_rows(self) -> Rows {
-                    Rows::new(self.0.promised(), self.1.into_iter().map(Batch::plain).collect())
+                    Rows::new(self.0.promised(), plain(self.1))
                 }
             }
         )*

@@ -7,6 +7,7 @@ use std::fmt::Debug;
 pub trait Batch {
     type Plain;
     type Rows: FromIterator<Self::Plain>;
+    #[track_caller]
     fn plain(self) -> Self::Plain;
 }
 
@@ -14,8 +15,21 @@ impl<B: Batch, E: Debug> Batch for Result<B, E> {
     type Plain = B::Plain;
     type Rows = B::Rows;
     fn plain(self) -> B::Plain {
-        self.unwrap_or_else(|error| panic!("an error came in place of a batch: {error:?}")).plain()
+        match self {
+            Ok(batch) => batch.plain(),
+            Err(error) => panic!("an error came in place of a batch: {error:?}"),
+        }
     }
+}
+
+/// A loop and no closure, so that an error is reported at the call's line.
+#[track_caller]
+pub(super) fn plain<B: Batch>(batches: impl IntoIterator<Item = B>) -> Vec<B::Plain> {
+    let mut all = Vec::new();
+    for batch in batches {
+        all.push(batch.plain());
+    }
+    all
 }
 
 /// What the `schema()` of a stream or a reader returns.
@@ -36,13 +50,14 @@ impl Promise for NoSchema {
 /// A value with batches in it, and the same with `Rows` in their place.
 pub trait IntoRows {
     type Rows;
+    #[track_caller]
     fn into_rows(self) -> Self::Rows;
 }
 
 impl<I: IntoIterator<Item: Batch>> IntoRows for (NoSchema, I) {
     type Rows = <I::Item as Batch>::Rows;
     fn into_rows(self) -> Self::Rows {
-        self.1.into_iter().map(Batch::plain).collect()
+        plain(self.1).into_iter().collect()
     }
 }
 

@@ -19,8 +19,17 @@ pub fn unfailing<T>(Ok(value): Result<T, Failed>) -> T {
     value
 }
 
+#[diagnostic::on_unimplemented(
+    message = "can't compare answers of the type `{Self}`, since it has no `PartialEq`",
+    note = "if this is a `Result` whose error has none, write `?` after the call's arguments, as in `fn scan()?;`"
+)]
+pub trait Comparable: PartialEq {}
+
+#[diagnostic::do_not_recommend]
+impl<T: PartialEq> Comparable for T {}
+
 /// These two are where the compiler says that a type cannot be an answer.
-pub fn compared<T: Debug + PartialEq + 'static>(answer: T) -> T {
+pub fn compared<T: Debug + Comparable + 'static>(answer: T) -> T {
     answer
 }
 

@@ -7,7 +7,7 @@ use std::fmt::{self, Debug, Write};
 use std::thread::LocalKey;
 
 /// What a table writes in its place while tables are gathered.
-pub(crate) const PLACE: char = '\u{fffc}';
+const PLACE: char = '\u{fffc}';
 
 thread_local! {
     static RULES: RefCell<Option<Rules>> = const { RefCell::new(None) };
@@ -48,14 +48,11 @@ pub(crate) fn show(table: Table, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     f.write_char(PLACE)
 }
 
-pub(crate) fn tables_in(answer: &dyn Debug) -> Vec<Table> {
-    split(answer, &mut Nowhere)
-}
-
-struct Nowhere;
-
-impl Write for Nowhere {
-    fn write_str(&mut self, _: &str) -> fmt::Result {
-        Ok(())
+/// The text of a [`split`], with each table written in its place.
+pub(crate) fn joined(text: String, tables: &[Table], write: impl Fn(&Table) -> String) -> String {
+    if tables.is_empty() {
+        return text;
     }
+    let mut tables = tables.iter().map(write);
+    text.split(PLACE).flat_map(|piece| [piece.to_owned(), tables.next().unwrap_or_default()]).collect()
 }

@@ -50,6 +50,16 @@ impl Table {
         self.schemas.difference(&candidate.schemas).or_else(|| rows::difference([self, candidate], is_of_base))
     }
 
+    /// With no row, a list of batches may or may not have a batch to tell its schema by.
+    fn must_have_schema(&self) -> bool {
+        self.schemas.is_declared || !self.rows.is_empty()
+    }
+
+    /// Whether its hash leaves out its schema or its rows.
+    pub fn has_loose_hash(&self) -> bool {
+        !self.must_have_schema() || matches!(self.order, Order::AnyOf(_))
+    }
+
     /// Enough of its text to fill `width`, without the schema.
     pub fn start(&self, width: usize) -> String {
         self.with_rows(&self.rows[..width.min(self.rows.len())], " ")
@@ -71,8 +81,7 @@ impl Table {
 /// Of what every right answer has in common.
 impl Hash for Table {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        // With no row, a list of batches may or may not have a batch to tell its schema by.
-        if self.schemas.is_declared || !self.rows.is_empty() {
+        if self.must_have_schema() {
             (&self.schemas.promised, &self.schemas.of_odd_batches).hash(hasher);
         }
         match self.order {

@@ -146,7 +146,9 @@ impl<'a> Pair<'a> {
             Some(id) if id != column => format!("the {}", self.name(0, indexes[0])),
             Some(_) if self.width() == 1 => "a row".to_owned(),
             Some(_) => format!("the row ({})", clip(&self.values(0, indexes[0]).join(", "), NAME_WIDTH)),
-            None if self.tables[0].order == Order::Same => format!("row {}", grouped(indexes[0] as u64 + 1)),
+            None if self.tables[0].order == Order::Same => {
+                format!("the row at position {}", grouped(indexes[0] as u64 + 1))
+            }
             None => format!("the {}", self.name(0, indexes[0])),
         };
         let cells = [0, 1].map(|side| self.cell(side, indexes[side], column).to_owned());

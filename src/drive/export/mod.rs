@@ -4,6 +4,7 @@ mod source;
 
 use super::{Run, Target};
 use crate::corpus::Loaded;
+use crate::data::table::{Order, Waiver};
 use crate::data::{Case, Datum, Error, Failure, Kind, Result, bail};
 use crate::generate::derived;
 use crate::report::export::{Load, Subject, Test};
@@ -48,6 +49,15 @@ pub(crate) fn export(run: &Run<'_>, path: &Path) -> Result<String> {
     let Ok(answers) = suite.has_reference().then(ask).transpose()?.map_or(Ok(Vec::new()), |reply| reply.outcome) else {
         bail!("the reference cannot run these ops");
     };
+    let mut waivers = suite.table_rules.waivers.clone();
+    // A function cannot be exported, so its answer for the last op stands for it.
+    match case.ops.last().map_or(Order::Same, |op| suite.row_order(op)) {
+        Order::AnyOf(_) => {
+            return Err(Error::at(path, "any rows will do for its last op, and a plain test asserts one answer"));
+        }
+        Order::Any if !waivers.contains(&Waiver::RowOrder) => waivers.push(Waiver::RowOrder),
+        _ => {}
+    }
     let in_rust = |op: &Datum| op.act.is_none().then(|| op.rust(&[])).transpose();
     let example = suite.ops.kinds.iter().map(|kind| &kind.examples[0]).find(|op| op.act.is_none());
     let test = Test {
@@ -60,7 +70,10 @@ pub(crate) fn export(run: &Run<'_>, path: &Path) -> Result<String> {
         load: size.map(|size| load(target, case, size)).transpose()?,
         ops: case.ops.iter().map(in_rust).collect::<Result<_>>()?,
         answers,
-        has_rule: suite.has_rule || (suite.has_table_rules() && suite.written_as.is_none()),
+        has_rule: suite.has_rule,
+        waivers,
+        row_id: suite.table_rules.row_id.clone(),
+        asserts_last_only: suite.row_order.is_some(),
         has_viewer: suite.has_viewer,
     };
     Ok(test.to_string())

@@ -26,6 +26,8 @@ mod scan_table;
 mod store;
 #[cfg(feature = "store")]
 mod store_file;
+#[cfg(feature = "scan")]
+mod streams;
 
 #[global_allocator]
 static ALLOCATOR: twincheck::probe::CountingAllocator = twincheck::probe::CountingAllocator::new(std::alloc::System);

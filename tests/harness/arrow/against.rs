@@ -27,6 +27,7 @@ fn scan(count: u8, limit: usize) -> Vec<RecordBatch> {
 twincheck::calls! {
     suite rows { candidate: () }
     fn all(count: u8) { scan(count, usize::MAX) }
+    fn none(has_column: bool) { vec![scan(1, 1)[0].slice(0, 0).project(&[0][..has_column.into()]).unwrap()] }
     fn first(count: u8) { scan(count, 2) }
 }
 
@@ -50,6 +51,8 @@ fn against_base(change: &str) -> (bool, String, String) {
         ("TWINCHECK_AGAINST", "main"),
         ("TWINCHECK__BASE", dir.path().to_str().unwrap()),
         ("TWINCHECK_REPORT", "report.md"),
+        // More batches are more work, which is not what is tested here.
+        ("TWINCHECK_THRESHOLD", "1000"),
         ("TWINCHECK_SEED", "1"),
         ("TWINCHECK_FIRST", "1"),
     ];

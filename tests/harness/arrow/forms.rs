@@ -162,7 +162,8 @@ fn an_error_in_place_of_a_batch_is_a_finding() {
     }
     let finding = finds_first(failing().ops(10).build());
     assert_eq!(finding.kind(), Kind::Panic);
-    assert_says(finding, "torn page");
+    ["torn page", "forms.rs:"].into_iter().for_each(|part| assert_says(&finding, part));
+    assert!(!finding.to_string().contains("src/api"), "{finding}");
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn long_values_are_shown_where_they_differ_and_text_is_never_a_null() {
     let text = |value: Option<String>| column(super::arrow::array::StringArray::from(vec![value, None]));
     let [ours, theirs] = ['a', 'b'].map(|last| text(Some(format!("{}{last}", "x".repeat(500)))));
     let sentence = ours.compare(&theirs, Order::Same).unwrap_err().lines().next().unwrap().to_owned();
-    assert!(sentence.starts_with("The `x` of row 1 is …") && sentence.len() < 200, "{sentence}");
+    assert!(sentence.starts_with("The `x` of the row at position 1 is …") && sentence.len() < 200, "{sentence}");
     ["xa\" in the reference", "xb\" in the candidate"].into_iter().for_each(|part| assert_says(&sentence, part));
     let null = text(None).compare(&text(Some("null".into())), Order::Same);
     assert_says(null.unwrap_err(), r#"is null in the reference, and "null" in"#);

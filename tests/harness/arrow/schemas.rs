@@ -37,6 +37,7 @@ fn difference(candidate: SchemaRef) -> String {
 #[test]
 fn all_that_a_schema_says_counts_at_any_depth_and_with_no_row() {
     assert_eq!(Rows::new(usual(), Vec::new()), Rows::new(usual(), vec![RecordBatch::new_empty(usual())]));
+    assert_eq!(Rows::from(RecordBatch::new_empty(usual())).schema(), &usual());
     let with_item = |item| schema(&[id(), nested(item)]);
     for (candidate, what, ours, theirs) in [
         (schema(&[nested(item()), id()]), "field `id`", "at position 1", "at position 2"),
