@@ -27,6 +27,7 @@ fn program() -> ExitCode {
 
 #[derive(Clone, arbitrary::Arbitrary, serde::Serialize, serde::Deserialize)]
 enum Op {
+    #[serde(alias = "Get")]
     Read,
     Write,
 }
@@ -49,6 +50,7 @@ fn steps() -> Suite {
         .counter("steps", || STEPS.load(Relaxed))
         .axis_up_to("writes", 64, |n| vec![Op::Write; n])
         .workload("mixed", || Workload::new((), [], vec![Op::Read; 50].into_iter().chain([Op::Write])))
+        .formerly("paces")
         .ops(100)
         .build()
 }
@@ -190,6 +192,33 @@ mod batches {
     }
 }
 
+/// The fuzzer is a stand-in that runs nothing. `.ci/fuzz` has the real one.
+#[cfg(unix)]
+fn a_night_run_keeps_its_inputs_through_a_rename() {
+    let dir = tempfile::tempdir().unwrap();
+    let write = |file: &str, text: &str| {
+        std::fs::create_dir_all(dir.path().join(file).parent().unwrap()).unwrap();
+        std::fs::write(dir.path().join(file), text).unwrap();
+    };
+    write("Cargo.toml", "[package]\nname = \"steps\"\nedition = \"2024\"\n[workspace]");
+    write("src/main.rs", "");
+    write("cargo", concat!("#!/bin/sh\n[ $1 = fuzz ] && exec echo '#1'\nexec ", env!("CARGO"), " \"$@\""));
+    let cargo = dir.path().join("cargo");
+    std::fs::set_permissions(&cargo, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    for op in ["Get", "Put"] {
+        write(&format!("corpus/paces/{op}"), &format!(r#"(version: 1, suite: "paces", ops: [{op}])"#));
+    }
+    let night = |flags: &str| {
+        let arguments = format!("fuzz steps --time 1s --jobs 1 --fuzz-dir {}{flags}", dir.path().display());
+        run_with(&arguments, &[MORE, ("CARGO", cargo.to_str().unwrap())])
+    };
+    let (status, text, errors) = night("");
+    assert!(status == Some(0) && text.contains("1 of the fuzzer's 2 inputs cannot be read"), "{text}{errors}");
+    assert!(text.contains(r#"`#[serde(alias = "Put")]`"#), "{text}");
+    assert!(["steps/Get", "steps.unread/Put"].iter().all(|file| dir.path().join("corpus").join(file).exists()));
+    assert_eq!(night(" --deny-warnings").0, Some(2));
+}
+
 fn a_mistyped_corpus_is_an_error() {
     for arguments in ["run --corpus corpsu", "replay --corpus corpsu", "run --corpus Cargo.toml"] {
         let (status, _, errors) = run(arguments);
@@ -213,6 +242,8 @@ fn main() -> ExitCode {
     an_op_that_got_worse_stands_beside_the_verdict();
     the_variables_of_a_test_are_obeyed();
     a_mistyped_corpus_is_an_error();
+    #[cfg(unix)]
+    a_night_run_keeps_its_inputs_through_a_rename();
     json_has_the_whole_answers_and_what_is_known();
     #[cfg(all(feature = "arrow-59", feature = "html"))]
     batches::every_format_leads_with_the_first_difference();

@@ -264,7 +264,11 @@ fn parsed(domain: &Domain, piece: Piece<'_>, care: Care) -> Result<Datum, Flaw> 
 fn datum(domain: &Domain, piece: Piece<'_>, care: Care) -> Result<Datum, Flaw> {
     let datum = parsed(domain, piece, care)?;
     if !domain.generator.allows(&datum) {
-        return Err((piece.line, "the suite's validity check does not allow this value".to_owned()));
+        let cause = format!(
+            "the suite no longer allows `{}`. Widen its `in`, `if` or `.valid(…)` again, or change the file",
+            clip(piece.text, 100)
+        );
+        return Err((piece.line, cause));
     }
     Ok(datum)
 }

@@ -3,7 +3,7 @@
 use super::Target;
 use crate::corpus::{CaseFile, FoundCost, Loads, Was};
 use crate::data::text::grouped;
-use crate::data::{Allowance, Class, Kind, Tally};
+use crate::data::{Allowance, Class, Datum, Kind, SCREEN, Tally};
 use crate::probe::depends_on_build;
 use crate::report::Report;
 use crate::worker::Check;
@@ -41,7 +41,9 @@ pub(super) fn is_lost(
         report
             .warnings
             .push(format!("{file_name}: its cost was not checked, since this build does not count `{counter}`"));
-    } else if let Some(why) = other_bystanders(target, file).or_else(|| unchecked(target, file, tally)) {
+    } else if let Some(why) =
+        other_bystanders(target, file).or_else(|| capped(target, file)).or_else(|| unchecked(target, file, tally))
+    {
         let what = match file.kind {
             Some(Kind::Growth) => "growth",
             Some(Kind::Budget) => "a budget",
@@ -64,6 +66,24 @@ fn other_bystanders(target: Target<'_>, file: &CaseFile) -> Option<String> {
             "the axis `{axis}` loads other ops than it did. Keep the old axis beside the new one, or, if the new ops \
              would show the same bug, write `{}` in the file",
             now.line()
+        )
+    })
+}
+
+/// Growth is confirmed on the first size past the screen, so the axis was still growing there when the case was saved.
+fn capped(target: Target<'_>, file: &CaseFile) -> Option<String> {
+    let bystanders = file.case.bystanders.as_ref().filter(|it| it.derived.is_none() && it.show_growth())?;
+    let sizes = [SCREEN - 1, SCREEN].map(|index| bystanders.sizes[index]);
+    let [Ok(lower), Ok(upper)] = sizes.map(|size| target.suite.load(bystanders, size)) else { return None };
+    let setups = sizes.map(|size| target.suite.setup(&file.case, Some(size)).ok().map(|setup| setup.tree()));
+    let is_capped = setups[0] == setups[1]
+        && lower.len() == upper.len()
+        && lower.iter().map(Datum::tree).eq(upper.iter().map(Datum::tree));
+    (file.kind == Some(Kind::Growth) && is_capped).then(|| {
+        let [lower, upper] = sizes.map(|size| grouped(size as u64));
+        format!(
+            "the axis `{}` loads no more for {upper} units than for {lower}. Let it go that far again",
+            bystanders.axis
         )
     })
 }

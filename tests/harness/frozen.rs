@@ -39,6 +39,7 @@ fn a_derived_axis_of_version_1_loads_the_same_keys() {
     let listener = heard.clone();
     let suite = twincheck::suite("derived", ops::arbitrary::<Op>()).reference(|_| (), |(), _| ());
     let suite = suite.candidate("listening", |_| (), move |(), op| listener.borrow_mut().push(format!("{op:?}")));
+    let suite = suite.counter("nothing", || 0).contract(|_| Cost::at_most(0));
     assert!(suite.build().replay(frozen("derived"), &unsaved().in_process(true)).unwrap().passed());
     let above = [r#"Put(4293918720, "\u{10ffff}00000000")"#, r#"Put(4293918724, "\u{10ffff}00000010")"#];
     let among = [r#"Put(0, "\000000000")"#, r#"Put(2147483648, "@00000010")"#];
@@ -60,6 +61,11 @@ fn a_cost_record_of_version_2_holds_a_run_to_its_classes_and_costs() {
 
 #[test]
 fn a_cost_record_of_version_1_holds_a_run_to_its_classes() {
+    // Without the growth case beside it, which needs a contract.
+    let corpus = tempfile::tempdir().unwrap();
+    std::fs::create_dir(corpus.path().join("toy")).unwrap();
+    std::fs::copy(frozen("toy/planted.costs"), corpus.path().join("toy/planted.costs")).unwrap();
+    let unsaved = || unsaved().corpus(corpus.path());
     let within = scanning(|op| matches!(op, Op::Remove(_))).build().run(&unsaved()).unwrap();
     assert!(within.passed(), "{within}");
     assert_says(&within, "cost record: 2 rows checked");

@@ -64,6 +64,7 @@ fn a_growth_case_is_red_once_its_axis_loads_other_ops_and_says_what_to_write() {
     {
         assert_says(loading(load).unwrap_err(), "no longer tests growth: the axis `keys` loads other ops");
     }
+    assert_says(loading(|n| bystanders(n.min(1_000)).collect()).unwrap_err(), "the axis `keys` loads no more for ");
     let error = loading(other_kind).unwrap_err().to_string();
     let line = error.split('`').find(|piece| piece.starts_with("loads: ")).unwrap();
     let text = std::fs::read_to_string(&file).unwrap();

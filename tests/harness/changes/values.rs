@@ -111,3 +111,15 @@ fn an_op_that_cannot_be_read_says_which_alias_to_write() {
     assert_says(error("Fetch(key: 1)"), r#"If `key` was renamed, write `#[serde(alias = "key")]`"#);
     assert_says(read(Lenient::Fetch, "setup: Fetch, ops: [Get]").unwrap_err(), "`Get` is no longer known");
 }
+
+#[test]
+fn a_value_that_is_ruled_out_since_is_named() {
+    twincheck::calls! {
+        suite values { candidate: () }
+        fn get(level: u8 in 1..4) {}
+    }
+    let dir = tempfile::tempdir().unwrap();
+    std::fs::write(dir.path().join("case.ron"), r#"(version: 1, suite: "values", ops: [Get(level: 0)])"#).unwrap();
+    let error = values().build().replay(dir.path(), &settings(dir.path())).unwrap_err();
+    assert_says(error, "case.ron:1: the suite no longer allows `Get(level: 0)`. Widen its `in`");
+}
