@@ -10,10 +10,12 @@ pub(super) struct Viewer {
     pub equal: fn(&Answer, &Answer) -> bool,
 }
 
-pub(super) fn viewer<A: 'static>() -> Option<Viewer> {
-    #[cfg(any(feature = "arrow-59", feature = "arrow-60"))]
-    return super::arrow::viewer::<A>();
-    #[cfg(not(any(feature = "arrow-59", feature = "arrow-60")))]
+#[cfg(any(feature = "arrow-59", feature = "arrow-60"))]
+pub(super) use super::arrow::viewer;
+
+#[cfg(not(any(feature = "arrow-59", feature = "arrow-60")))]
+#[expect(clippy::extra_unused_type_parameters, reason = "only Arrow has such types")]
+pub(super) fn viewer<A>() -> Option<Viewer> {
     None
 }
 

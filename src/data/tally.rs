@@ -29,6 +29,8 @@ pub(crate) struct Allowance {
     pub class: Option<super::Class>,
     pub budget: Option<u64>,
     pub least: Option<u64>,
+    /// The contract has read counts, as an amortised one does, so a fix may move those two.
+    pub follows_counts: bool,
 }
 
 /// A counter's total went down during an op, which then seems to cost nothing.

@@ -90,7 +90,7 @@ fn capped(target: Target<'_>, file: &CaseFile) -> Option<String> {
 
 fn unchecked(target: Target<'_>, file: &CaseFile, tally: &Tally) -> Option<String> {
     let op = file.case.ops.get(file.cost.as_ref().map_or(file.case.ops.len(), |cost| cost.op).checked_sub(1)?)?.kind;
-    // What is held cannot be seen in every build, and has a warning of its own.
+    // A build that cannot see what is held judges no leak, whatever the contract says.
     let is_steady = file.case.bystanders.as_ref().is_some_and(|bystanders| bystanders.are_steady());
     let class = |allowed: &Allowance| {
         allowed.class.filter(|_| is_steady || tally.judged.iter().any(|(_, label)| *label == allowed.label))
@@ -117,8 +117,8 @@ fn unchecked(target: Target<'_>, file: &CaseFile, tally: &Tally) -> Option<Strin
     }
     let forbids = |allowed: &Allowance| match *was {
         Was::Growing(found) => class(allowed).is_some_and(|class| class < found),
-        Was::TooMuch(spent) => allowed.budget.is_some_and(|budget| budget < spent),
-        Was::TooLittle(spent) => allowed.least.is_some_and(|least| least > spent),
+        Was::TooMuch(spent) => allowed.budget.is_some_and(|budget| budget < spent || allowed.follows_counts),
+        Was::TooLittle(spent) => allowed.least.is_some_and(|least| least > spent || allowed.follows_counts),
     };
     if allowances.any(|allowed| allowed.counter == *counter && forbids(allowed)) {
         return None;

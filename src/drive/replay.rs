@@ -147,7 +147,7 @@ pub(super) fn first_failure(
     tries: usize,
 ) -> Result<Option<crate::data::Failure>> {
     for _ in 0..tries {
-        if let Err(failed) = target.ask(crate::worker::Check::of(&file.case))?.outcome {
+        if let Err(failed) = target.ask(purpose::check(file))?.outcome {
             return Ok(Some(failed.failure));
         }
     }

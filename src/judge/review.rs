@@ -31,6 +31,7 @@ pub(crate) struct Review<'a> {
     brief: Brief<'a>,
     handling: Handling<'a>,
     trailing: Trailing<'a>,
+    has_read_counts: Cell<bool>,
     contract: Option<ContractForCase>,
     /// It was known from the start that answers must be kept.
     had_looked_back: bool,
@@ -63,6 +64,7 @@ impl<'a> Review<'a> {
             brief,
             handling,
             trailing: Trailing::new(scratch, || handling(None)),
+            has_read_counts: Cell::new(false),
             contract: None,
             had_looked_back: suite.looks_back.get(),
             had_dear_counters: suite.needs_dear_counters.get(),
@@ -235,7 +237,14 @@ impl<'a> Review<'a> {
         self.contract = self.contract.take().or_else(|| contract.map(|contract| (contract.start)()));
         let first = if contract.is_some_and(|contract| contract.stateful) { 0 } else { script.loaded };
         for index in ops.start.max(first)..ops.end {
-            let view = View { suite, script, history, trailing: &self.trailing, index };
+            let view = View {
+                suite,
+                script,
+                history,
+                trailing: &self.trailing,
+                has_read_counts: &self.has_read_counts,
+                index,
+            };
             let is_theirs = !view.answer().is_done();
             let allowed =
                 self.contract.as_mut().filter(|_| is_theirs).map_or_else(Cost::any, |contract| contract(&view));
@@ -249,7 +258,7 @@ impl<'a> Review<'a> {
                 }
             }
             if self.brief.asked.binary_search(&step).is_ok() {
-                self.allowances.extend(allowances(suite, suite.label(view.op()), &allowed, self.brief.standard));
+                self.allowances.extend(allowances(&view, &allowed, self.brief.standard));
             }
             let falls = history.fell[history.fell.partition_point(|&(op, _)| op < index)..].iter();
             let is_bounded = |counter: usize| allowed.is_about(&suite.counters[counter], suite.scopes[counter]);
@@ -378,11 +387,13 @@ impl<'a> Review<'a> {
     }
 }
 
-fn allowances(suite: &Sampled, label: Label, cost: &Cost, standard: Standard<'_>) -> Vec<Allowance> {
+fn allowances(view: &View<'_>, cost: &Cost, standard: Standard<'_>) -> Vec<Allowance> {
+    let suite = view.suite;
     let axis = if let Standard::Contract(axis) = standard { axis } else { None };
     let on = |(counter, &scope): (&String, &Scope)| Allowance {
-        label: label.to_string(),
+        label: suite.label(view.op()).to_string(),
         counter: counter.clone(),
+        follows_counts: view.has_read_counts.get(),
         class: axis.and_then(|axis| cost.class(counter, scope, axis)),
         budget: cost.budget(counter, scope),
         least: cost.least(counter, scope),

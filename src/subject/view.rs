@@ -3,7 +3,7 @@
 use super::{Parts, Reference, Scratch};
 use crate::data::{Answer, Datum, History, Script};
 use std::any::Any;
-use std::cell::{Ref, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 
 /// A second reference that trails the op being looked at. Few contracts ask for it, so it starts
 /// on first use; in return the reference's type need not be `Clone`.
@@ -26,6 +26,8 @@ pub(crate) struct View<'a> {
     pub script: &'a Script,
     pub history: &'a History,
     pub trailing: &'a Trailing<'a>,
+    /// Set once the suite's code has asked for a count in this case.
+    pub has_read_counts: &'a Cell<bool>,
     /// Among all ops, bystanders first. Views of one history must be made in rising order.
     pub index: usize,
 }
@@ -57,6 +59,7 @@ impl<'a> View<'a> {
 
     #[track_caller]
     pub fn count(&self, counter: &str) -> u64 {
+        self.has_read_counts.set(true);
         match self.suite.counter(counter) {
             Ok(_) if crate::data::is_level(counter) => panic!("`{counter}` is a level, and no op has a count of it"),
             // The case runs again if the counter was not read.

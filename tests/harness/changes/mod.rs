@@ -88,6 +88,22 @@ fn a_budget_case_is_red_once_its_op_may_cost_what_it_did() {
 }
 
 #[test]
+fn a_fix_that_leaves_more_of_an_amortised_budget_is_no_looser_contract() {
+    let amortised = |spent: u64| {
+        costing(move |_, _| spent).trials(0).contract_with_state(|credit: &mut i64, step| {
+            let allowed = 20 + *credit + 2;
+            *credit += 2 - step.count("visits") as i64;
+            Cost::at_most(allowed.max(0) as u64)
+        })
+    };
+    let corpus = tempfile::tempdir().unwrap();
+    let report = amortised(5).build().run(&settings(corpus.path()).first(true)).unwrap();
+    let file = the_finding(&report).file().unwrap().to_owned();
+    assert!(replayed(amortised(1), &file).unwrap().passed());
+    assert_says(replayed(costing(|_, _| 5), &file).unwrap_err(), "no longer tests a budget");
+}
+
+#[test]
 fn a_known_case_that_the_contract_now_allows_is_not_called_fixed() {
     let corpus = tempfile::tempdir().unwrap();
     let file = saved(on_get(|_| 7).contract(on_reads(Cost::at_most(3))).trials(0), corpus.path());
