@@ -1,0 +1,23 @@
+//! Small changes to a small store, each labelled by what it does to the time or the disk work at 100,000 rows.
+
+mod harmless;
+mod regressions;
+mod store;
+
+pub use store::{Design, Store};
+
+pub struct Change {
+    pub name: &'static str,
+    pub before: Design,
+    pub after: Design,
+}
+
+/// Each with its label.
+pub fn changes() -> impl Iterator<Item = (&'static str, Change)> {
+    let regressions = regressions::all().into_iter().map(|change| ("regression", change));
+    regressions.chain(harmless::all().into_iter().map(|change| ("harmless", change)))
+}
+
+fn change(name: &'static str, before: Design, after: impl FnOnce(Design) -> Design) -> Change {
+    Change { name, before, after: after(before) }
+}
