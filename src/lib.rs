@@ -25,11 +25,11 @@
 // docs/architecture.md gives the order of these layers.
 mod api;
 mod corpus;
+mod cost;
 mod data;
 mod drive;
 mod execute;
 mod generate;
-mod growth;
 mod judge;
 pub mod probe;
 mod report;

@@ -100,5 +100,6 @@ pub(super) fn of_cli(settings: &crate::drive::Settings) -> Again {
     let limit = settings
         .hang_limit
         .map(|limit| format!(" --hang-limit {}", shell_word(&humantime::format_duration(limit).to_string())));
-    Again::Cli { program: program(), flags: corpus.into_iter().chain(limit).collect() }
+    let base = settings.base.as_ref().map(|base| format!("TWINCHECK_AGAINST={} ", shell_word(&base.name)));
+    Again::Cli { program: base.unwrap_or_default() + &program(), flags: corpus.into_iter().chain(limit).collect() }
 }

@@ -90,6 +90,7 @@ impl Suite {
     fn in_mode(&self, mode: Mode, settings: &Settings) -> Result<Option<Report>> {
         let text = |surveys: Vec<Survey>| surveys.iter().map(|survey| format!("\n{survey}")).collect();
         let text: String = match mode {
+            Mode::Accept if settings.base.is_some() => return self.in_mode(Mode::Run, settings),
             Mode::Run => return pages::leave_report(self.name(), self.enter(settings, say, drive::check)).map(Some),
             Mode::Replay(path) => return self.replay(path, settings).map(Some),
             Mode::Survey => text(self.enter(settings, say, |run| drive::survey::surveys(run, false))?),

@@ -26,7 +26,7 @@ impl Pending {
     }
 
     pub fn finish(mut self) -> Suite {
-        self.parts.counters = self.probes.iter().flat_map(|probe| probe.counters()).collect();
+        self.parts.counters = self.probes.iter().flat_map(|probe| probe.typed_counters()).collect();
         let identity = crate::subject::Identity::of(&self.parts, self.types.finish());
         Suite::new(identity, self.parts.former_names.clone(), move || self.with_probes())
     }
@@ -34,8 +34,7 @@ impl Pending {
     /// Adds the probes that need no set-up. Trying them starts them, so it waits for the suite's first use.
     fn with_probes(mut self) -> Result<Parts> {
         let fitted = crate::probe::fit(std::mem::take(&mut self.probes), &self.may_stay_zero);
-        self.parts.counters = fitted.iter().flat_map(|fitted| fitted.probe.counters()).collect();
-        self.parts.scopes = fitted.iter().flat_map(|fitted| fitted.scopes.clone()).collect();
+        self.parts.counters = fitted.iter().flat_map(|fitted| fitted.counters.clone()).collect();
         self.validate(&fitted.iter().map(|fitted| fitted.probe.name()).collect::<Vec<_>>())?;
         let meter = Meter::new(fitted);
         Ok(Parts { cheap_counters: meter.cheap_counters(), meter: meter.into(), ..self.parts })
@@ -57,7 +56,7 @@ impl Pending {
         distinct("axes", parts.axes.iter().flat_map(|axis| [&axis.name].into_iter().chain(&axis.former_names)))?;
         distinct("situations", parts.situations.iter().map(|(name, _)| name))?;
         distinct("workloads", parts.workloads.iter().map(|(name, _)| name))?;
-        distinct("counters", &parts.counters)?;
+        distinct("counters", parts.counters.iter().map(|counter| &counter.name))?;
         let situations = || parts.situations.iter().map(|(name, _)| name);
         if let Some(name) = parts.required.iter().find(|name| !situations().any(|known| known == *name)) {
             bail!("`.must_reach({name:?})` names no situation; its situations: {}", listed(situations()));

@@ -9,6 +9,8 @@ pub(crate) const PAGES: &str = "TWINCHECK__PAGES";
 pub(crate) const RAN: &str = "ran";
 /// In place of a base's program there may be a file with this after its name, which says why.
 pub(crate) const REFUSED: &str = ".refused";
+/// A file among the base's programs, with the name of each acceptance that the base has.
+pub(crate) const ACCEPTANCES: &str = "acceptances";
 
 /// The length of the hash that cargo puts in the name of a test.
 const HASH: usize = 16;

@@ -1,6 +1,6 @@
 //! The `TWINCHECK_*` variables.
 
-use super::programs::{REFUSED, key};
+use super::programs::{ACCEPTANCES, REFUSED, key};
 use crate::data::text::listed;
 use crate::data::{Error, Faults, Result, bail};
 use crate::drive::{Base, Budget, Settings, Shard};
@@ -105,7 +105,10 @@ fn base() -> Result<Option<Base>> {
              both revisions have, and put new calls in a suite of their own"
         );
     }
-    Ok(Some(Base { name, program, threshold, way_back }))
+    let acceptances = std::fs::read_to_string(programs.join(ACCEPTANCES)).ok();
+    let acceptances = acceptances.map(|names| names.lines().map(String::from).collect());
+    let accepts = matches!(Mode::from_env()?, Some(Mode::Accept));
+    Ok(Some(Base { name, program, threshold, way_back, acceptances, accepts }))
 }
 
 /// The file that a test was compiled from. The compiler names it first, in the makefile that it leaves beside the test.

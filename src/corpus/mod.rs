@@ -1,5 +1,6 @@
 //! Case files on disk: finding and reading them.
 
+mod acceptance;
 mod claims;
 mod format;
 mod losses;
@@ -11,10 +12,11 @@ mod runs;
 mod save;
 mod sources;
 
+pub(crate) use acceptance::{Acceptance, ChangedAnswer, acceptances_in};
 pub(crate) use claims::unclaimed;
 pub(crate) use format::CaseFile;
 pub(crate) use purpose::{FoundCost, Loads, Was};
-pub(crate) use record::{Record, RecordRow, Search};
+pub(crate) use record::{Record, fits, kind_of};
 pub(crate) use save::Saver;
 
 use crate::data::{Error, Result};
@@ -115,6 +117,28 @@ pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     entries.retain(|entry| !entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
     entries.sort();
     Ok(entries)
+}
+
+/// The files with this extension, in those of `folders` that are there.
+fn files_in(folders: &[PathBuf], extension: &str) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for folder in folders {
+        paths.extend(if exists(folder)? { entries(folder)? } else { Vec::new() });
+    }
+    paths.retain(|path| path.extension().is_some_and(|other| other == extension));
+    Ok(paths)
+}
+
+/// A candidate's name, as part of a file's.
+fn name_of(candidate: &str) -> String {
+    let plain = |byte: u8| {
+        if byte.is_ascii_alphanumeric() || b"-_".contains(&byte) {
+            char::from(byte).into()
+        } else {
+            format!("%{byte:02X}")
+        }
+    };
+    candidate.bytes().map(plain).collect()
 }
 
 /// `path` if it is a file, or else the case files in and below it.

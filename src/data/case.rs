@@ -3,6 +3,9 @@
 use super::Datum;
 use serde::{Deserialize, Serialize};
 
+/// In the name of a steady axis, it follows the kinds of op.
+pub(crate) const REPEATED: &str = ", repeated";
+
 /// `T` is a [`Datum`], or its line of RON on the way to a worker or a file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Case<T = Datum> {
@@ -117,6 +120,19 @@ impl Bystanders {
 }
 
 impl<T> Case<T> {
+    /// Empty if it has no bystanders.
+    pub fn axis(&self) -> &str {
+        self.bystanders.as_ref().map_or("", |bystanders| &bystanders.axis)
+    }
+
+    pub fn is_steady(&self) -> bool {
+        self.bystanders.as_ref().is_some_and(Bystanders::are_steady)
+    }
+
+    pub fn is_derived(&self) -> bool {
+        self.bystanders.as_ref().is_some_and(|bystanders| bystanders.derived.is_some())
+    }
+
     pub fn with_ops(&self, ops: Vec<T>) -> Case<T>
     where
         T: Clone,

@@ -1,5 +1,6 @@
 //! What an op may cost.
 
+use super::{Counter, REPEATED};
 use serde::{Deserialize, Serialize};
 
 /// How a cost grows with the number of bystanders.
@@ -30,16 +31,6 @@ pub(crate) enum Limit {
     Budget(u64),
     Least(u64),
     Growth(Class),
-}
-
-/// What a bound that names no counter means for one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Scope {
-    All,
-    /// A budget is not about it, and it may always grow logarithmically.
-    Growth,
-    /// Nothing.
-    Named,
 }
 
 #[derive(Clone, Debug)]
@@ -126,42 +117,47 @@ impl Cost {
     }
 
     /// The tightest class asked of `counter` along `axis`.
-    pub(crate) fn class(&self, counter: &str, scope: Scope, axis: &str) -> Option<Class> {
-        let class = |bound: &Bound| match (bound.limit, scope) {
-            (Limit::Budget(_) | Limit::Least(_), _) => None,
-            (Limit::Growth(class), _) if bound.counters.contains(&counter) => Some(class),
+    pub(crate) fn class(&self, counter: &Counter, axis: &str) -> Option<Class> {
+        let class = |bound: &Bound| match bound.limit {
+            Limit::Budget(_) | Limit::Least(_) => None,
+            Limit::Growth(class) if bound.names(counter) => Some(class),
             _ if !bound.counters.is_empty() => None,
-            (_, Scope::Named) => None,
             // However dear an op may be, it may not leak.
-            _ if super::is_level(counter) => Some(Class::Log),
-            (Limit::Growth(class), Scope::All) => Some(class),
-            (Limit::Growth(class), Scope::Growth) => Some(class.max(Class::Log)),
+            _ if counter.is_level() => Some(Class::Log),
+            Limit::Growth(class) if counter.is_budgeted => Some(class),
+            Limit::Growth(class) => Some(class.max(Class::Log)),
         };
-        self.bounds.iter().filter(|bound| bound.axes.is_empty() || bound.axes.contains(&axis)).filter_map(class).min()
+        self.bounds.iter().filter(|bound| bound.holds_along(axis)).filter_map(class).min()
     }
 
     /// Whether any bound is about `counter`.
-    pub(crate) fn is_about(&self, counter: &str, scope: Scope) -> bool {
-        self.limits(counter, scope).next().is_some()
+    pub(crate) fn is_about(&self, counter: &Counter) -> bool {
+        self.limits(counter).next().is_some()
     }
 
     /// The tightest budget for `counter`.
-    pub(crate) fn budget(&self, counter: &str, scope: Scope) -> Option<u64> {
-        self.limits(counter, scope)
-            .filter_map(|limit| if let Limit::Budget(most) = limit { Some(most) } else { None })
-            .min()
+    pub(crate) fn budget(&self, counter: &Counter) -> Option<u64> {
+        self.limits(counter).filter_map(|limit| if let Limit::Budget(most) = limit { Some(most) } else { None }).min()
     }
 
-    pub(crate) fn least(&self, counter: &str, scope: Scope) -> Option<u64> {
-        self.limits(counter, scope)
-            .filter_map(|limit| if let Limit::Least(least) = limit { Some(least) } else { None })
-            .max()
+    pub(crate) fn least(&self, counter: &Counter) -> Option<u64> {
+        self.limits(counter).filter_map(|limit| if let Limit::Least(least) = limit { Some(least) } else { None }).max()
     }
 
-    fn limits(&self, counter: &str, scope: Scope) -> impl Iterator<Item = Limit> {
-        let is_about = move |bound: &&Bound| {
-            bound.counters.contains(&counter) || (bound.counters.is_empty() && scope == Scope::All)
-        };
+    fn limits(&self, counter: &Counter) -> impl Iterator<Item = Limit> {
+        let is_about = |bound: &&Bound| bound.names(counter) || (bound.counters.is_empty() && counter.is_budgeted);
         self.bounds.iter().filter(is_about).map(|bound| bound.limit)
+    }
+}
+
+impl Bound {
+    pub fn names(&self, counter: &Counter) -> bool {
+        self.counters.contains(&counter.name.as_str())
+    }
+
+    /// An axis includes the repeats of its ops, in which leaks show.
+    fn holds_along(&self, axis: &str) -> bool {
+        let repeated = axis.split_once(REPEATED).map(|(ops, _)| ops);
+        self.axes.is_empty() || self.axes.iter().any(|&named| named == axis || Some(named) == repeated)
     }
 }

@@ -1,6 +1,6 @@
 //! What went wrong in a case, as plain data that a worker can send and a report can show.
 
-use super::{Class, Fault, Mismatch, Recovery};
+use super::{Class, Counter, Fault, Mismatch, Recovery, Unit};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -133,7 +133,7 @@ pub(crate) enum Cause {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Growth {
-    pub counter: String,
+    pub counter: Counter,
     pub allowed: Class,
     pub found: Class,
     pub sizes: Vec<usize>,
@@ -148,20 +148,21 @@ pub(crate) struct Growth {
 impl Growth {
     /// Each counter with its costs, the one at fault first.
     pub fn curves(&self) -> impl Iterator<Item = (&String, &Vec<f64>)> {
-        std::iter::once((&self.counter, &self.costs)).chain(self.others.iter().map(|(counter, costs)| (counter, costs)))
+        std::iter::once((&self.counter.name, &self.costs))
+            .chain(self.others.iter().map(|(counter, costs)| (counter, costs)))
     }
 
     /// The counter at fault, and the others whose cost at least doubles.
     pub fn growing_counters(&self) -> impl Iterator<Item = &String> {
         let doubles = |costs: &[f64]| costs[costs.len() - 1] >= 2.0 * costs[0].max(1.0);
         self.curves()
-            .filter(move |(counter, costs)| **counter == self.counter || doubles(costs))
+            .filter(move |(counter, costs)| **counter == self.counter.name || doubles(costs))
             .map(|(counter, _)| counter)
     }
 
     /// Of several counters that grow, the one to name is the highest in this order.
     pub fn plainness(&self) -> impl Ord + use<> {
-        (self.found, !super::counts_bytes(&self.counter), self.rise() as u64)
+        (self.found, self.counter.unit != Unit::Byte, self.rise() as u64)
     }
 
     /// How much the mean cost rose from the first size to the last.
@@ -216,7 +217,7 @@ impl Cause {
     pub fn counter(&self) -> Option<&str> {
         match self {
             Cause::Budget { counter, .. } | Cause::Shortfall { counter, .. } => Some(counter),
-            Cause::Growth(growth) => Some(&growth.counter),
+            Cause::Growth(growth) => Some(&growth.counter.name),
             _ => None,
         }
     }
@@ -286,6 +287,11 @@ impl Failure {
 
     pub fn growth(&self) -> Option<&Growth> {
         if let Cause::Growth(growth) = &self.cause { Some(growth) } else { None }
+    }
+
+    /// Whether it is about what the candidate holds.
+    pub fn is_leak(&self) -> bool {
+        self.growth().is_some_and(|growth| growth.counter.is_level())
     }
 
     /// Whether a shrunk case that fails like `other` still shows this failure.

@@ -166,7 +166,7 @@ pub(crate) struct History {
     /// The op from which on the counts are in doubt, since its work may have run on into later ones.
     pub unsettled: Option<usize>,
     pub times: Times,
-    /// What it held after its last op, in the order of [`LEVELS`](super::LEVELS), where that was asked and can be seen.
+    /// What it held after its last op, in memory and on disk, where that was asked and can be seen.
     pub held: [Option<u64>; 2],
     /// An error that its loop returned when the stream ended in an inner loop.
     pub excused: Option<String>,

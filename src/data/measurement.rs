@@ -1,30 +1,16 @@
 //! What a stream cost on one number of bystanders.
 
 use super::Class;
+use serde::{Deserialize, Deserializer, Serialize};
+use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 
 /// How many sizes every trial runs at. Growth is judged only if there are more to go on to.
 pub(crate) const SCREEN: usize = 3;
 
-/// A count of bytes dwarfs any count of rows or steps, without saying more.
-pub(crate) fn counts_bytes(counter: &str) -> bool {
-    counter.contains("bytes")
-}
-
-/// A count as steps of work. Moving 64 bytes takes about as long as one.
-pub(crate) fn in_steps(counter: &str, count: u64) -> u64 {
-    if counts_bytes(counter) { count / 64 } else { count }
-}
-
-/// The counters of what a subject holds, in memory and on disk. They are levels, and no op has a count of them.
-pub(crate) const LEVELS: [&str; 2] = ["held.memory_bytes", "held.disk_bytes"];
-
-pub(crate) fn is_level(counter: &str) -> bool {
-    LEVELS.contains(&counter)
-}
-
 /// The kind of an op, and the shape that the suite gives it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct Label {
     pub kind: &'static str,
     pub shape: &'static str,
@@ -36,34 +22,29 @@ impl fmt::Display for Label {
     }
 }
 
-/// What the ops of one label cost on one counter, among few bystanders: the median and the most.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(from = "(u64, u64)", into = "(u64, u64)")]
-pub(crate) struct Costs {
-    pub usual: u64,
-    pub most: u64,
+/// As a worker sends it.
+#[derive(Deserialize)]
+struct SentLabel {
+    kind: String,
+    shape: String,
 }
 
-impl Costs {
-    pub fn of(mut costs: Vec<u64>) -> Option<Costs> {
-        costs.sort_unstable();
-        Some(Costs { most: *costs.last()?, usual: costs[costs.len() / 2] })
+impl<'de> Deserialize<'de> for Label {
+    /// A suite has few labels, so each name is kept for good.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Label, D::Error> {
+        static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+        let SentLabel { kind, shape } = SentLabel::deserialize(deserializer)?;
+        let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+        let [kind, shape] = [kind, shape].map(|name| {
+            let name = names.get(name.as_str()).copied().unwrap_or_else(|| name.leak());
+            names.insert(name);
+            name
+        });
+        Ok(Label { kind, shape })
     }
 }
 
-impl From<(u64, u64)> for Costs {
-    fn from((usual, most): (u64, u64)) -> Costs {
-        Costs { usual, most }
-    }
-}
-
-impl From<Costs> for (u64, u64) {
-    fn from(costs: Costs) -> (u64, u64) {
-        (costs.usual, costs.most)
-    }
-}
-
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Measurement {
     pub size: usize,
     /// What loading the bystanders cost, on each counter.
@@ -73,7 +54,14 @@ pub(crate) struct Measurement {
     pub ops: Vec<MeasuredOp>,
 }
 
-#[derive(Default)]
+impl Measurement {
+    /// The mean cost of these ops.
+    pub fn mean(&self, ops: &[usize], counter: usize) -> f64 {
+        ops.iter().map(|&op| self.ops[op].counts[counter] as f64).sum::<f64>() / ops.len() as f64
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct MeasuredOp {
     pub label: Label,
     pub counts: Vec<u64>,

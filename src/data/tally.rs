@@ -58,6 +58,8 @@ pub(crate) struct Tally {
     pub moved: Vec<bool>,
     /// The first claim for each label and axis named.
     pub claims: Vec<Claim>,
+    /// The contract has a class that holds for what the candidate holds.
+    pub forbids_leaks: bool,
     /// Of the ops that were asked about.
     pub allowances: Vec<Allowance>,
     /// Each axis and label whose growth a trial has judged.
@@ -129,6 +131,7 @@ impl Tally {
         self.untold += other.untold;
         self.switches += other.switches;
         self.work += other.work;
+        self.forbids_leaks |= other.forbids_leaks;
         for (name, size) in other.big_states {
             self.big_states.entry(name).and_modify(|largest| *largest = size.max(*largest)).or_insert(size);
         }

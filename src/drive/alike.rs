@@ -12,8 +12,8 @@ pub(super) fn is_alike(earlier: &Failure, failure: &Failure) -> bool {
     match (&earlier.cause, &failure.cause) {
         (Cause::Growth(ours), Cause::Growth(theirs)) => {
             in_same_op
-                && (ours.growing_counters().any(|counter| *counter == theirs.counter)
-                    || theirs.growing_counters().any(|counter| *counter == ours.counter))
+                && (ours.growing_counters().any(|counter| *counter == theirs.counter.name)
+                    || theirs.growing_counters().any(|counter| *counter == ours.counter.name))
         }
         (Cause::Panic { message: ours, location: Some(_), .. }, Cause::Panic { message: theirs, .. }) => {
             earlier.same_as(failure) && (in_same_op || words(ours).eq(words(theirs)))

@@ -31,7 +31,8 @@ pub(super) fn lines(target: Target<'_>, finding: &Finding) -> Result<Vec<Blamed>
 }
 
 fn request(case: &Case<String>, failure: &Failure) -> Option<Blame> {
-    let counter = failure.cause.counter().filter(|counter| crate::probe::blame::is_possible(counter))?;
+    let counter =
+        failure.cause.counter().filter(|counter| crate::probe::blame::is_possible(counter) && !failure.is_leak())?;
     let Place::Op(step) = failure.place else { return None };
     let mut case = case.clone();
     case.ops.truncate(step + 1);

@@ -13,6 +13,7 @@ mod findings;
 pub(crate) mod fuzz;
 #[cfg(feature = "cli")]
 pub(crate) mod night;
+mod profile;
 mod purpose;
 mod record;
 pub(crate) mod replay;
@@ -20,7 +21,6 @@ mod search;
 mod settings;
 mod settle;
 pub(crate) mod survey;
-mod trials;
 
 pub use settings::Settings;
 pub(crate) use settings::{Base, Budget, Shard};
@@ -262,7 +262,19 @@ impl<'a> Target<'a> {
 
 /// Replays the corpus, searches, and holds the costs to the base or else to the cost record.
 pub(crate) fn check(run: &Run<'_>) -> Result<Report> {
-    let (files, targets) = (replay::saved(run)?, run.targets()?);
+    match &run.settings.base {
+        Some(base) if base.accepts => base::accept(run, base),
+        _ => check_once(run),
+    }
+}
+
+fn check_once(run: &Run<'_>) -> Result<Report> {
+    let (mut files, targets) = (replay::saved(run)?, run.targets()?);
+    let acceptances = run.settings.base.as_ref().map_or(Ok(Vec::new()), |base| base::in_force(run, base))?;
+    for acceptance in &acceptances {
+        let cases = acceptance.cases(run.suite)?.into_iter();
+        files.extend(cases.filter(|_| targets.iter().any(|target| target.name() == acceptance.candidate)));
+    }
     if run.settings.in_ci && !run.settings.seed_was_given && matches!(run.settings.budget, Some(Budget::Time(_))) {
         run.announce(&format!("{}: searching with seed {}", run.suite.name, run.settings.seed));
     }
@@ -282,12 +294,13 @@ pub(crate) fn check(run: &Run<'_>) -> Result<Report> {
     running.extend(run.settings.other_suites.iter().map(String::as_str));
     let unclaimed = crate::corpus::unclaimed(&run.settings.corpus, &run.suite.name, &running)?;
     let mut report = run.report(&targets, |target, report| match &run.settings.base {
-        Some(base) => base::check(target, base, &search, report),
+        Some(base) => base::check(target, base, &acceptances, &search, report),
         None => Findings::report(target, report, |findings, report| {
             search(findings, report)?;
             if findings.is_done() { Ok(()) } else { record::check(findings, report) }
         }),
     });
+    report.acceptances = acceptances.into_iter().map(|acceptance| acceptance.path).collect();
     report.unjudged.extend(unclaimed.surely);
     report.warnings.extend(unclaimed.perhaps);
     run.conclude(report)

@@ -4,7 +4,7 @@ use super::Target;
 use crate::corpus::{CaseFile, FoundCost, Loads, Was};
 use crate::data::text::grouped;
 use crate::data::{Allowance, Class, Datum, Kind, SCREEN, Tally};
-use crate::probe::depends_on_build;
+use crate::probe::is_automatic;
 use crate::report::Report;
 use crate::worker::Check;
 use std::path::Path;
@@ -31,13 +31,13 @@ pub(super) fn is_lost(
     tally: &Tally,
     report: &mut Report,
 ) -> bool {
-    let is_counted = |counter: &String| target.suite.counters.contains(counter);
+    let is_counted = |counter: &String| target.suite.counter_index(counter).is_some();
     let counter = file.cost.as_ref().map(|cost| &cost.counter);
     let file_name = path.display();
     // These two are the machine's doing, and no change to the suite could mend them.
     if tally.held_back > 0 {
         report.warnings.push(format!("{file_name}: not replayed in full, since it has an absolute path or a `..`"));
-    } else if let Some(counter) = counter.filter(|counter| !is_counted(counter) && depends_on_build(counter)) {
+    } else if let Some(counter) = counter.filter(|counter| !is_counted(counter) && is_automatic(counter)) {
         report
             .warnings
             .push(format!("{file_name}: its cost was not checked, since this build does not count `{counter}`"));
@@ -110,7 +110,7 @@ fn unchecked(target: Target<'_>, file: &CaseFile, tally: &Tally) -> Option<Strin
             _ => None,
         };
     };
-    if !target.suite.counters.contains(counter) {
+    if target.suite.counter_index(counter).is_none() {
         return Some(format!(
             "the suite has no counter `{counter}`. If that was renamed, change `counter` in the file"
         ));

@@ -57,6 +57,16 @@ pub(crate) struct Base {
     pub threshold: Option<f64>,
     /// It must be able to open what the new build has stored.
     pub way_back: bool,
+    /// The names of the acceptances that it has, if it is a revision.
+    pub acceptances: Option<Vec<String>>,
+    /// The run is to accept how the working tree differs from it.
+    pub accepts: bool,
+}
+
+impl Base {
+    pub fn has(&self, acceptance: &std::path::Path) -> bool {
+        self.acceptances.iter().flatten().any(|name| acceptance.ends_with(name))
+    }
 }
 
 /// The settings of a run. [`Builder::check`](crate::Builder::check) takes them from the `TWINCHECK_*` variables.

@@ -120,12 +120,12 @@ impl<'a, 'p> Recorder<'a, 'p> {
 
     /// It comes after the op has ended, so that no probe counts the reading.
     fn read_own_counters(&mut self, state: subject::State<'_>) {
-        let names = &self.executor.suite.counters;
+        let suite = self.executor.suite;
         let index = self.history.len() - 1;
         for own in self.own_counters() {
-            let counter = names.iter().position(|name| *name == own.name).expect("it has a probe");
+            let counter = suite.counter_index(&own.name).expect("it has a probe");
             match own.cost(self.script.op(index), state) {
-                Some(cost) => self.history.counts[index * names.len() + counter] = cost,
+                Some(cost) => self.history.counts[index * suite.counters.len() + counter] = cost,
                 None => self.history.fell.push((index, counter)),
             }
         }

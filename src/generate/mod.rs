@@ -24,7 +24,7 @@ pub(crate) use mutate::{cross, mutate};
 #[cfg(feature = "arbitrary-1")]
 pub(crate) use noise::{arbitrary, from_noise};
 pub(crate) use sampled::Sampled;
-pub(crate) use trial::{WARM_UP, sizes};
+pub(crate) use trial::{WARM_UP, sizes, trial as trial_without_hits};
 
 use crate::data::{Axis, Case, Claim, Result};
 use crate::subject::own_code;
@@ -92,7 +92,9 @@ impl Recipe {
     pub fn case(&self, suite: &Sampled) -> Result<Case> {
         own_code("the generator", || match self {
             Recipe::Plain { seed, index } => Ok(case(suite, *seed, *index)),
-            Recipe::Trial { seed, axis, number } => trial::trial(suite, *seed, axis, *number),
+            Recipe::Trial { seed, axis, number } => {
+                trial::with_hits(suite, *seed, *number, trial::trial(suite, *seed, axis, *number)?)
+            }
             Recipe::Loaded { seed, axis, number } => trial::loaded(suite, *seed, axis, *number),
             Recipe::Focused { seed, axis, claim, with_lead_up } => {
                 trial::focused(suite, *seed, axis, claim, *with_lead_up)
@@ -128,6 +130,7 @@ enum Purpose {
     Hard,
     Big,
     Mutated,
+    Hits,
 }
 
 /// Independent randomness for each list of numbers.

@@ -2,7 +2,7 @@
 
 use super::{Domain, derived};
 use crate::data::text::listed;
-use crate::data::{Bystanders, Case, Datum, Error, Result, Script, bail};
+use crate::data::{Bystanders, Case, Datum, Error, REPEATED, Result, Script, bail};
 use crate::subject::{Parts, own_code};
 use std::hash::BuildHasher;
 use std::rc::Rc;
@@ -35,10 +35,11 @@ impl Sampled {
 
     /// With no axis declared, a name must be one that a derived axis could have.
     pub fn check_axis(&self, name: &str) -> Result<()> {
-        if !self.axes.is_empty() {
+        let repeated = name.split_once(REPEATED).map(|(ops, _)| ops);
+        if !self.axes.is_empty() && repeated.is_none() {
             return self.axis(name).map(drop);
         }
-        if name.split('+').any(|kind| self.ops.kind_index(kind).is_none()) {
+        if repeated.unwrap_or(name).split('+').any(|kind| self.ops.kind_index(kind).is_none()) {
             let kinds = listed(self.ops.kinds.iter().map(|kind| kind.name));
             bail!("suite `{}` has no axis `{name}`; a derived axis is named after kinds of op: {kinds}", self.name);
         }

@@ -19,6 +19,9 @@ const LOADED_LENGTHS: (u64, u64) = (8, 400);
 /// The judged ops of a trial, shared among the kinds, and the most that one kind gets.
 const TRIAL_OPS: usize = 96;
 const MOST_OF_A_KIND: usize = 24;
+/// The ops of each kind that are sure to hit, and the units that lend them their keys.
+const HITS: usize = 4;
+const HIT_UNITS: usize = 12;
 /// The judged ops of a trial of one claim.
 const FOCUSED_OPS: usize = 6;
 
@@ -56,7 +59,7 @@ pub(super) fn loaded(suite: &Sampled, seed: u64, axis: &Axis, number: u64) -> Re
 ///
 /// An op such as `Clear` removes the bystanders and hides the cost of all that follows. So trials
 /// bring in one kind after another, and every other trial does so in the opposite order.
-pub(super) fn trial(suite: &Sampled, seed: u64, axis: &Axis, number: u64) -> Result<Case> {
+pub(crate) fn trial(suite: &Sampled, seed: u64, axis: &Axis, number: u64) -> Result<Case> {
     let mut rng = rng_for(&[seed, name_seed(axis), number, Purpose::Trial as u64]);
     let (setup, sizes, mut drawer) = start(suite, axis, &mut rng)?;
     let mut kinds: Vec<usize> = (0..suite.ops.kinds.len()).collect();
@@ -66,7 +69,7 @@ pub(super) fn trial(suite: &Sampled, seed: u64, axis: &Axis, number: u64) -> Res
     }
     let total = ((suite.defaults.ops / LEAST_CASES) as usize).min(TRIAL_OPS);
     // A slow suite gets fewer ops of each kind, and fewer of other kinds between them.
-    let (least, most_between) = if total < TRIAL_OPS { (3, 2) } else { (8, 16) };
+    let (least, most_between) = if is_slow(suite) { (3, 2) } else { (8, 16) };
     let each = WARM_UP + (total / kinds.len()).clamp(least, MOST_OF_A_KIND);
     let mut ops: Vec<Datum> = Vec::new();
     for (position, &kind) in kinds.iter().enumerate() {
@@ -82,6 +85,27 @@ pub(super) fn trial(suite: &Sampled, seed: u64, axis: &Axis, number: u64) -> Res
         }
     }
     Ok(Case { setup, bystanders: Some(axis.at(sizes, WARM_UP)), ops })
+}
+
+/// Gives each kind of op in `trial` a few more that take the keys of bystanders, since drawn ops mostly miss. Each has
+/// a bystander of its own, which the smallest size has too.
+pub(super) fn with_hits(suite: &Sampled, seed: u64, number: u64, mut trial: Case) -> Result<Case> {
+    let Some(bystanders) = trial.bystanders.as_ref().filter(|_| suite.ops.changeable()) else { return Ok(trial) };
+    let mut rng = rng_for(&[seed, number, Purpose::Hits as u64]);
+    let mut lenders = suite.load(bystanders, HIT_UNITS.min(bystanders.sizes[bystanders.sizes.len() - 2]))?;
+    rng.shuffle(&mut lenders);
+    let (mut drawer, mut lenders) = (Drawer::new(&suite.ops, rng.fork()), lenders.iter().cycle());
+    let count = if is_slow(suite) { HITS / 2 } else { HITS };
+    for (index, kind) in suite.ops.kinds.iter().enumerate().filter(|(_, kind)| !kind.is_bare) {
+        let mut own = (0..trial.ops.len()).filter(|&step| trial.ops[step].kind == kind.name);
+        let Some(after) = own.nth(WARM_UP - 1).map(|step| step + 1) else { continue };
+        trial.ops.splice(after..after, (0..count).map(|_| drawer.on_keys_of(index, lenders.next())));
+    }
+    Ok(trial)
+}
+
+fn is_slow(suite: &Sampled) -> bool {
+    ((suite.defaults.ops / LEAST_CASES) as usize) < TRIAL_OPS
 }
 
 /// A trial of one kind of op, in a setup in which the contract is known to judge it. `with_lead_up` is

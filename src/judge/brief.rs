@@ -1,7 +1,7 @@
 //! What the judge is to look for in a run, and what to let pass.
 
-use super::Expected;
-use crate::data::{Class, Failure};
+use super::Sought;
+use crate::data::{Class, Counter, Failure};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy)]
@@ -23,8 +23,8 @@ pub(crate) struct Brief<'a> {
 pub(crate) enum Standard<'a> {
     /// The suite's contract, with these bystanders' axis if there are any. Situations see the ops too.
     Contract(Option<&'a str>),
-    /// No budget, and the classes expected, or else logarithmic growth.
-    Survey(Option<&'a Expected>),
+    /// No budget, and the class that is sought, or else logarithmic growth.
+    Survey(Option<&'a Sought>),
 }
 
 /// What a trial has shown already, and must not stop at again.
@@ -49,8 +49,8 @@ impl Lenience {
         }
     }
 
-    pub(super) fn class(&self, kind: &str, counter: &str, by_contract: Class) -> Class {
-        let found = self.found.iter().filter(|found| (&found.0[..], &found.1[..]) == (kind, counter));
+    pub(super) fn class(&self, kind: &str, counter: &Counter, by_contract: Class) -> Class {
+        let found = self.found.iter().filter(|found| (&found.0[..], &found.1[..]) == (kind, &counter.name[..]));
         found.map(|(.., class)| *class).fold(by_contract, Class::max)
     }
 }

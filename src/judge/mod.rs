@@ -1,21 +1,20 @@
 //! Turns histories into failures. Nothing else makes one.
 
 mod answers;
-pub(crate) mod base;
 mod brief;
-mod record;
 pub(crate) mod recovery;
 mod review;
+mod sought;
 mod trends;
 
 pub(crate) use answers::{by_text_alone, written};
 pub(crate) use brief::{Brief, Lenience, Standard};
-pub(crate) use record::{Expectation, Expected, against_record, dearer, most_allowed};
 pub(crate) use review::Review;
-pub(crate) use trends::{Observation, Screen, against_contract, note_cut_short, observations};
+pub(crate) use sought::{Excess, Sought, dearer};
+pub(crate) use trends::{Screen, against_contract, evidence, note_cut_short};
 
 use crate::data::{
-    Case, Cause, Failure, History, Judged, LEVELS, Measurement, Panic, Place, Script, Side, Stop, Tally,
+    Case, Cause, Counter, Failure, History, Judged, Measurement, Panic, Place, Resource, Script, Side, Stop, Tally,
 };
 use crate::probe::Blind;
 
@@ -54,7 +53,7 @@ pub(crate) fn ended(case: &Case, size: Option<usize>, side: Side, place: Place, 
 /// What was `measured` of a stream alone, with what a subject held after `size` steady units and that stream
 /// as the cost of its last op.
 pub(crate) fn held(
-    counters: &[String],
+    counters: &[Counter],
     mut measured: Measurement,
     size: usize,
     (script, history): (&Script, History),
@@ -65,7 +64,11 @@ pub(crate) fn held(
         let failure = failure(stopped(Side::Candidate, stop), place, script.op_at(place).map(|op| op.kind));
         return Err(Failure { size: Some(size), ..failure }.into());
     }
-    let level = |counter: &String| history.held[LEVELS.iter().position(|level| level == counter)?];
+    let level = |counter: &Counter| match counter.resource {
+        Resource::HeldMemory => history.held[0],
+        Resource::HeldDisk => history.held[1],
+        _ => None,
+    };
     tally.note_moved(&counters.iter().map(|counter| level(counter).is_some()).collect::<Vec<_>>());
     let last = measured.ops.len().saturating_sub(1);
     for (index, op) in measured.ops.iter_mut().enumerate() {
@@ -113,4 +116,19 @@ pub(crate) fn unless_dropped(case: &Case, failure: Failure, tally: &mut Tally) -
     }
     *tally.dropped.entry(failure.op_kind.unwrap_or_default()).or_default() += 1;
     None
+}
+
+/// Two builds gave these answers to op `step`.
+#[cfg(feature = "cli")]
+pub(crate) fn differing(place: Place, op_kind: &str, [base, ours]: [&crate::data::Written; 2]) -> Failure {
+    use crate::data::table::Difference;
+    use crate::data::{Mismatch, WholeAnswer};
+    let whole = [base, ours].map(|answer| WholeAnswer { plain: format!("{answer:?}"), pretty: format!("{answer:#?}") });
+    let mismatch = Mismatch::new(&whole[0].plain, &whole[1].plain, String::new());
+    let mismatch = mismatch.with(Difference::first([base.tables(), ours.tables()], true));
+    failure(
+        Cause::Mismatch(Mismatch { whole: Some(whole), is_with_base: true, ..mismatch }.into()),
+        place,
+        Some(op_kind),
+    )
 }

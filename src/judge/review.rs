@@ -4,9 +4,8 @@ use super::answers::Digest;
 use super::{Brief, Standard, failure, stopped};
 use crate::data::table::{Difference, lens};
 use crate::data::{
-    Allowance, Answer, Cause, Claim, Class, Cost, Failure, Fall, Histories, History, Judged, Label, Limit, MeasuredOp,
-    Measurement, Mismatch, Place, Result, Scope, Script, Side, Stop, Tally, WholeAnswer, bail, counts_bytes, in_steps,
-    is_level,
+    Allowance, Answer, Cause, Claim, Class, Cost, Counter, Failure, Fall, Histories, History, Judged, Label, Limit,
+    MeasuredOp, Measurement, Mismatch, Place, Result, Script, Side, Stop, Tally, Unit, WholeAnswer, bail,
 };
 use crate::generate::Sampled;
 use crate::subject::{ContractForCase, Scratch, Trailing, View, catch, own_code};
@@ -47,6 +46,7 @@ pub(crate) struct Review<'a> {
     bounded_falls: Vec<(usize, usize)>,
     /// The first op of each label that was held to a class, with the axis named.
     claims: Vec<(Label, Option<&'static str>, usize)>,
+    forbids_leaks: bool,
 }
 
 impl<'a> Review<'a> {
@@ -75,6 +75,7 @@ impl<'a> Review<'a> {
             allowances: Vec::new(),
             bounded_falls: Vec::new(),
             claims: Vec::new(),
+            forbids_leaks: false,
         }
     }
 
@@ -140,7 +141,7 @@ impl<'a> Review<'a> {
         let [ours, theirs] = sides.map(|(side, history)| self.handle(side, Place::Close, || drop(history)).err());
         let failure = failure.or_else(|| ours.or(theirs).map(|fault| self.failure(fault, &History::default())));
         let width = self.measured.first().map_or(0, |op| op.counts.len());
-        let of_steps = (0..width).filter(|&counter| !counts_bytes(&self.suite.counters[counter]));
+        let of_steps = (0..width).filter(|&counter| self.suite.counters[counter].unit != Unit::Byte);
         let stream = of_steps.map(|counter| self.measured.iter().map(|op| op.counts[counter]).sum()).max().unwrap_or(0);
         Some(Ok(
             failure.map_or(Ok(Measurement { size, load, stream, ops: self.measured }), |failure| Err(failure.into()))
@@ -251,6 +252,8 @@ impl<'a> Review<'a> {
             let Some(step) = index.checked_sub(script.loaded) else { continue };
             for bound in allowed.bounds.iter().filter(|bound| matches!(bound.limit, Limit::Growth(_))) {
                 let label = suite.label(view.op());
+                let names_a_level = || suite.counters.iter().any(|counter| counter.is_level() && bound.names(counter));
+                self.forbids_leaks |= bound.counters.is_empty() || names_a_level();
                 for axis in bound.axes.iter().copied().map(Some).chain(bound.axes.is_empty().then_some(None)) {
                     if !self.claims.iter().any(|&(known, along, _)| (known, along) == (label, axis)) {
                         self.claims.push((label, axis, index));
@@ -261,7 +264,7 @@ impl<'a> Review<'a> {
                 self.allowances.extend(allowances(&view, &allowed, self.brief.standard));
             }
             let falls = history.fell[history.fell.partition_point(|&(op, _)| op < index)..].iter();
-            let is_bounded = |counter: usize| allowed.is_about(&suite.counters[counter], suite.scopes[counter]);
+            let is_bounded = |counter: usize| allowed.is_about(&suite.counters[counter]);
             self.bounded_falls
                 .extend(falls.take_while(|(op, _)| *op == index).filter(|(_, counter)| is_bounded(*counter)));
             let overrun = overrun(suite, &allowed, view.counts())?;
@@ -284,20 +287,19 @@ impl<'a> Review<'a> {
     fn measure(&self, view: &View<'_>, cost: &Cost) -> std::result::Result<MeasuredOp, Fault> {
         let (suite, label) = (self.suite, self.suite.label(view.op()));
         let answer = self.describe(Side::Candidate, view.index, view.answer(), Digest::of)?;
-        let name = if let Standard::Survey(Some(_)) = self.brief.standard { label.to_string() } else { String::new() };
-        let allowed = |(counter, &scope): (&String, &Scope)| match self.brief.standard {
-            _ if is_level(counter) != self.brief.is_steady => None,
+        let allowed = |counter: &Counter| match self.brief.standard {
+            _ if counter.is_level() != self.brief.is_steady => None,
             Standard::Contract(axis) => {
-                Some(self.brief.lenience.class(label.kind, counter, cost.class(counter, scope, axis?)?))
+                Some(self.brief.lenience.class(label.kind, counter, cost.class(counter, axis?)?))
             }
-            Standard::Survey(Some(expected)) => expected.of(&name, counter).map(|expected| expected.class),
+            Standard::Survey(Some(sought)) => sought.class(label, counter),
             Standard::Survey(None) => Some(Class::Log),
         };
         Ok(MeasuredOp {
             label,
             // No probe is read where only answers matter.
             counts: if view.counts().is_empty() { vec![0; suite.counters.len()] } else { view.counts().to_vec() },
-            allowed: suite.counters.iter().zip(&suite.scopes).map(allowed).collect(),
+            allowed: suite.counters.iter().map(allowed).collect(),
             answer_size: answer
                 .size()
                 .saturating_add(suite.size.as_ref().filter(|_| !view.answer().is_done()).map_or(0, |size| size(view))),
@@ -312,8 +314,8 @@ impl<'a> Review<'a> {
         let width = if self.brief.size.is_some() { self.suite.counters.len() } else { 0 };
         let weighed = |counter: usize| {
             let total: u64 = history.counts.iter().skip(counter).step_by(width).take(self.script.loaded).sum();
-            let name = &self.suite.counters[counter];
-            if self.suite.is_minor(name) { in_steps(name, total) } else { total }
+            let counter = &self.suite.counters[counter];
+            if counter.is_budgeted { total } else { counter.in_steps(total) }
         };
         (0..width).map(weighed).collect()
     }
@@ -342,11 +344,12 @@ impl<'a> Review<'a> {
     fn add_to(&self, tally: &mut Tally, history: &History, fault: Option<&Fault>) {
         let (suite, script) = (self.suite, self.script);
         tally.note_moved(&history.moved);
+        tally.forbids_leaks |= self.forbids_leaks;
         tally.allowances.extend_from_slice(&self.allowances);
         let unsettled = history.unsettled.filter(|&index| suite.contract.is_some() && index < script.len());
         tally.unsettled.extend(unsettled.map(|index| script.op(index).kind.to_owned()));
         tally.fell.extend(history.fell.iter().map(|fall @ &(op, counter)| Fall {
-            counter: suite.counters[counter].clone(),
+            counter: suite.counters[counter].name.clone(),
             op_kind: script.op(op).kind.to_owned(),
             is_bounded: self.bounded_falls.contains(fall),
         }));
@@ -390,32 +393,27 @@ impl<'a> Review<'a> {
 fn allowances(view: &View<'_>, cost: &Cost, standard: Standard<'_>) -> Vec<Allowance> {
     let suite = view.suite;
     let axis = if let Standard::Contract(axis) = standard { axis } else { None };
-    let on = |(counter, &scope): (&String, &Scope)| Allowance {
+    let on = |counter: &Counter| Allowance {
         label: suite.label(view.op()).to_string(),
-        counter: counter.clone(),
+        counter: counter.name.clone(),
         follows_counts: view.has_read_counts.get(),
-        class: axis.and_then(|axis| cost.class(counter, scope, axis)),
-        budget: cost.budget(counter, scope),
-        least: cost.least(counter, scope),
+        class: axis.and_then(|axis| cost.class(counter, axis)),
+        budget: cost.budget(counter),
+        least: cost.least(counter),
     };
-    suite.counters.iter().zip(&suite.scopes).map(on).collect()
+    suite.counters.iter().map(on).collect()
 }
 
 fn overrun(suite: &Sampled, allowed: &Cost, counts: &[u64]) -> Result<Option<Cause>> {
+    let is_level = |name: &str| suite.counter_index(name).is_some_and(|index| suite.counters[index].is_level());
     for bound in &allowed.bounds {
         bound.counters.iter().try_for_each(|counter| suite.counter(counter).map(drop))?;
         bound.axes.iter().try_for_each(|axis| suite.check_axis(axis))?;
         if let (Limit::Budget(_) | Limit::Least(_), Some(level)) =
-            (bound.limit, bound.counters.iter().find(|counter| is_level(counter)))
+            (bound.limit, bound.counters.iter().find(|name| is_level(name)))
         {
             bail!("suite `{}` has a budget on `{level}`, which is a level; give it a growth class", suite.name);
         }
     }
-    Ok(suite.counters.iter().zip(&suite.scopes).zip(counts).find_map(|((counter, &scope), &spent)| {
-        if let Some(least) = allowed.least(counter, scope).filter(|&least| spent < least) {
-            return Some(Cause::Shortfall { counter: counter.clone(), least, spent });
-        }
-        let allowed = allowed.budget(counter, scope).filter(|&allowed| spent > allowed)?;
-        Some(Cause::Budget { counter: counter.clone(), allowed, spent })
-    }))
+    Ok(crate::cost::overrun(&suite.counters, allowed, counts))
 }

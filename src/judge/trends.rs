@@ -1,31 +1,16 @@
-//! Judges the trends of a trial: against the contract, against the cost record, or only to name their classes.
+//! Makes failures of the trends that exceed their class.
 
 use super::failure;
-use crate::data::{Cause, Class, Failure, Growth, Measurement, Place, SCREEN, Tally, counts_bytes};
-use crate::growth::{self, Reading, Trend};
+use crate::cost::{self, Curve, FLOOR, Reading, Trend};
+use crate::data::{Bystanders, Cause, Counter, Failure, Growth, Measurement, Place, SCREEN, Tally, Unit};
 use crate::subject::Parts;
 use serde::{Deserialize, Serialize};
 
-/// How the ops of one label grow on one counter.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Observation {
-    pub label: String,
-    pub class: Class,
-    /// Their answers grow too.
-    pub explained: bool,
-    /// It is past the class that was expected.
-    pub exceeds: bool,
-    /// Each op, and the least that it cost at the first sizes.
-    pub least_costs: Vec<(usize, u64)>,
-    /// The curves and the dearest op, as a growth finding would show them.
-    pub evidence: Failure,
-}
-
-impl Observation {
-    pub fn growth(&self) -> &Growth {
-        self.evidence.growth().expect("the evidence of a trend is a growth")
-    }
-}
+/// A shrunk case must keep this share of the original's rise.
+const SHARE_OF_RISE: f64 = 0.25;
+/// Most scans are as plain at sizes this many times smaller, if that leaves the first one large enough.
+const DIVISOR: usize = 16;
+const LEAST_SIZE: usize = 8;
 
 /// The quick test that shrinking uses: is a growth that is already confirmed still plain at the small sizes?
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,19 +23,29 @@ pub(crate) struct Screen {
 }
 
 impl Screen {
-    pub fn judge(&self, counters: &[String], measured: &[Measurement], warm_up: usize) -> Option<Failure> {
+    /// Those that may show this growth, the cheapest first.
+    pub fn all_for(failure: &Failure) -> Vec<Screen> {
+        let Some(growth) = failure.growth() else { return Vec::new() };
+        let rise = Curve { sizes: &growth.sizes, costs: &growth.costs }.increment(SCREEN - 1) * SHARE_OF_RISE;
+        let (op_kind, counter) = (failure.op_kind.clone().unwrap_or_default(), growth.counter.name.clone());
+        let full = Screen { op_kind, counter, least_increment: rise, divisor: 1 };
+        let small = Screen { divisor: DIVISOR, least_increment: (rise / DIVISOR as f64).max(FLOOR), ..full.clone() };
+        if growth.sizes[0] >= LEAST_SIZE * DIVISOR { vec![small, full] } else { vec![full] }
+    }
+
+    pub fn judge(&self, counters: &[Counter], measured: &[Measurement], warm_up: usize) -> Option<Failure> {
         let is_plain = |trend: &&Trend<'_>| {
-            (trend.series.label.kind, &counters[trend.series.counter]) == (&self.op_kind, &self.counter)
+            (trend.series.label.kind, &counters[trend.series.counter].name) == (&self.op_kind, &self.counter)
                 && trend.curve().read(trend.series.allowed, false) != Reading::Within
                 && trend.curve().increment(SCREEN - 1) >= self.least_increment
         };
-        growth::trends(&Vec::from_iter(measured), warm_up).iter().find(is_plain).map(|trend| evidence(counters, trend))
+        cost::trends(&Vec::from_iter(measured), warm_up).iter().find(is_plain).map(|trend| evidence(counters, trend))
     }
 }
 
 /// Of the trends along `axis` that exceed their class, the plainest: the one in the worst class that grew by the most.
 pub(crate) fn against_contract(
-    counters: &[String],
+    counters: &[Counter],
     axis: &str,
     trends: &[Trend<'_>],
     tally: &mut Tally,
@@ -60,30 +55,19 @@ pub(crate) fn against_contract(
     exceeding.max_by_key(|failure| failure.growth().map(Growth::plainness))
 }
 
-/// Notes the trends that were rising like a scan where `axis` ended, at `largest`.
-pub(crate) fn note_cut_short(suite: &Parts, axis: &str, largest: usize, trends: &[Trend<'_>], tally: &mut Tally) {
-    for trend in trends.iter().filter(|trend| !trend.exceeds && trend.sizes.last() == Some(&largest)) {
+/// Notes the trends that were rising like a scan where their axis ended.
+pub(crate) fn note_cut_short(suite: &Parts, along: &Bystanders, trends: &[Trend<'_>], tally: &mut Tally) {
+    for trend in trends.iter().filter(|trend| !trend.exceeds && trend.sizes.last() == along.sizes.last()) {
         let counter = &suite.counters[trend.series.counter];
         // Noise on the others would often look so.
-        if trend.curve().is_cut_short(trend.series.allowed) && !counts_bytes(counter) && !suite.is_minor(counter) {
-            tally.cut_short.insert([axis.to_owned(), trend.series.label.to_string(), counter.clone()]);
+        if trend.curve().is_cut_short(trend.series.allowed) && counter.unit != Unit::Byte && counter.is_budgeted {
+            tally.cut_short.insert([along.axis.clone(), trend.series.label.to_string(), counter.name.clone()]);
         }
     }
 }
 
-pub(crate) fn observations(counters: &[String], trends: &[Trend<'_>]) -> Vec<Observation> {
-    let observation = |trend: &Trend<'_>| Observation {
-        label: trend.series.label.to_string(),
-        class: trend.class(),
-        explained: trend.series.explained,
-        exceeds: trend.exceeds,
-        least_costs: trend.least_costs().collect(),
-        evidence: evidence(counters, trend),
-    };
-    trends.iter().map(observation).collect()
-}
-
-fn evidence(counters: &[String], trend: &Trend<'_>) -> Failure {
+/// The curves and the dearest op, as a growth finding shows them.
+pub(crate) fn evidence(counters: &[Counter], trend: &Trend<'_>) -> Failure {
     let (series, dearest, top) = (trend.series, trend.dearest_op(), &trend.measurements[trend.sizes.len() - 1].ops);
     let others = counters.iter().enumerate().filter(|(index, _)| *index != series.counter);
     let growth = Growth {
@@ -92,7 +76,7 @@ fn evidence(counters: &[String], trend: &Trend<'_>) -> Failure {
         found: trend.curve().class(),
         sizes: trend.sizes.clone(),
         costs: trend.costs.clone(),
-        others: others.map(|(index, name)| (name.clone(), trend.costs_on(index))).collect(),
+        others: others.map(|(index, counter)| (counter.name.clone(), trend.costs_on(index))).collect(),
         dearest: trend.measurements.iter().map(|at| at.ops[dearest].counts[series.counter]).collect(),
     };
     Failure {

@@ -3,6 +3,7 @@
 use super::event::Event;
 use super::runtime::Runtime;
 use super::{Probe, blame};
+use crate::data::{Counter, Resource, Unit};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
@@ -108,7 +109,14 @@ impl Probe for Allocations {
     }
 
     fn counters(&self) -> Vec<String> {
-        ["alloc.calls", "alloc.bytes"].map(String::from).into()
+        super::names(self)
+    }
+
+    fn typed_counters(&self) -> Vec<Counter> {
+        vec![
+            Counter::of(Resource::Cpu, "alloc.calls", Unit::Call),
+            Counter::of(Resource::Cpu, "alloc.bytes", Unit::Byte),
+        ]
     }
 
     fn start(&mut self) -> Result<(), String> {

@@ -3,6 +3,7 @@
 use super::crates::{self, CratePath};
 use super::runtime::{Runtime, SLOTS};
 use super::{Probe, blame};
+use crate::data::{Counter, Resource, Unit};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
@@ -39,9 +40,12 @@ impl Probe for Blocks {
     }
 
     fn counters(&self) -> Vec<String> {
-        std::iter::once("blocks".to_owned())
-            .chain(self.crates.iter().map(|name| format!("{}{name}", crates::PREFIX)))
-            .collect()
+        super::names(self)
+    }
+
+    fn typed_counters(&self) -> Vec<Counter> {
+        let of_crates = self.crates.iter().map(|name| Counter::own(format!("{}{name}", crates::PREFIX), Unit::Block));
+        std::iter::once(Counter::of(Resource::Cpu, "blocks", Unit::Block)).chain(of_crates).collect()
     }
 
     fn start(&mut self) -> Result<(), String> {

@@ -2,7 +2,7 @@
 
 use super::runtime::symbol;
 use super::{Probe, allocations};
-use crate::data::LEVELS;
+use crate::data::{Counter, Resource, Unit};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -20,7 +20,14 @@ impl Probe for Held {
     }
 
     fn counters(&self) -> Vec<String> {
-        LEVELS.map(String::from).into()
+        super::names(self)
+    }
+
+    fn typed_counters(&self) -> Vec<Counter> {
+        vec![
+            Counter::of(Resource::HeldMemory, "held.memory_bytes", Unit::Byte),
+            Counter::of(Resource::HeldDisk, "held.disk_bytes", Unit::Byte),
+        ]
     }
 
     fn read(&mut self, _: &mut [u64]) {}

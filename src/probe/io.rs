@@ -1,13 +1,19 @@
 //! Counts reads and writes, as the kernel has counted them for this process.
 
 use super::Probe;
+use crate::data::{Counter, Resource, Unit};
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const SOURCE: &str = "/proc/self/io";
 /// In the order of the lines of that file.
-const COUNTERS: [&str; 4] = ["io.read_bytes", "io.written_bytes", "io.read_calls", "io.write_calls"];
+const COUNTERS: [(&str, Resource, Unit); 4] = [
+    ("io.read_bytes", Resource::Reads, Unit::Byte),
+    ("io.written_bytes", Resource::Writes, Unit::Byte),
+    ("io.read_calls", Resource::Reads, Unit::Call),
+    ("io.write_calls", Resource::Writes, Unit::Call),
+];
 
 /// Counts `io.read_bytes`, `io.written_bytes`, `io.read_calls` and `io.write_calls`, on every thread and in C code
 /// too, whether or not the kernel's cache served them. It needs Linux, and does not see `mmap` or io_uring.
@@ -56,7 +62,11 @@ impl Probe for Io {
     }
 
     fn counters(&self) -> Vec<String> {
-        COUNTERS.map(String::from).into()
+        super::names(self)
+    }
+
+    fn typed_counters(&self) -> Vec<Counter> {
+        COUNTERS.map(|(name, resource, unit)| Counter::of(resource, name, unit)).into()
     }
 
     fn start(&mut self) -> Result<(), String> {

@@ -3,14 +3,19 @@
 use super::Probe;
 use super::event::Event;
 use super::runtime::Runtime;
+use crate::data::{Counter, Resource, Unit};
 
-const COUNTERS: [(&str, Event); 5] = [
-    ("library.blocks", Event::LibraryBlock),
-    ("mem.moved_bytes", Event::Moved),
-    ("mem.compared_bytes", Event::Compared),
-    ("io.syncs", Event::Sync),
-    ("io.listed", Event::Listed),
+const COUNTERS: [(&str, Resource, Unit, Event); 5] = [
+    ("library.blocks", Resource::Cpu, Unit::Block, Event::LibraryBlock),
+    ("mem.moved_bytes", Resource::Cpu, Unit::Byte, Event::Moved),
+    ("mem.compared_bytes", Resource::Cpu, Unit::Byte, Event::Compared),
+    ("io.syncs", Resource::Syncs, Unit::Call, Event::Sync),
+    ("io.listed", Resource::Cpu, Unit::Call, Event::Listed),
 ];
+
+pub(super) fn counters() -> Vec<Counter> {
+    COUNTERS.map(|(name, resource, unit, _)| Counter::of(resource, name, unit)).into()
+}
 
 pub(super) struct Linked(pub &'static Runtime);
 
@@ -20,10 +25,14 @@ impl Probe for Linked {
     }
 
     fn counters(&self) -> Vec<String> {
-        COUNTERS.map(|(name, _)| name.to_owned()).into()
+        super::names(self)
+    }
+
+    fn typed_counters(&self) -> Vec<Counter> {
+        counters()
     }
 
     fn read(&mut self, totals: &mut [u64]) {
-        totals.iter_mut().zip(COUNTERS).for_each(|(total, (_, event))| *total = self.0.total(event));
+        totals.iter_mut().zip(COUNTERS).for_each(|(total, (.., event))| *total = self.0.total(event));
     }
 }

@@ -1,14 +1,13 @@
 //! Reads all of a suite's probes around each op.
 
 use super::Probe;
-use crate::data::Scope;
+use crate::data::Counter;
 use std::ops::Range;
 
 /// A probe, and how a suite uses it.
 pub(crate) struct Fitted {
     pub probe: Box<dyn Probe>,
-    /// One for each of its counters.
-    pub scopes: Vec<Scope>,
+    pub counters: Vec<Counter>,
     pub may_stay_zero: bool,
     /// Reading it takes a system call, so it is read only where its counts are needed.
     pub is_dear: bool,
@@ -40,8 +39,8 @@ pub(crate) struct Meter {
 impl Meter {
     pub fn new(probes: Vec<Fitted>) -> Meter {
         let mut width = 0;
-        let install = |Fitted { probe, scopes, may_stay_zero, is_dear }| {
-            let span = width..width + scopes.len();
+        let install = |Fitted { probe, counters, may_stay_zero, is_dear }| {
+            let span = width..width + counters.len();
             width = span.end;
             Installed { probe, span, may_stay_zero, is_dear }
         };
@@ -62,19 +61,20 @@ impl Meter {
     }
 
     pub fn totals(&mut self, dear_too: bool) -> Vec<u64> {
-        read(&mut self.probes, &mut self.after, dear_too);
+        read(self.probes.iter_mut(), &mut self.after, dear_too);
         self.after.clone()
     }
 
     pub fn before_op(&mut self, dear_too: bool) {
         self.probes.iter_mut().for_each(|installed| installed.probe.before_op());
-        read(&mut self.probes, &mut self.before, dear_too);
+        // The dear ones are read outside the others, which would count that as the op's work.
+        read(self.probes.iter_mut().rev(), &mut self.before, dear_too);
     }
 
     /// Appends what the op added to each counter, and tells `fell` of each that went down but not to zero. A dear
     /// counter has zero, or else all that was added since it was last read before an op.
     pub fn after_op(&mut self, counts: &mut Vec<u64>, dear_too: bool, mut fell: impl FnMut(usize)) {
-        read(&mut self.probes, &mut self.after, dear_too);
+        read(self.probes.iter_mut(), &mut self.after, dear_too);
         let read = if dear_too { self.after.len() } else { self.cheap_counters() };
         for (counter, (after, before)) in self.after[..read].iter().zip(&self.before).enumerate() {
             counts.push(after.saturating_sub(*before));
@@ -99,8 +99,8 @@ impl Meter {
     }
 }
 
-fn read(probes: &mut [Installed], totals: &mut [u64], dear_too: bool) {
-    for installed in probes.iter_mut().filter(|installed| dear_too || !installed.is_dear) {
+fn read<'a>(probes: impl Iterator<Item = &'a mut Installed>, totals: &mut [u64], dear_too: bool) {
+    for installed in probes.filter(|installed| dear_too || !installed.is_dear) {
         installed.probe.read(&mut totals[installed.span.clone()]);
     }
 }

@@ -35,7 +35,7 @@ pub mod datafusion_55 {
 }
 
 pub use allocations::{CountingAllocator, allocations};
-pub(crate) use automatic::{depends_on_build, fit};
+pub(crate) use automatic::{fit, is_automatic};
 pub use blocks::{Blocks, blocks};
 pub use held::held;
 pub(crate) use held::{bytes_in, memory_in_use};
@@ -48,6 +48,8 @@ pub(crate) use runtime::{build, instrumented};
 #[cfg(feature = "sqlite")]
 pub use sqlite::sqlite;
 
+use crate::data::{Counter, Unit};
+
 /// Reads one or more counters. For a single running total, [`Builder::counter`](crate::Builder::counter)
 /// is shorter.
 ///
@@ -58,6 +60,12 @@ pub trait Probe: 'static {
 
     /// The names of the counters, in the order that [`read`](Probe::read) fills them in.
     fn counters(&self) -> Vec<String>;
+
+    /// What each of those counters measures.
+    #[doc(hidden)]
+    fn typed_counters(&self) -> Vec<Counter> {
+        self.counters().into_iter().map(|name| Counter::own(name, Unit::Item)).collect()
+    }
 
     /// Installs the probe and tests it, once in each process before any subject opens.
     ///
@@ -77,6 +85,10 @@ pub trait Probe: 'static {
     fn notes(&mut self) -> Vec<String> {
         Vec::new()
     }
+}
+
+fn names(probe: &dyn Probe) -> Vec<String> {
+    probe.typed_counters().into_iter().map(|counter| counter.name).collect()
 }
 
 /// One running total that the user reads.

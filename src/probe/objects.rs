@@ -1,6 +1,7 @@
 //! Counts what is read from an `ObjectStore`.
 
 use super::Probe;
+use crate::data::{Counter, Unit};
 use async_trait::async_trait;
 use bytes::Bytes;
 use futures::stream::{BoxStream, StreamExt, TryStreamExt};
@@ -58,9 +59,21 @@ impl Probe for Objects {
     }
 
     fn counters(&self) -> Vec<String> {
-        ["files", "row_groups", "requests", "bytes", "listed", "ranges", "written_bytes"]
-            .map(|name| format!("objects.{name}"))
-            .into()
+        super::names(self)
+    }
+
+    fn typed_counters(&self) -> Vec<Counter> {
+        let counter =
+            |name, unit, is_budgeted| Counter { is_budgeted, ..Counter::own(format!("objects.{name}"), unit) };
+        vec![
+            counter("files", Unit::Item, true),
+            counter("row_groups", Unit::Item, true),
+            counter("requests", Unit::Item, true),
+            counter("bytes", Unit::Byte, true),
+            counter("listed", Unit::Item, false),
+            counter("ranges", Unit::Item, false),
+            counter("written_bytes", Unit::Byte, false),
+        ]
     }
 
     fn read(&mut self, totals: &mut [u64]) {

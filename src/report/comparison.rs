@@ -1,7 +1,7 @@
 //! What a comparison measured.
 
 use super::Finding;
-use super::statistics::{Metric, Verdict};
+use crate::cost::timing::{Metric, Verdict};
 use serde::Serialize;
 use std::collections::BTreeMap;
 

@@ -1,8 +1,8 @@
 //! The JSON output. It is written out here, field by field, because users' scripts depend on it.
 
 use super::comparison::{Comparison, VERSION};
-use super::statistics::Metric;
-use super::{Change, Finding, Known, Report, Row, Survey};
+use super::{Finding, Known, Report, Row, Survey, Work};
+use crate::cost::timing::Metric;
 use crate::data::{Blamed, Cause, Recovery};
 use serde_json::{Map, Value, json};
 
@@ -39,16 +39,25 @@ fn report(report: &Report) -> Value {
         "base": report.base.as_ref().map(|name| json!({
             "name": name,
             "old": report.old.iter().map(finding).collect::<Vec<_>>(),
+            "acceptances": Vec::from_iter(report.acceptances.iter().map(|file| file.to_string_lossy())),
             "fixed": report.fixed.iter().map(finding).collect::<Vec<_>>(),
-            "work": report.changes.iter().map(change).collect::<Vec<_>>(),
+            "work": report.work.iter().map(work).collect::<Vec<_>>(),
         })),
     })
 }
 
-fn change(Change { candidate, op, counter, costs, growth, .. }: &Change) -> Value {
-    let side = |side: usize| json!({ "cost": costs[side], "class": growth.as_ref().map(|(_, classes)| classes[side]) });
-    let axis = growth.as_ref().map(|(axis, _)| axis);
-    json!({ "candidate": candidate, "op": op, "counter": counter, "axis": axis, "base": side(0), "now": side(1) })
+fn work(Work { candidate, op, counter, axis, size, costs, classes, verdict }: &Work) -> Value {
+    let side = |side: usize| json!({ "cost": costs[side], "class": classes.map(|classes| classes[side]) });
+    json!({
+        "candidate": candidate,
+        "op": op,
+        "counter": counter,
+        "axis": Some(axis).filter(|axis| !axis.is_empty()),
+        "size": size,
+        "base": side(0),
+        "now": side(1),
+        "change": verdict,
+    })
 }
 
 pub(crate) fn surveys(surveys: &[Survey]) -> Value {
@@ -57,7 +66,7 @@ pub(crate) fn surveys(surveys: &[Survey]) -> Value {
         json!({
             "op": row.op,
             "axis": row.axis(),
-            "counter": growth.counter,
+            "counter": growth.counter.name,
             "class": row.class,
             "answer_grows": row.explained,
             "slope": growth.slope(),

@@ -12,13 +12,11 @@ pub(crate) mod json;
 mod long;
 pub(crate) mod page;
 mod recovery;
-#[cfg(feature = "cli")]
-pub(crate) mod statistics;
 mod summary;
 mod survey;
 mod text;
 
-pub(crate) use base::Change;
+pub(crate) use base::Work;
 pub(crate) use colour::painted;
 pub use finding::Finding;
 pub(crate) use finding::{Again, Age, Known};
@@ -56,7 +54,11 @@ pub struct Report {
     pub(crate) base: Option<String>,
     pub(crate) old: Vec<Finding>,
     pub(crate) fixed: Vec<Finding>,
-    pub(crate) changes: Vec<Change>,
+    pub(crate) work: Vec<Work>,
+    /// The files of those that count against it.
+    pub(crate) acceptances: Vec<std::path::PathBuf>,
+    /// For each candidate, the seed of its trials and the ops that they showed to be dearer.
+    pub(crate) to_accept: Vec<(String, u64, Vec<crate::cost::Accepted>)>,
 }
 
 impl Report {
@@ -78,7 +80,9 @@ impl Report {
             base: None,
             old: Vec::new(),
             fixed: Vec::new(),
-            changes: Vec::new(),
+            work: Vec::new(),
+            acceptances: Vec::new(),
+            to_accept: Vec::new(),
             situations: suite.situations.iter().map(|(name, _)| name.clone()).collect(),
         }
     }

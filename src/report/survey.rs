@@ -6,7 +6,7 @@ use crate::data::Class;
 use crate::data::text::clip;
 use crate::data::text::listed;
 use crate::data::text::{measured, printable, table};
-use crate::data::{Blamed, Failure, Growth, Place, counts_bytes};
+use crate::data::{Blamed, Failure, Growth, Place, Unit};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fmt;
@@ -19,8 +19,6 @@ pub(crate) struct Row {
     pub class: Class,
     /// The answer grows too.
     pub explained: bool,
-    /// The suite did not ask for its counter, so it is shown only if it stands out.
-    pub is_minor: bool,
     pub witness: Case<String>,
     pub evidence: Failure,
     pub blame: Vec<Blamed>,
@@ -28,7 +26,7 @@ pub(crate) struct Row {
 
 impl Row {
     pub fn axis(&self) -> &str {
-        self.witness.bystanders.as_ref().map_or("", |bystanders| &bystanders.axis)
+        self.witness.axis()
     }
 
     pub fn growth(&self) -> &Growth {
@@ -44,8 +42,13 @@ impl Row {
         self.class > if self.explained { Class::Linear } else { Class::Log }
     }
 
-    pub fn is_steady(&self) -> bool {
-        self.witness.bystanders.as_ref().is_some_and(|bystanders| bystanders.are_steady())
+    /// Its counter is one of the many that the suite did not ask for, so it is shown only if it stands out.
+    fn is_quiet(&self) -> bool {
+        !self.growth().counter.is_budgeted && !self.is_of_blocks()
+    }
+
+    fn is_of_blocks(&self) -> bool {
+        self.growth().counter.name == "blocks"
     }
 
     /// The bystanders, the witness and the probes' notes.
@@ -91,15 +94,16 @@ pub struct Survey {
 }
 
 impl Survey {
+    pub(crate) fn class_of(&self, op: &str, axis: &str, counter: &str) -> Option<Class> {
+        let row =
+            self.rows.iter().find(|row| row.op == op && row.axis() == axis && row.growth().counter.name == counter);
+        row.map(|row| row.class)
+    }
+
     /// Of the rows that stand out, the plainest one for each op and axis.
     pub(crate) fn highlights(&self) -> Vec<usize> {
         let plainness = |row: &Row| {
-            (
-                row.class,
-                row.growth().counter == "blocks",
-                !counts_bytes(&row.growth().counter),
-                row.growth().rise() as u64,
-            )
+            (row.class, row.is_of_blocks(), row.growth().counter.unit != Unit::Byte, row.growth().rise() as u64)
         };
         let mut chosen: Vec<usize> = Vec::new();
         for (index, row) in self.rows.iter().enumerate().filter(|(_, row)| row.stands_out()) {
@@ -120,16 +124,24 @@ impl Survey {
             let (growth, witness) = (row.growth(), clip(&row.witness.ops[row.step()], 60));
             let slope = if row.class > Class::Log { measured(growth.slope()) } else { String::new() };
             let cost = measured(growth.costs[0]);
-            vec![row.op.clone(), row.axis().to_owned(), growth.counter.clone(), row.class_name(), cost, slope, witness]
+            vec![
+                row.op.clone(),
+                row.axis().to_owned(),
+                growth.counter.name.clone(),
+                row.class_name(),
+                cost,
+                slope,
+                witness,
+            ]
         };
         let head = ["op", "axis", "counter", "class", "base cost", "per unit", "witness"].map(String::from).to_vec();
         std::iter::once(head)
-            .chain(self.rows.iter().filter(|row| !row.is_minor || row.stands_out()).map(cells))
+            .chain(self.rows.iter().filter(|row| !row.is_quiet() || row.stands_out()).map(cells))
             .collect()
     }
 
     pub(crate) fn afterword(&self) -> Vec<String> {
-        let quiet = self.rows.iter().filter(|row| row.is_minor).map(|row| &row.growth().counter);
+        let quiet = self.rows.iter().filter(|row| row.is_quiet()).map(|row| &row.growth().counter.name);
         let quiet: BTreeSet<&String> = quiet.collect();
         (!quiet.is_empty())
             .then(|| format!("Also counted, and shown only where they grow: {}.", listed(quiet)))
@@ -141,7 +153,7 @@ impl Survey {
 
     pub(crate) fn headline(row: &Row) -> String {
         let (class, growth) = (row.class.adjective(), row.growth());
-        if row.is_steady() {
+        if row.witness.is_steady() {
             let (counter, slope) = (&growth.counter, measured(growth.slope()));
             return format!("What is held is {class} in `{}`: {slope} `{counter}` for each unit.", row.axis());
         }

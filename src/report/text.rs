@@ -4,7 +4,7 @@ use super::{Again, Age, Finding, diff};
 use crate::data::text::clip;
 use crate::data::text::{counted, grouped, listed, measured, printable, shell_word, table};
 use crate::data::{Act, Build, Class};
-use crate::data::{Blamed, Cause, Escape, Failure, Growth, Mismatch, Panic, Place, Side, is_level};
+use crate::data::{Blamed, Cause, Escape, Failure, Growth, Mismatch, Panic, Place, Side};
 use crate::data::{Churn, Derived, Placement};
 use std::fmt;
 
@@ -85,7 +85,7 @@ impl Finding {
                     None => "may be",
                 };
                 let (counter, allowed, found) = (&growth.counter, allowed.adjective(), found.adjective());
-                let what = if is_level(counter) { "What the candidate holds" } else { &op };
+                let what = if counter.is_level() { "What the candidate holds" } else { &op };
                 format!("{what} {verb} {allowed} in `{axis}`, but it is {found}. That is on `{counter}`.")
             }
             Cause::Recovery(recovery) => self.recovery_headline(recovery),
@@ -269,7 +269,7 @@ impl Finding {
         if let Cause::Escape { .. } = self.failure.cause {
             lines.push("If it is meant to write there, say so with `.writes_to(path)`.".to_owned());
         }
-        if self.failure.cause.counter().is_some_and(is_level) {
+        if self.failure.is_leak() {
             lines.push(
                 "The data stays the same size. If it is meant to grow so, say that with `.keeps_history()`.".to_owned(),
             );
@@ -322,6 +322,11 @@ impl Finding {
         lines.extend(self.again().map(|command| format!("again: {command}")));
         if let Some(record) = &self.record {
             lines.push(format!("recorded in {}", record.display()));
+            lines.push(format!("if this is intended: {}", self.again.accept(&self.suite, &self.candidate)));
+        }
+        let is_acceptable = self.is_held_to_base
+            || (self.failure.mismatch().is_some_and(|mismatch| mismatch.is_with_base) && self.switch().is_none());
+        if is_acceptable && self.age == Some(Age::New) {
             lines.push(format!("if this is intended: {}", self.again.accept(&self.suite, &self.candidate)));
         }
         if let Some((_, text)) = &self.unsaved {

@@ -4,7 +4,7 @@ use super::{Generator, Invariant, OwnCounter, Scratch, Session, StateType, View}
 use crate::data::table::{Order, Rules, Waiver, lens};
 use crate::data::text::listed;
 use crate::data::{
-    Act, Answer, Axis, Cost, Datum, Describe, Done, Equality, Error, Fault, Label, Result, Scope, bail, is_level,
+    Act, Answer, Axis, Cost, Counter, Datum, Describe, Done, Equality, Error, Fault, Label, Result, bail,
 };
 use crate::probe::Meter;
 use std::any::Any;
@@ -54,11 +54,9 @@ pub(crate) struct Parts {
     /// In a suite with no reference, it shows whether `Debug` leaves something out.
     pub equality: Equate,
     pub meter: RefCell<Meter>,
-    pub counters: Vec<String>,
+    pub counters: Vec<Counter>,
     /// Those of them that are read from the candidate.
     pub own_counters: Vec<OwnCounter>,
-    /// One for each counter.
-    pub scopes: Vec<Scope>,
     /// How many of the first counters are read around every op.
     pub cheap_counters: usize,
     /// Set once the suite's code has asked for one of the others, which are then always read too.
@@ -154,7 +152,7 @@ pub(crate) struct Defaults {
     pub trials: u64,
     pub hang_limit: Duration,
     pub memory_cap: u64,
-    /// How many times its recorded cost an op may cost.
+    /// How many times its earlier cost an op may cost.
     pub tolerance: Option<f64>,
     pub faults: Vec<Fault>,
     pub denies_warnings: bool,
@@ -199,7 +197,6 @@ impl Parts {
             meter: Meter::new(Vec::new()).into(),
             counters: Vec::new(),
             own_counters: Vec::new(),
-            scopes: Vec::new(),
             cheap_counters: 0,
             needs_dear_counters: Cell::new(false),
             shape: None,
@@ -273,25 +270,22 @@ impl Parts {
 
     /// The index of a counter that the suite's own code has named.
     pub fn counter(&self, name: &str) -> Result<usize> {
-        let is_known = |index: &usize| !is_level(name) || self.scopes[*index] != Scope::Named;
-        let Some(index) = self.counters.iter().position(|counter| counter == name).filter(is_known) else {
+        let Some(index) = self.counter_index(name) else {
             bail!(
                 "suite `{}` names the counter `{name}`, which no probe reads; add a `.probe(…)` or \
                  `.counter(…)` for it. Its counters: {}",
                 self.name,
-                listed(self.counters.iter().filter(|counter| *counter != name))
+                listed(&self.counters)
             );
         };
-        if index >= self.cheap_counters && !is_level(name) {
+        if index >= self.cheap_counters && !self.counters[index].is_level() {
             self.needs_dear_counters.set(true);
         }
         Ok(index)
     }
 
-    /// Whether a counter is one of the many that the suite did not ask for, and is shown only if it grows.
-    pub fn is_minor(&self, counter: &str) -> bool {
-        let index = self.counters.iter().position(|known| known == counter);
-        counter != "blocks" && index.is_some_and(|index| self.scopes[index] != Scope::All)
+    pub fn counter_index(&self, name: &str) -> Option<usize> {
+        self.counters.iter().position(|counter| counter.name == name)
     }
 
     /// Why the contract cannot be judged in this build, if it cannot.

@@ -61,7 +61,9 @@ impl<'a> View<'a> {
     pub fn count(&self, counter: &str) -> u64 {
         self.has_read_counts.set(true);
         match self.suite.counter(counter) {
-            Ok(_) if crate::data::is_level(counter) => panic!("`{counter}` is a level, and no op has a count of it"),
+            Ok(index) if self.suite.counters[index].is_level() => {
+                panic!("`{counter}` is a level, and no op has a count of it")
+            }
             // The case runs again if the counter was not read.
             Ok(counter) => self.counts().get(counter).copied().unwrap_or(0),
             Err(error) => panic!("{error}"),

@@ -1,22 +1,20 @@
 //! Takes a case through the executor, the judge and the growth rule, in this process.
 
 use super::other_build::OtherBuild;
+use crate::cost::{self, Aim, Measured};
 use crate::data::{
     Blamed, Bystanders, Case, Cause, Failure, Histories, History, Judged, Measurement, Place, Result, SCREEN, Script,
     Side, Tally, Transcript, bail, leads_out,
 };
 use crate::execute::{Executor, Plan, Process, Watch, Who, confine};
 use crate::generate::Sampled;
-use crate::growth::{self, Trend, Trial};
-use crate::judge::{self, Brief, Expected, Lenience, Observation, Review, Screen, Standard};
+use crate::judge::{self, Brief, Excess, Lenience, Review, Screen, Sought, Standard};
 use crate::probe::blame;
 use crate::subject::fragile;
 use serde::{Deserialize, Serialize};
 
 /// Among other tests, a thread's panic counts only if it comes this many times in a row.
 const THREAD_PANICS_TO_COUNT: usize = 3;
-/// A glance at a trial is at sizes this many times smaller.
-pub(crate) const GLANCE: usize = 16;
 
 /// One op at one size.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,8 +31,8 @@ pub(crate) struct Examiner<'a> {
     pub executor: &'a Executor<'a>,
     pub candidate: usize,
     pub lenience: &'a Lenience,
-    /// If there is one, trials are held to it and not to the contract.
-    pub record: Option<&'a Expected>,
+    /// If there is one, it is all that is judged.
+    pub sought: Option<&'a Sought>,
     pub whole_answers: bool,
     pub asked: &'a [usize],
     /// What is being measured is the stream of a steady trial.
@@ -60,7 +58,7 @@ impl<'a> Examiner<'a> {
             executor,
             candidate,
             lenience: Lenience::NONE,
-            record: None,
+            sought: None,
             whole_answers: true,
             asked: &[],
             is_steady: false,
@@ -100,8 +98,8 @@ impl<'a> Examiner<'a> {
 
     /// The first thing that goes wrong in `case` under the suite's contract, if anything does.
     pub fn check(&self, case: &Case, tally: &mut Tally) -> Result<Option<Failure>> {
-        if let Some(rise) = self.record.and_then(|record| record.rise.as_ref()) {
-            return self.risen(case, rise, tally);
+        if let Some(sought) = self.sought {
+            return self.seek(case, sought, tally);
         }
         if case.has_fault() {
             return self.with_faults(case, None, tally);
@@ -120,16 +118,9 @@ impl<'a> Examiner<'a> {
         if bystanders.churn().is_some() {
             return self.churned(case, bystanders.sizes[0], tally);
         }
-        if let Some(record) = self.record.filter(|_| bystanders.show_growth()) {
-            let observed = self.observe(case, Some(record), tally)?;
-            return Ok(observed.map_or_else(|failure| Some(*failure), |seen| judge::against_record(&seen, record)));
-        }
         let standard = Standard::Contract(Some(&bystanders.axis));
         if bystanders.show_growth() {
-            let verdict = self.follow(case, bystanders, standard, tally, |trends, tally| {
-                judge::against_contract(&self.suite.counters, &bystanders.axis, trends, tally)
-            });
-            return Ok(verdict?.unwrap_or_else(|failure| Some(*failure)));
+            return self.follow(case, bystanders, standard, tally);
         }
         for &size in &bystanders.sizes {
             if let Err(failure) = self.at_size(case, Some(size), standard, Answers::Compared, tally)? {
@@ -158,22 +149,36 @@ impl<'a> Examiner<'a> {
         let before = totals().unwrap_or_default();
         let outcome = run(tally);
         let spent = totals().into_iter().flatten().zip(before).map(|(after, before)| after.saturating_sub(before));
-        tally.work +=
-            spent.zip(&self.suite.counters).map(|(spent, counter)| crate::data::in_steps(counter, spent)).sum::<u64>();
+        tally.work += spent.zip(&self.suite.counters).map(|(spent, counter)| counter.in_steps(spent)).sum::<u64>();
         outcome
     }
 
-    /// The kinds of op of a trial whose cost rises like a scan's at a sixteenth of its first sizes, the steepest first.
-    pub fn glance(&self, case: &Case, tally: &mut Tally) -> Result<Vec<String>> {
-        let (bystanders, mut measured) = (case.bystanders.as_ref().expect("a trial has bystanders"), Vec::new());
-        for size in &bystanders.sizes[..SCREEN] {
-            let standard = Standard::Contract(Some(&bystanders.axis));
-            let Ok(measurement) = self.at_size(case, Some(size / GLANCE), standard, Answers::Unchecked, tally)? else {
-                return Ok(Vec::new());
-            };
-            measured.push(measurement);
+    fn seek(&self, case: &Case, sought: &Sought, tally: &mut Tally) -> Result<Option<Failure>> {
+        let standard = Standard::Survey(Some(sought));
+        match (sought.excess, &case.bystanders) {
+            (Excess::Class(_), Some(bystanders)) if bystanders.show_growth() => {
+                self.follow(case, bystanders, standard, tally)
+            }
+            (Excess::Class(_), _) => Ok(None),
+            (Excess::Cost { .. }, _) => Ok(match self.at_first_size(case, standard, tally)? {
+                Ok(measured) => sought.find(self.suite, case, &measured),
+                Err(failure) => Some(*failure),
+            }),
         }
-        Ok(growth::suspects(&measured, bystanders.warm_up).into_iter().map(String::from).collect())
+    }
+
+    /// What the stream costs on `size` bystanders. Contracts, surveys, records and bases all go by this.
+    pub fn measure(
+        &self,
+        case: &Case,
+        size: usize,
+        standard: Standard<'_>,
+        tally: &mut Tally,
+    ) -> Result<Judged<Measurement>> {
+        match case.is_steady() {
+            true => self.held_after(case, size, standard, tally),
+            false => self.at_size(case, Some(size), standard, Answers::Unchecked, tally),
+        }
     }
 
     pub fn screen(&self, case: &Case, screen: &Screen, tally: &mut Tally) -> Result<Option<Failure>> {
@@ -181,29 +186,15 @@ impl<'a> Examiner<'a> {
             return self.check(case, tally);
         };
         let standard =
-            self.record.map_or(Standard::Contract(Some(&bystanders.axis)), |record| Standard::Survey(Some(record)));
+            self.sought.map_or(Standard::Contract(Some(&bystanders.axis)), |sought| Standard::Survey(Some(sought)));
         let mut measured = Vec::new();
         for size in &bystanders.sizes[..SCREEN] {
-            match self.at_size(case, Some(size / screen.divisor), standard, Answers::Unchecked, tally)? {
+            match self.measure(case, size / screen.divisor, standard, tally)? {
                 Ok(measurement) => measured.push(measurement),
                 Err(failure) => return Ok(Some(*failure)),
             }
         }
         Ok(screen.judge(&self.suite.counters, &measured, bystanders.warm_up))
-    }
-
-    /// Every series of a trial. Unless `expected` says otherwise, each is followed for as long as it may
-    /// be past logarithmic.
-    pub fn observe(
-        &self,
-        case: &Case,
-        expected: Option<&Expected>,
-        tally: &mut Tally,
-    ) -> Result<Judged<Vec<Observation>>> {
-        let bystanders = case.bystanders.as_ref().expect("a trial has bystanders");
-        self.follow(case, bystanders, Standard::Survey(expected), tally, |trends, _| {
-            judge::observations(&self.suite.counters, trends)
-        })
     }
 
     /// The ops of a case, at its first size.
@@ -217,12 +208,7 @@ impl<'a> Examiner<'a> {
         Ok(self.at_first_size(case, standard, tally)?.map(|at| at.ops.into_iter().map(cost).collect()))
     }
 
-    pub(super) fn at_first_size(
-        &self,
-        case: &Case,
-        standard: Standard<'_>,
-        tally: &mut Tally,
-    ) -> Result<Judged<Measurement>> {
+    fn at_first_size(&self, case: &Case, standard: Standard<'_>, tally: &mut Tally) -> Result<Judged<Measurement>> {
         let size = case.bystanders.as_ref().map_or(0, |bystanders| bystanders.sizes[0]);
         let answers = if let Standard::Contract(_) = standard { Answers::Compared } else { Answers::Unchecked };
         self.at_size(case, Some(size), standard, answers, tally)
@@ -242,44 +228,31 @@ impl<'a> Examiner<'a> {
         })
     }
 
-    /// Measures the sizes that the growth rule asks for, and shows `conclude` what it makes of them.
-    fn follow<T>(
+    /// Measures the sizes that the growth rule asks for, and gives the plainest growth past a class.
+    fn follow(
         &self,
         case: &Case,
         bystanders: &Bystanders,
         standard: Standard<'_>,
         tally: &mut Tally,
-        conclude: impl FnOnce(&[Trend<'_>], &mut Tally) -> T,
-    ) -> Result<Judged<T>> {
-        let by_contract = matches!(standard, Standard::Contract(_));
-        let trial = Trial {
-            sizes: &bystanders.sizes,
-            warm_up: bystanders.warm_up,
-            thorough: !by_contract,
-            to_the_end: bystanders.are_steady(),
-        };
-        let mut measured = Vec::new();
+    ) -> Result<Option<Failure>> {
+        let compares = matches!(standard, Standard::Contract(_)) && !self.lenience.growth_only && !case.is_steady();
+        let mut measured = Measured::new();
         loop {
-            let next = match growth::assess(trial, &measured) {
+            let rung = match cost::assess(bystanders, Aim::First, &measured) {
                 Ok(trends) => {
-                    let largest = bystanders.sizes[bystanders.sizes.len() - 1];
-                    judge::note_cut_short(self.suite, &bystanders.axis, largest, &trends, tally);
-                    return Ok(Ok(conclude(&trends, tally)));
+                    judge::note_cut_short(self.suite, bystanders, &trends, tally);
+                    return Ok(judge::against_contract(&self.suite.counters, &bystanders.axis, &trends, tally));
                 }
-                Err(next) => next,
+                Err(rung) => rung,
             };
-            let answers = if by_contract && next.is_screen && !self.lenience.growth_only {
-                Answers::Compared
-            } else {
-                Answers::Unchecked
-            };
-            let judged = match bystanders.are_steady() {
-                true => self.held_after(case, next.size, standard, tally),
-                false => self.at_size(case, Some(next.size), standard, answers, tally),
+            let judged = match compares && measured.len() < SCREEN {
+                true => self.at_size(case, Some(rung.size), standard, Answers::Compared, tally),
+                false => self.measure(case, rung.size, standard, tally),
             };
             match judged? {
-                Ok(measurement) => measured.push(measurement),
-                Err(failure) => return Ok(Err(failure)),
+                Ok(measurement) => _ = measured.insert(rung, measurement),
+                Err(failure) => return Ok(Some(*failure)),
             }
         }
     }

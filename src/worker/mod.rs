@@ -23,7 +23,7 @@ mod serve;
 
 #[cfg(feature = "cli")]
 pub(crate) use compare::{Count, Load, Source, Time, Weigh};
-pub(crate) use examiner::{Examiner, GLANCE, StepCost};
+pub(crate) use examiner::{Examiner, StepCost};
 pub(crate) use faults::KeepImage;
 pub(crate) use files::Files;
 pub(crate) use here::Home;
@@ -32,8 +32,7 @@ pub(crate) use launch::wanted;
 pub(crate) use launch::{VARIABLE, entry, is_doctest, is_worker, look_alikes, test_name};
 pub(crate) use other_build::{Tell, varies};
 pub(crate) use request::{
-    Blame, Check, Failed, Glance, Hit, Measure, MeasureAll, Observe, Outcome, ReferenceHolds, Reply, Request,
-    RightAnswers, Search,
+    Blame, Check, Failed, Hit, Measure, MeasureAll, Outcome, ReferenceHolds, Reply, Request, RightAnswers, Search,
 };
 #[cfg(unix)]
 pub(crate) use serve::serve;
@@ -56,7 +55,7 @@ pub(crate) fn serve(_: &Identity, _: Result<&Sampled>) -> ! {
 pub(crate) struct Terms {
     pub candidate: usize,
     pub hang_limit: Duration,
-    /// The worker may ask one of the other build for answers, costs and stored data.
+    /// The worker may ask one of the other build for answers and stored data.
     pub consults_other_build: bool,
 }
 
@@ -129,7 +128,12 @@ impl<'a> Workers<'a> {
     ) -> Box<dyn Iterator<Item = (R, Replied<R::Output>)> + 'w> {
         match &self.venue {
             #[cfg(unix)]
-            Venue::Pool(pool) => Box::new(pool::Replies::new(pool, self.suite, terms, requests)),
+            Venue::Pool(pool) => {
+                let mut replies = pool::Replies::new(pool, self.suite, terms, requests);
+                // They start at once, so that those of two builds can run side by side.
+                replies.send();
+                Box::new(replies)
+            }
             Venue::Here(executor) => Box::new(requests.map(move |request| {
                 let examiner = Examiner::new(self.suite, executor, terms.candidate);
                 let reply = here::without_exit(|| request::reply(&request, examiner));

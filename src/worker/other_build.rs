@@ -1,14 +1,13 @@
-//! What a worker asks of a worker of the other build: its answers, its costs, and the data that it stores.
+//! What a worker asks of a worker of the other build: its answers, and the data that it stores.
 
 use super::examiner::Examiner;
-use super::request::{Measure, Outcome, Request};
+use super::request::{Outcome, Request};
 use super::{Terms, Workers};
 use crate::data::text::clip;
-use crate::data::{Case, Error, Failure, History, Judged, Measurement, Place, Result, Script, Tally, Transcript};
+use crate::data::{Case, Error, Failure, History, Judged, Place, Result, Script, Tally, Transcript};
 use crate::execute::{Part, Who};
 use crate::generate::Sampled;
-use crate::judge::base::Rise;
-use crate::judge::{self, Standard};
+use crate::judge;
 use crate::subject::{Scratch, own_code};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -165,14 +164,5 @@ impl Examiner<'_> {
         let part = Part { who: Who::Candidate(self.candidate), scratch: &Scratch::at(folder), ops };
         let got_through = self.executor.run_part(script, part, &|_: Place| {})?.stop.is_none();
         Ok(got_through && folder.read_dir().map_err(|error| Error::at(folder, error))?.next().is_some())
-    }
-
-    /// The first op that shows `rise`. No build is dearer than itself.
-    pub(super) fn risen(&self, case: &Case, rise: &Rise, tally: &mut Tally) -> Result<Option<Failure>> {
-        let Some(other) = self.other else { return Ok(None) };
-        let counter = self.suite.counters.iter().position(|counter| *counter == rise.counter).unwrap_or_default();
-        let base: Vec<_> = other.ask(Measure(case.to_text()))?.into_iter().map(|op| op.counts).collect();
-        let judge = |measured: Measurement| rise.judge(counter, &base, &measured);
-        Ok(self.at_first_size(case, Standard::Survey(None), tally)?.map_or_else(|failure| Some(*failure), judge))
     }
 }

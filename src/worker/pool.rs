@@ -246,6 +246,16 @@ impl<'a, R: Request, I: Iterator<Item = R>> Replies<'a, R, I> {
         Replies { pool, suite, terms, requests: requests.fuse(), sent: VecDeque::new() }
     }
 
+    /// Gives the idle workers requests, and says whether there are none left.
+    pub fn send(&mut self) -> bool {
+        let pool = &mut *self.pool.borrow_mut();
+        while pool.busy.len() < pool.jobs && self.sent.len() < LEAD * pool.jobs {
+            let Some(request) = self.requests.next() else { return true };
+            self.sent.push_back((pool.submit(self.terms, request.clone().into()), request));
+        }
+        false
+    }
+
     fn reply(&self, request: &R, ending: Ending) -> Replied<R::Output> {
         let (mut reply, output) = match ending {
             Ending::Failed(trouble) => return Err(trouble),
@@ -274,15 +284,9 @@ impl<R: Request, I: Iterator<Item = R>> Iterator for Replies<'_, R, I> {
     type Item = (R, Replied<R::Output>);
 
     fn next(&mut self) -> Option<Self::Item> {
-        let pool = &mut *self.pool.borrow_mut();
         loop {
-            let mut is_drained = false;
-            while pool.busy.len() < pool.jobs && self.sent.len() < LEAD * pool.jobs && !is_drained {
-                match self.requests.next() {
-                    Some(request) => self.sent.push_back((pool.submit(self.terms, request.clone().into()), request)),
-                    None => is_drained = true,
-                }
-            }
+            let is_drained = self.send();
+            let pool = &mut *self.pool.borrow_mut();
             match self.sent.front().map(|(turn, _)| pool.ended.remove(turn)) {
                 Some(Some(ending)) => {
                     let (_, request) = self.sent.pop_front()?;

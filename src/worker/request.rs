@@ -1,9 +1,9 @@
 //! What can be asked of a worker. Each request has a reply of its own type.
 
 use super::examiner::{Examiner, StepCost};
-use crate::data::{Blamed, Case, Failure, Judged, Place, Result, Tally};
+use crate::data::{Blamed, Case, Failure, Judged, Measurement, Place, Result, Tally};
 use crate::generate::{Recipe, Sampled};
-use crate::judge::{self, Expected, Lenience, Observation, Screen, Standard};
+use crate::judge::{self, Lenience, Screen, Sought, Standard};
 use crate::probe::coverage::{self, Reached};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -56,7 +56,7 @@ pub(crate) struct Check {
     pub screen: Option<Screen>,
     pub lenience: Lenience,
     /// If there is one, it takes the place of the contract.
-    pub record: Option<Expected>,
+    pub sought: Option<Sought>,
     pub whole_answers: bool,
     /// Ops of the case, in rising order. The tally is to say what the contract allows them.
     pub asked: Vec<usize>,
@@ -65,8 +65,8 @@ pub(crate) struct Check {
 impl Check {
     /// For a failure that is to be shown.
     pub fn of(case: &Case) -> Check {
-        let (screen, lenience, record, asked) = Default::default();
-        Check { case: case.to_text(), screen, lenience, record, whole_answers: true, asked }
+        let (screen, lenience, sought, asked) = Default::default();
+        Check { case: case.to_text(), screen, lenience, sought, whole_answers: true, asked }
     }
 }
 
@@ -82,7 +82,7 @@ impl Request for Check {
             self.case(examiner.suite, 0)?,
             Examiner {
                 lenience: &self.lenience,
-                record: self.record.as_ref(),
+                sought: self.sought.as_ref(),
                 whole_answers: self.whole_answers,
                 asked: &self.asked,
                 ..examiner
@@ -177,58 +177,30 @@ impl Request for RightAnswers {
     }
 }
 
-/// The growth of each series of a trial, with no contract.
+/// What each op of a case costs and answers on this many bystanders.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Observe {
+pub(crate) struct Measure {
     pub case: Case<String>,
-    pub expected: Option<Expected>,
+    pub size: usize,
+    /// Each op is given the class that the contract allows it, and otherwise `log`.
+    pub by_contract: bool,
 }
 
-impl Request for Observe {
-    type Output = Vec<Observation>;
+impl Request for Measure {
+    type Output = Measurement;
 
     fn case(&self, suite: &Sampled, _: usize) -> Result<Case> {
         suite.parse(&self.case)
     }
 
-    fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Self::Output>> {
-        Ok(outcome(examiner.observe(&self.case(examiner.suite, 0)?, self.expected.as_ref(), tally)?, examiner))
+    fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Measurement>> {
+        let case = self.case(examiner.suite, 0)?;
+        let standard = if self.by_contract { Standard::Contract(Some(case.axis())) } else { Standard::Survey(None) };
+        Ok(outcome(examiner.measure(&case, self.size, standard, tally)?, examiner))
     }
 }
 
-/// The kinds of op that may scan, by a cheap look at a trial.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Glance(pub Recipe);
-
-impl Request for Glance {
-    type Output = Vec<String>;
-
-    fn case(&self, suite: &Sampled, _: usize) -> Result<Case> {
-        self.0.case(suite)
-    }
-
-    fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Vec<String>>> {
-        examiner.glance(&self.case(examiner.suite, 0)?, tally).map(Ok)
-    }
-}
-
-/// What each op of a case costs and answers, with no contract.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Measure(pub Case<String>);
-
-impl Request for Measure {
-    type Output = Vec<StepCost>;
-
-    fn case(&self, suite: &Sampled, _: usize) -> Result<Case> {
-        suite.parse(&self.0)
-    }
-
-    fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Self::Output>> {
-        Ok(outcome(examiner.steps(&self.case(examiner.suite, 0)?, Standard::Survey(None), tally)?, examiner))
-    }
-}
-
-/// The same for many small cases. It fails only by taking its worker down.
+/// What each op of many small cases costs and answers. It fails only by taking its worker down.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct MeasureAll {
     pub cases: Vec<Case<String>>,
@@ -333,8 +305,6 @@ requests! {
     Check(Check),
     Search(Search),
     RightAnswers(RightAnswers),
-    Observe(Observe),
-    Glance(Glance),
     Measure(Measure),
     MeasureAll(MeasureAll),
     ReferenceHolds(ReferenceHolds),

@@ -4,11 +4,11 @@ use super::arguments::Common;
 use super::with_progress;
 use crate::api::Suite;
 use crate::corpus::Loaded;
+use crate::cost::timing::LEAST_PAIRS;
 use crate::data::{Error, Result, bail};
 use crate::drive::compare::{Earlier, compare};
 use crate::report::json;
 use crate::report::page::Page;
-use crate::report::statistics::LEAST_PAIRS;
 use crate::worker::{Load, Source};
 use clap::Args;
 use std::path::PathBuf;
@@ -31,7 +31,7 @@ pub(super) struct Compare {
     /// Start each subject on its own copy of this folder, instead of loading data
     #[arg(long, value_name = "DIR")]
     from: Option<PathBuf>,
-    /// Fail if a counter is worse than in this JSON output of an earlier build
+    /// Fail if a counter is past the tolerance, going by this JSON output of an earlier build
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
     #[command(flatten)]
@@ -86,7 +86,10 @@ impl Compare {
             with_progress(suite, &settings, |run| compare(run, [baseline, candidate], &load, self.pairs.into()))?;
         (comparison.workload, comparison.required) = (workload, self.require);
         comparison.remarks.extend(warnings.into_iter().flatten().map(String::from));
-        earlier.filter(|_| comparison.finding.is_none()).map(|earlier| earlier.judge(&mut comparison)).transpose()?;
+        earlier
+            .filter(|_| comparison.finding.is_none())
+            .map(|earlier| earlier.judge(parts, &mut comparison))
+            .transpose()?;
         let mut page = Page::default();
         page.add_comparison(&comparison);
         crate::api::pages::leave(&page, comparison.passed())?;

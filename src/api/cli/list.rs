@@ -17,7 +17,7 @@ fn aspects(suite: &Sampled) -> [(&'static str, Vec<&str>); 6] {
         ("by name only", candidates(true)),
         ("ops", suite.ops.kinds.iter().map(|kind| kind.name).collect()),
         ("axes", suite.axes.iter().map(|axis| &*axis.name).collect()),
-        ("counters", suite.counters.iter().map(String::as_str).collect()),
+        ("counters", suite.counters.iter().map(|counter| counter.name.as_str()).collect()),
         ("workloads", suite.workloads.iter().map(|(name, _)| name.as_str()).collect()),
     ]
 }

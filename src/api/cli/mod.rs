@@ -11,7 +11,7 @@ use crate::corpus::{self, Loaded};
 use crate::data::text::{listed, printable};
 use crate::data::{Error, Result, bail};
 use crate::drive::night::FuzzTarget;
-use crate::drive::{self, Audience, Budget, Run, Settings};
+use crate::drive::{self, Audience, Base, Budget, Run, Settings};
 use crate::report::page::Page;
 use crate::report::{Report, json};
 use crate::worker;
@@ -136,6 +136,10 @@ fn replay(suites: &[Suite], names: &[String], paths: &[PathBuf], settings: &Sett
 }
 
 fn survey(suites: &[Suite], names: &[String], accept: bool, settings: &Settings, output: &Output) -> Result<bool> {
+    if let Some(base) = settings.base.clone().filter(|_| accept) {
+        let settings = Settings { base: Some(Base { accepts: true, ..base }), ..settings.clone() };
+        return search_in(suites, names, settings, output);
+    }
     let (mut surveys, mut page) = (Vec::new(), Page::default());
     for suite in choose(suites, names, settings)? {
         surveys.extend(with_progress(suite, settings, |run| drive::survey::surveys(run, accept))?);

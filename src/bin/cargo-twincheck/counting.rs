@@ -102,7 +102,7 @@ impl Builder<'_> {
             (false, true) => " --deps",
             _ => "",
         };
-        let build = format!("{}{named}{deps}", arguments.profile());
+        let build = format!("{}{named}{deps}", profile.description());
         let this = std::env::current_exe().map_err(|error| error.to_string())?;
         command
             .env(wrapper::RUNTIME, archives::runtime(&self.folder(), self.scratch, &counted, &build)?)

@@ -31,6 +31,7 @@ const USAGE: &str = "\
 Runs a cargo command with counting on, so that twincheck sees work that no other probe does and names its lines.
 
 Usage: cargo twincheck <test|run|build> [--count CRATE]... [--deps|--no-deps] [--against BASE] [CARGO ARGUMENTS]
+       cargo twincheck accept [--against BASE] [THE ARGUMENTS OF test]
        cargo twincheck init [TYPE] [--workflow] [-p PACKAGE] [--features FEATURES]
 
 The workspace's own crates are counted as `blocks`, and their dependencies and C code as `library.blocks`.
@@ -44,7 +45,7 @@ Your usual build is not touched: `build` puts its programs in target/twincheck/l
   --ops N        Searches this many ops, and --time 5m for that long.
   --first        Stops at the first finding.
   --deny-warnings  Fails a run that has a warning.
-  --survey       Prints the growth of every op, and judges nothing. --survey=accept records it.
+  --survey       Prints the growth of every op, and judges nothing.
 
   --against BASE  Judges the working tree against a git revision, or against CRATE@VERSION of a dependency.
   --threshold N   An op may cost N times what it does in the base. The default is 2.
@@ -53,6 +54,7 @@ Your usual build is not touched: `build` puts its programs in target/twincheck/l
   --faults LIST   Injects faults: some of kill, power, names and errors.
   --images DIR    Keeps the files that each fault of a finding has left.
 
+`accept` writes the cost record. With --against it accepts the dearer ops and changed answers of this change instead.
 `init` writes a first suite for a public type, from its methods, and with --workflow a CI workflow. It overwrites nothing.";
 
 type Result<T> = std::result::Result<T, String>;
@@ -61,7 +63,7 @@ fn main() -> ExitCode {
     let mut arguments = std::env::args_os().skip(1).peekable();
     let is_for_cargo = arguments
         .peek()
-        .is_some_and(|first| !["twincheck", "test", "run", "build", "init"].iter().any(|ours| first == ours));
+        .is_some_and(|first| !["twincheck", "test", "run", "build", "accept", "init"].iter().any(|ours| first == ours));
     let outcome = match std::env::var_os(wrapper::RUNTIME).filter(|_| is_for_cargo) {
         Some(runtime) if arguments.peek().is_some_and(|first| first.as_encoded_bytes().starts_with(b"-")) => {
             run(wrapper::rustdoc(runtime, arguments))
@@ -92,7 +94,7 @@ fn cargo() -> Command {
 fn obey(mut arguments: impl Iterator<Item = OsString>) -> Result<u8> {
     let verb = arguments.next().unwrap_or_default();
     match verb.to_str() {
-        Some("test" | "run" | "build") => {}
+        Some("test" | "run" | "build" | "accept") => {}
         Some("init") => return init::init(&Arguments::parse(arguments)?).map(|()| 0),
         Some(flag @ ("--help" | "-h" | "--version" | "-V")) => {
             println!(
@@ -101,9 +103,10 @@ fn obey(mut arguments: impl Iterator<Item = OsString>) -> Result<u8> {
             );
             return Ok(0);
         }
-        _ => return Err(format!("expected `test`, `run`, `build` or `init`\n\n{USAGE}")),
+        _ => return Err(format!("expected `test`, `run`, `build`, `accept` or `init`\n\n{USAGE}")),
     }
-    let arguments = Arguments::parse(arguments)?;
+    let (verb, implied) = if verb == "accept" { ("test".into(), Some("--survey=accept".into())) } else { (verb, None) };
+    let arguments = Arguments::parse(implied.into_iter().chain(arguments))?;
     let job = |scratch: &Path| {
         let report = Report::new(&arguments, scratch);
         report.start()?;

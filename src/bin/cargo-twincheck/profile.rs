@@ -6,11 +6,15 @@ use cargo_metadata::{Metadata, Package};
 use std::collections::BTreeSet;
 use toml::{Table, Value};
 
+const COUNTED_BY: [&str; 4] = ["opt-level", "debug-assertions", "overflow-checks", "lto"];
+
 pub struct Profile<'a> {
     name: &'a str,
     metadata: &'a Metadata,
     /// The keys of the user's own `[profile.NAME.package]`, and of the profiles that cargo merges with it.
     keys: BTreeSet<String>,
+    /// The settings of those profiles that change what is counted, as `KEY=VALUE`.
+    counted_by: BTreeSet<String>,
 }
 
 impl<'a> Profile<'a> {
@@ -18,6 +22,7 @@ impl<'a> Profile<'a> {
         let manifest = read_toml(metadata.workspace_root.join("Cargo.toml").as_std_path());
         let tables: Vec<&Table> = config.tables().chain([&manifest]).collect();
         let mut keys = BTreeSet::new();
+        let mut counted_by = BTreeSet::new();
         let mut seen = BTreeSet::new();
         let mut open = vec![name];
         while let Some(name) = open.pop() {
@@ -29,14 +34,34 @@ impl<'a> Profile<'a> {
                 "release" | "bench" => open.extend(["release", "bench"]),
                 _ => {}
             }
+            for key in COUNTED_BY {
+                let variable = format!("CARGO_PROFILE_{name}_{key}").replace('-', "_").to_uppercase();
+                counted_by.extend(std::env::var(variable).map(|value| format!("{key}={value}")));
+            }
             for profile in tables.iter().filter_map(|table| table.get("profile")?.get(name)) {
+                let packages = profile.get("package").and_then(Value::as_table).into_iter().flatten();
+                for (package, table) in
+                    packages.map(|(name, table)| (format!("{name}."), table)).chain([(String::new(), profile)])
+                {
+                    let settings =
+                        COUNTED_BY.iter().filter_map(|key| Some(format!("{package}{key}={}", table.get(key)?)));
+                    counted_by.extend(settings.map(|setting| setting.replace('"', "")));
+                }
                 open.extend(profile.get("inherits").and_then(Value::as_str));
                 keys.extend(
                     profile.get("package").and_then(Value::as_table).into_iter().flat_map(Table::keys).cloned(),
                 );
             }
         }
-        Profile { name, metadata, keys }
+        let flags = std::env::var("RUSTFLAGS").unwrap_or_default();
+        let flags = flags.split_whitespace().map(|flag| flag.trim_start_matches("-C"));
+        counted_by.extend(flags.filter(|flag| COUNTED_BY.iter().any(|key| flag.starts_with(key))).map(String::from));
+        Profile { name, metadata, keys, counted_by }
+    }
+
+    /// Its name, and what the user has set that changes counts.
+    pub fn description(&self) -> String {
+        self.counted_by.iter().fold(self.name.to_owned(), |text, setting| format!("{text}, {setting}"))
     }
 
     /// The value of a `--config` that gives `package` this setting.

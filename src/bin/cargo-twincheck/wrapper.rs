@@ -16,7 +16,7 @@ pub const RUSTDOC: &str = "CARGO_TWINCHECK_RUSTDOC";
 /// Numbers of codegen units that nobody chooses. Being in the profile, one gives an instrumented
 /// crate file names of its own, so neither build can pick up the other's code. They change whenever
 /// the flags below do.
-pub const MARK: u32 = 243;
+pub const MARK: u32 = 247;
 pub const LIBRARY_MARK: u32 = 245;
 
 const INSTRUMENT: [&str; 4] =
@@ -33,9 +33,8 @@ const UNOPTIMIZED: [&str; 2] = ["-Cno-prepopulate-passes", "-Clto=off"];
 pub fn rustc(runtime: OsString, arguments: impl Iterator<Item = OsString>) -> Result<Command> {
     let mut arguments = users_own(RUSTC_WRAPPER).into_iter().chain(arguments);
     let mut command = Command::new(arguments.next().unwrap_or_else(|| "rustc".into()));
-    let arguments: Vec<OsString> = arguments.collect();
-    command.args(&arguments);
-    let arguments: Vec<_> = arguments.iter().map(|argument| argument.to_string_lossy()).collect();
+    let given: Vec<OsString> = arguments.collect();
+    let arguments: Vec<_> = given.iter().map(|argument| argument.to_string_lossy()).collect();
     let values = |flag: &'static str| arguments.windows(2).filter(move |pair| pair[0] == flag).map(|pair| &*pair[1]);
     let setting = |name: &str| {
         let settings = arguments.iter().map(|argument| argument.trim_start_matches("-C"));
@@ -48,7 +47,17 @@ pub fn rustc(runtime: OsString, arguments: impl Iterator<Item = OsString>) -> Re
     let runs_in_the_build = is_script || values("--crate-type").any(|kind| kind == "proc-macro");
     let is_linked = arguments.iter().any(|argument| argument == "--test")
         || values("--crate-type").any(|kind| !["lib", "rlib"].contains(&kind));
-    match mark.filter(|_| !runs_in_the_build) {
+    let mark = mark.filter(|_| !runs_in_the_build);
+    // Only a build that is not incremental inlines calls before blocks are counted. So the level alone decides which it is.
+    let is_unoptimized = matches!(setting("opt-level"), None | Some("0"));
+    let incremental = arguments.windows(2).position(|pair| pair[0] == "-C" && pair[1].starts_with("incremental="));
+    let dropped = incremental.filter(|_| mark.is_some() && !is_unoptimized).map_or(0..0, |at| at..at + 2);
+    command.args(&given[..dropped.start]).args(&given[dropped.end..]);
+    let is_local = values("--cap-lints").next().is_none();
+    if let Some(out) = values("--out-dir").next().filter(|_| mark == Some(MARK) && is_unoptimized && is_local) {
+        command.args(incremental.is_none().then(|| format!("-Cincremental={out}/../incremental")));
+    }
+    match mark {
         Some(MARK) => {
             let features = || arguments.iter().filter(|argument| argument.contains("target-feature="));
             let is_static = features().any(|features| features.contains("+crt-static"))

@@ -7,7 +7,7 @@ pub(super) use churn::{Pair, pairs as churning};
 pub(super) use steady::trials as steady_trials;
 
 use super::Target;
-use crate::data::{Axis, Case, Derived, Place, Placement, Result, counts_bytes};
+use crate::data::{Axis, Case, Derived, Place, Placement, Result, Unit};
 use crate::generate::derived::{self, Template};
 use crate::worker::{MeasureAll, StepCost};
 use std::collections::BTreeSet;
@@ -102,7 +102,7 @@ impl<'a> Deriving<'a> {
     fn dearer(&self, less: &[StepCost], more: &[StepCost], factor: u64) -> bool {
         let suite = self.0.suite;
         suite.counters.iter().enumerate().any(|(index, counter)| {
-            let margin = if counts_bytes(counter) && suite.is_minor(counter) { MARGIN_IN_BYTES } else { MARGIN };
+            let margin = if counter.unit == Unit::Byte && !counter.is_budgeted { MARGIN_IN_BYTES } else { MARGIN };
             let mut costs =
                 less.iter().zip(more).filter_map(|(less, more)| less.counts.get(index).zip(more.counts.get(index)));
             costs.any(|(less, more)| *more > less * factor + margin)

@@ -4,7 +4,7 @@
 //! reference does not hold more after them.
 
 use super::{BETWEEN, Deriving, FEW, IN_A_ROW, Keys, MANY, Read, answers_differ, axis_of};
-use crate::data::{Axis, Case, Placement, Result, Tally, is_level};
+use crate::data::{Axis, Case, Counter, Placement, REPEATED, Result, Tally};
 use crate::drive::Target;
 use crate::generate::derived::Template;
 use crate::worker::{ReferenceHolds, StepCost};
@@ -26,7 +26,7 @@ type Trials = std::result::Result<Vec<Case<String>>, &'static str>;
 /// `None` if the suite is not watched for this.
 pub(in crate::drive) fn trials(target: Target<'_>, keys: Keys) -> Result<Option<Trials>> {
     let suite = target.suite;
-    if suite.keeps_history || !suite.counters.iter().any(|counter| is_level(counter)) {
+    if suite.keeps_history || !suite.counters.iter().any(Counter::is_level) {
         return Ok(None);
     }
     if !suite.has_reference() {
@@ -66,7 +66,7 @@ impl Deriving<'_> {
         let (upkeep, mut trials) = (self.upkeep(adder, &templates)?, Vec::new());
         for (unit, how) in units {
             let mut axis = axis_of(&unit, Placement::Below);
-            axis.name += &format!(", repeated{how}");
+            axis.name += &format!("{REPEATED}{how}");
             axis.derived.iter_mut().for_each(|derived| derived.steady = true);
             let mut sizes: Vec<usize> = SIZES.into_iter().filter(|&size| size <= largest.min(axis.largest)).collect();
             if sizes.last() < Some(&LEAST_LARGEST) || !self.reference_stays_level(&axis)? {

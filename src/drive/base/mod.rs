@@ -1,12 +1,15 @@
 //! Judges the working tree against a base: its answers, its work, and the data that the base has stored.
 
-mod moved;
+mod accept;
 mod stored;
 mod switches;
 mod work;
 
+pub(super) use accept::{accept, in_force};
+
 use super::findings::Findings;
 use super::{Base, Target};
+use crate::corpus::Acceptance;
 use crate::data::{Build, Kind, Result, bail};
 use crate::generate::Recipe;
 use crate::report::{Age, Finding, Report};
@@ -18,7 +21,13 @@ const STEADY_CASES: u64 = 32;
 /// Replays and searches, as a run with no base does.
 type Search<'a> = &'a dyn Fn(&mut Findings<'_>, &mut Report) -> Result<()>;
 
-pub(super) fn check(target: Target<'_>, base: &Base, search: Search<'_>, report: &mut Report) -> Result<()> {
+pub(super) fn check(
+    target: Target<'_>,
+    base: &Base,
+    acceptances: &[Acceptance],
+    search: Search<'_>,
+    report: &mut Report,
+) -> Result<()> {
     let swapped = target.swapped().expect("a run with a base has its workers");
     let theirs = swapped.target(target.terms.candidate);
     report.base = Some(base.name.clone());
@@ -31,7 +40,7 @@ pub(super) fn check(target: Target<'_>, base: &Base, search: Search<'_>, report:
         if !findings.is_done() {
             stored::check(findings, theirs, Build::NewBuild, report)?;
         }
-        if findings.is_done() { Ok(()) } else { work::check(findings, theirs, base.threshold, report) }
+        if findings.is_done() { Ok(()) } else { work::check(findings, theirs, base, acceptances, report) }
     });
     let is_clean = report.findings[start..].iter().all(|finding| finding.counter().is_some());
     let outcome = outcome.and_then(|()| match base.way_back {
@@ -45,8 +54,9 @@ pub(super) fn check(target: Target<'_>, base: &Base, search: Search<'_>, report:
     });
     report.findings.iter_mut().for_each(|finding| finding.age = Some(Age::New));
     report.old.iter_mut().for_each(|finding| finding.age = Some(Age::Old));
-    outcome
-        .and_then(|()| if target.settings.first && !report.passed() { Ok(()) } else { fixed(theirs, search, report) })
+    outcome.and_then(|()| {
+        if base.accepts || (target.settings.first && !report.passed()) { Ok(()) } else { fixed(theirs, search, report) }
+    })
 }
 
 /// What a run of the base finds, and the working tree does not have.

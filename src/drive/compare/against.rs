@@ -1,10 +1,12 @@
 //! Holds a comparison's counters to those that an earlier build saved.
 
 use crate::corpus::Loaded;
+use crate::cost::timing::Metric;
+use crate::cost::{self, Cell, Role, Row, Terms, Trial, Verdict};
 use crate::data::text::measured;
-use crate::data::{Error, Result};
+use crate::data::{Case, Class, Error, Result};
 use crate::report::comparison::{Comparison, VERSION};
-use crate::report::statistics::Metric;
+use crate::subject::Parts;
 use serde::Deserialize;
 use std::path::Path;
 
@@ -41,31 +43,42 @@ impl Earlier {
         Ok(earlier)
     }
 
-    pub fn judge(&self, comparison: &mut Comparison) -> Result<()> {
-        let ends = |metric: &Metric| {
-            metric.candidate.iter().fold((f64::INFINITY, 0.0), |(low, high), &count| (count.min(low), count.max(high)))
-        };
-        let mut checked = 0;
-        for then in &self.counters {
-            let Some(now) = comparison.counters.iter().find(|now| now.name == then.name) else {
-                comparison.remarks.push(format!("Not checked, since this build does not count it: `{}`.", then.name));
-                continue;
-            };
-            checked += 1;
-            let ((least_then, most_then), (least_now, most_now)) = (ends(then), ends(now));
-            // A count that varies from run to run has to be clear of its own spread.
-            if least_now > most_then + (most_then - least_then).max(most_now - least_now) {
-                comparison.worse.push(format!(
-                    "`{}` got worse: {}, from {}.",
-                    then.name,
-                    measured(least_now),
-                    measured(most_then)
-                ));
-            }
+    pub fn judge(&self, suite: &Parts, comparison: &mut Comparison) -> Result<()> {
+        let is_counted = |then: &&Metric| comparison.counters.iter().any(|now| now.name == then.name);
+        let absent = Vec::from_iter(self.counters.iter().filter(|then| !is_counted(then)));
+        if absent.len() == self.counters.len() {
+            return Err(Error::new("this build has none of the earlier comparison's counters"));
         }
-        comparison
-            .remarks
-            .extend(comparison.worse.is_empty().then(|| "No counter is worse than in the earlier build.".to_owned()));
-        if checked > 0 { Ok(()) } else { Err(Error::new("this build has none of the earlier comparison's counters")) }
+        let not_checked = |then: &&Metric| format!("Not checked, since this build does not count it: `{}`.", then.name);
+        comparison.remarks.extend(absent.iter().map(not_checked));
+        let ops = comparison.calls.iter().map(|calls| calls.calls).sum::<usize>() / comparison.subjects.len();
+        // A count that varies must be worse in every run.
+        let [old, new] = [(&self.counters, f64::max as fn(_, _) -> _), (&comparison.counters, f64::min)]
+            .map(|(counters, choose)| trial(counters, choose, ops));
+        let terms = Terms { counters: &suite.counters, tolerance: suite.defaults.tolerance, accepted: &[] };
+        for change in cost::diff(&old, &new, terms).iter().filter(|change| change.is_a_rise()) {
+            let [was, is] =
+                [&old, &new].map(|trial| measured(trial.rows[0].cells[&change.counter].costs[0] * ops as f64));
+            let (lines, what) = match change.verdict {
+                Verdict::Dearer => (&mut comparison.worse, "got worse"),
+                _ => (&mut comparison.remarks, "rose within the tolerance"),
+            };
+            lines.push(format!("`{}` {what}: {is}, from {was}.", change.counter));
+        }
+        if comparison.worse.is_empty() {
+            comparison.remarks.push("No counter is worse than the earlier build allows.".to_owned());
+        }
+        Ok(())
     }
+}
+
+/// The candidate's counts, as one row at one size.
+fn trial(counters: &[Metric], choose: fn(f64, f64) -> f64, ops: usize) -> Trial {
+    let cell = |metric: &Metric| {
+        let total = metric.candidate.iter().copied().reduce(choose).unwrap_or(0.0);
+        (metric.name.clone(), Cell::new(Class::Flat, vec![total / ops as f64]))
+    };
+    let row = Row { cells: counters.iter().map(cell).collect(), ..Row::default() };
+    let case = Case { setup: String::new(), bystanders: None, ops: Vec::new() };
+    Trial { case, role: Role::Lead, sizes: vec![0], rows: vec![row] }
 }

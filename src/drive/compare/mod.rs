@@ -87,7 +87,7 @@ fn count_in_two_builds(
         Some(_) if !looks_closely => count_in_two_builds(targets, load, workload, true),
         Some(step) => {
             let answers = [&told.answers[step], &answered.answers[step]];
-            let failure = crate::judge::base::differing(Place::Op(step), workload.timed[step].kind, answers);
+            let failure = crate::judge::differing(Place::Op(step), workload.timed[step].kind, answers);
             Ok(Err((1, Failed::new(failure, 0, targets[1].terms.candidate))))
         }
     }

@@ -1,11 +1,11 @@
 //! From the samples of a comparison to its figures.
 
 use super::Pair;
+use crate::cost::timing::{self, Metric, median};
 use crate::data::text::measured;
-use crate::data::{Result, Times, bail};
+use crate::data::{Counter, Result, Times, bail};
 use crate::report::comparison::{Calls, Comparison};
 use crate::report::page::comparison::duration;
-use crate::report::statistics::{self, Metric, median};
 use crate::subject::Workload;
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ const DEARER_COUNT: f64 = 0.1;
 const DEARER_TIME: f64 = 1.0;
 
 pub(super) struct Samples<'a> {
-    pub counters: &'a [String],
+    pub counters: &'a [Counter],
     /// A row of all counters for each timed op.
     pub counted: Vec<Pair<Vec<u64>>>,
     pub timed: Vec<Pair<Times>>,
@@ -63,17 +63,16 @@ impl Samples<'_> {
 
     /// What `steps` cost together, on each counter.
     fn counts(&self, steps: &[usize]) -> impl Iterator<Item = Metric> {
-        self.counters.iter().enumerate().filter(|(_, name)| !crate::data::is_level(name)).map(move |(index, name)| {
-            metric(name, &self.counted, |counts| {
+        self.counters.iter().enumerate().filter(|(_, counter)| !counter.is_level()).map(move |(index, counter)| {
+            metric(&counter.name, &self.counted, |counts| {
                 steps.iter().map(|step| counts[step * self.counters.len() + index] as f64).sum()
             })
         })
     }
 
     fn calls(&self, op: &'static str, cold: bool, steps: &[usize], side: usize, subject: &str) -> Calls {
-        let times = statistics::sorted(
-            self.timed.iter().flat_map(|pair| steps.iter().map(|&step| nanoseconds(&pair[side], step))),
-        );
+        let times =
+            timing::sorted(self.timed.iter().flat_map(|pair| steps.iter().map(|&step| nanoseconds(&pair[side], step))));
         let mean = |metric: Metric| (metric.name, [metric.baseline[0], metric.candidate[0]][side] / steps.len() as f64);
         Calls {
             op,

@@ -15,7 +15,7 @@ use super::settle::{self, Effort, Limits};
 use crate::data::text::grouped;
 use crate::data::{Case, Failure, Result};
 use crate::generate::Sampled;
-use crate::judge::Expected;
+use crate::judge::Sought;
 use crate::report::{Finding, Known, Report};
 use crate::worker::Check;
 use causes::Lab;
@@ -58,11 +58,6 @@ impl Entry {
 
     fn mark(&self) -> Option<&Mark> {
         if let Standing::Known(_, mark) = &self.standing { Some(mark) } else { None }
-    }
-
-    fn is_about_cost_of(&self, failure: &Failure) -> bool {
-        self.failure.op_kind == failure.op_kind
-            && self.failure.cause.counter().is_some_and(|counter| !crate::data::is_level(counter))
     }
 
     /// Whether `failure` is a wrong answer of a kind that has shown this bad write before.
@@ -162,25 +157,23 @@ impl<'a> Findings<'a> {
         self.push(case, Entry { hits: 1, ..entry });
     }
 
-    /// Shrinks a trial that fails against the cost record. Nothing is saved.
-    pub fn settle_against(&mut self, record: &Expected, case: Case, failure: Failure) -> (Case, Finding) {
+    /// Shrinks a trial in which an op costs more than it did. Nothing is saved.
+    pub fn settle_against(&mut self, sought: &Sought, case: Case, failure: Failure) -> (Case, Finding) {
         let target = self.target;
         let fence = |case: &Case, _: &Failure| {
             target
-                .failure_elsewhere(Check { record: Some(record.clone()), ..Check::of(case) })
+                .failure_elsewhere(Check { sought: Some(sought.clone()), ..Check::of(case) })
                 .is_ok_and(|other| other.is_none())
         };
-        let limits = Limits { spent: self.shrinking, record: Some(record), fence: Some(&fence), lenience: None };
+        let limits = Limits { spent: self.shrinking, sought: Some(sought), fence: Some(&fence), lenience: None };
         let settled = settle::settle(self.target, case, failure, limits);
         self.shrinking = settled.effort;
         (settled.case, Finding { unsaved: None, ..settled.finding })
     }
 
     /// Counts `failure`, which is of a file, as a finding that it is alike to, and says there `what` failed.
-    /// Only growth against the record is taken for a known finding in this way, since that cannot be tried.
     pub fn count_as_earlier(&mut self, failure: &Failure, what: &str) -> bool {
-        let is_same =
-            |entry: &&mut Entry| entry.resembles(failure) && (!entry.is_known() || failure.growth().is_some());
+        let is_same = |entry: &&mut Entry| entry.resembles(failure) && !entry.is_known();
         let Some(entry) = self.entries.iter_mut().find(is_same) else { return false };
         entry.hits += 1;
         if let Standing::New(finding) = &mut entry.standing {
@@ -198,14 +191,17 @@ impl<'a> Findings<'a> {
         Ok(known.filter(|entry| entry.is_known()).map(|entry| entry.hits += 1).is_some())
     }
 
-    /// Whether there is a finding about the cost of the op in which `failure` is.
-    pub fn is_dear(&self, failure: &Failure) -> bool {
-        self.entries.iter().any(|entry| entry.is_about_cost_of(failure))
+    /// Whether a new finding is about the same cost as `failure`: that of its op, or what is held.
+    pub fn is_newly_dear(&self, failure: &Failure) -> bool {
+        let mut costs =
+            self.entries.iter().filter(|entry| !entry.is_known() && entry.failure.cause.counter().is_some());
+        costs.any(|entry| (&entry.failure.op_kind, entry.failure.is_leak()) == (&failure.op_kind, failure.is_leak()))
     }
 
-    /// The same, but an old finding does not excuse an op for getting worse.
-    pub fn is_newly_dear(&self, failure: &Failure) -> bool {
-        self.entries.iter().any(|entry| !matches!(entry.standing, Standing::Old(_)) && entry.is_about_cost_of(failure))
+    /// Counts growth past an earlier class as the marked finding that it is alike to. That cannot be tried.
+    pub fn count_as_marked(&mut self, failure: &Failure) -> bool {
+        let mut marked = self.entries.iter_mut().filter(|entry| entry.mark().is_some() && failure.growth().is_some());
+        marked.find(|entry| entry.resembles(failure)).map(|entry| entry.hits += 1).is_some()
     }
 
     pub fn has_new_like(&self, failure: &Failure) -> bool {

@@ -119,7 +119,7 @@ impl Findings<'_> {
             self.stays_apart((case, &failure), shorter, attempt)
                 && (!is_new || self.passes_elsewhere(shorter, attempt, lenience))
         };
-        let limits = Limits { spent: self.shrinking, lenience: Some(lenience), fence: Some(&fence), record: None };
+        let limits = Limits { spent: self.shrinking, lenience: Some(lenience), fence: Some(&fence), sought: None };
         let Settled { finding, case, saver, effort } = settle::settle(target, case.clone(), failure.clone(), limits);
         self.shrinking = effort;
         let (recipe, search) = search.unzip();

@@ -1,7 +1,7 @@
 //! Checks that a search could have found what it did not. What it left out fails the run, or is shown.
 
 use crate::data::text::{clip, counted, grouped, listed};
-use crate::data::{Axis, ByTextAlone, Claim, Fall, Tally};
+use crate::data::{Axis, ByTextAlone, Claim, Fall, REPEATED, Tally};
 use crate::drive::Target;
 use crate::judge;
 use crate::report::Report;
@@ -117,7 +117,8 @@ fn growth(tally: &Tally, axes: &[Axis], is_left_out: &dyn Fn(&str) -> bool, repo
     let axes: BTreeSet<&str> = axes.iter().map(|axis| axis.name.as_str()).collect();
     let is_judged = |claim: &Claim, axis: &str| {
         tally.largest.get(axis).is_some_and(|&size| size > 0)
-            && tally.judged.contains(&(axis.to_owned(), claim.label.clone()))
+            // What is held is no one op's.
+            && (axis.contains(REPEATED) || tally.judged.contains(&(axis.to_owned(), claim.label.clone())))
     };
     let (mut in_part, mut not_at_all) = (BTreeSet::new(), BTreeSet::new());
     for claim in &tally.claims {

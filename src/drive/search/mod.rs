@@ -11,7 +11,7 @@ mod steering;
 use super::findings::Findings;
 use super::{Target, axes};
 use crate::data::text::listed;
-use crate::data::{Axis, Claim, LEVELS, Result, Scope, Tally, bail};
+use crate::data::{Axis, Claim, REPEATED, Resource, Result, Tally, bail};
 use crate::generate::Recipe;
 use crate::report::Report;
 use crate::worker::{self, Hit, Reply};
@@ -112,12 +112,9 @@ impl<'f, 'a> Search<'f, 'a> {
     /// Holds what the candidate holds to the contract, if that has a growth class and is about it.
     fn watch_levels(&mut self, report: &mut Report) -> Result<()> {
         let (target, suite) = (self.target(), self.findings.target.run.suite);
-        let memory = suite.counters.iter().position(|counter| counter == LEVELS[0]);
-        let Some(memory) = memory.filter(|&memory| suite.scopes[memory] != Scope::Named) else { return Ok(()) };
-        if self.is_over()
-            || self.tally.claims.is_empty()
-            || suite.defaults.trials == 0
-            || target.settings.shard.index > 0
+        let memory = suite.counters.iter().position(|counter| counter.resource == Resource::HeldMemory);
+        let Some(memory) = memory else { return Ok(()) };
+        if self.is_over() || !self.tally.forbids_leaks || suite.defaults.trials == 0 || target.settings.shard.index > 0
         {
             return Ok(());
         }
@@ -130,7 +127,7 @@ impl<'f, 'a> Search<'f, 'a> {
             Some(Err(why)) => Some(why),
             None => None,
         };
-        let lines = if suite.scopes[memory] == Scope::All { &mut report.unjudged } else { &mut report.remarks };
+        let lines = if suite.counters[memory].is_budgeted { &mut report.unjudged } else { &mut report.remarks };
         lines.extend(unchecked.map(|why| format!("leaks not checked: {why}")));
         Ok(())
     }
@@ -145,7 +142,7 @@ impl<'f, 'a> Search<'f, 'a> {
         }
         let derived: BTreeSet<&str> = axes.iter().map(|axis| axis.name.as_str()).collect();
         let mut named = self.tally.claims.iter().filter_map(|claim| claim.axis.as_deref());
-        if let Some(name) = named.find(|name| !derived.contains(name)) {
+        if let Some(name) = named.find(|name| !derived.contains(name) && !name.contains(REPEATED)) {
             bail!("suite `{suite}` has no axis `{name}`; its derived axes: {}", listed(&derived));
         }
         Ok(axes)

@@ -2,15 +2,9 @@
 
 use super::Settling;
 use crate::data::{Case, Failure, Place, SCREEN};
-use crate::growth::{Curve, FLOOR};
 use crate::judge::Screen;
 use crate::shrink::Oracle;
 
-/// An attempt must keep this share of the original's rise.
-const SHARE_OF_RISE: f64 = 0.25;
-/// Most scans are as plain at sizes this many times smaller, if that leaves the first one large enough.
-const DIVISOR: usize = 16;
-const LEAST_SIZE: usize = 8;
 /// Without its warm-up an op may be dearer by this factor and this count, which are noise.
 const COLD_FACTOR: f64 = 1.1;
 const COLD_MARGIN: f64 = 16.0;
@@ -18,15 +12,12 @@ const COLD_MARGIN: f64 = 16.0;
 impl Settling<'_> {
     /// Picks the cheapest quick test that the original fails.
     pub(super) fn choose_screen(&mut self, case: &Case) {
-        let Some(growth) = self.original.growth() else { return };
-        let rise = Curve { sizes: &growth.sizes, costs: &growth.costs }.increment(SCREEN - 1) * SHARE_OF_RISE;
-        let (op_kind, counter) = (self.original.op_kind.clone().unwrap_or_default(), growth.counter.clone());
-        let full = Screen { op_kind, counter, least_increment: rise, divisor: 1 };
-        self.attempts.screen =
-            Some(Screen { divisor: DIVISOR, least_increment: (rise / DIVISOR as f64).max(FLOOR), ..full.clone() });
-        let is_large = case.bystanders.as_ref().is_some_and(|bystanders| bystanders.sizes[0] >= LEAST_SIZE * DIVISOR);
-        if !is_large || self.fails(case, &self.original.clone()).is_none() {
-            self.attempts.screen = Some(full);
+        for screen in Screen::all_for(&self.original) {
+            let is_last = screen.divisor == 1;
+            self.attempts.screen = Some(screen);
+            if is_last || self.fails(case, &self.original.clone()).is_some() {
+                return;
+            }
         }
     }
 

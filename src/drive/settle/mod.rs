@@ -9,7 +9,7 @@ pub(super) use attempts::Effort;
 use super::{Target, alike, blame, ceilings};
 use crate::corpus::{self, CaseFile, FoundCost, Loads, Saver};
 use crate::data::{Act, Case, Failure, Kind, Result};
-use crate::judge::{Expected, Lenience};
+use crate::judge::{Lenience, Sought};
 use crate::report::Finding;
 use crate::shrink::Shrinker;
 use crate::worker::{Check, Failed};
@@ -30,7 +30,7 @@ pub(super) struct Limits<'a> {
     pub lenience: Option<&'a Lenience>,
     pub fence: Option<Fence<'a>>,
     /// What the case is held to in place of the contract. It is not saved, since a replay would pass.
-    pub record: Option<&'a Expected>,
+    pub sought: Option<&'a Sought>,
 }
 
 pub(super) struct Settled {
@@ -74,7 +74,10 @@ pub(super) fn settle<'a>(target: Target<'a>, mut case: Case, failure: Failure, l
     }
     let best = (case.clone(), failure.clone());
     let mut settling = Settling { target, limits, original: failure, best, saver, attempts: Attempts::default() };
-    target.announce(&settling.as_it_stands().announcement());
+    // What is sought has been announced, by what it is held to.
+    if limits.sought.is_none() {
+        target.announce(&settling.as_it_stands().announcement());
+    }
     let finding = settling
         .finding(&case)
         .unwrap_or_else(|error| Finding { cut_short: Some(error.to_string()), ..settling.as_it_stands() });
@@ -115,7 +118,7 @@ impl Settling<'_> {
     /// Saves it again, with all that a mark on it would go by, and what it is saved for.
     fn with_what_it_needs(&mut self, finding: Finding) -> Finding {
         // Such a case is not saved.
-        if self.limits.record.is_some() {
+        if self.limits.sought.is_some() {
             return finding;
         }
         let (case, earlier) = self.best.clone();
@@ -179,7 +182,7 @@ impl Settling<'_> {
         if let Some(colder) = self.without_warm_up(&case, &failure) {
             (case, failure) = colder;
         }
-        if let Some(shorter) = self.limits.record.is_none().then(|| self.along_another_axis(&case, &failure)).flatten()
+        if let Some(shorter) = self.limits.sought.is_none().then(|| self.along_another_axis(&case, &failure)).flatten()
         {
             (case, failure) = shorter;
         }
@@ -212,8 +215,8 @@ impl Settling<'_> {
     }
 
     fn check(&self, case: &Case) -> Check {
-        let Limits { lenience, record, .. } = self.limits;
-        Check { lenience: lenience.cloned().unwrap_or_default(), record: record.cloned(), ..Check::of(case) }
+        let Limits { lenience, sought, .. } = self.limits;
+        Check { lenience: lenience.cloned().unwrap_or_default(), sought: sought.cloned(), ..Check::of(case) }
     }
 
     /// An interrupt then leaves the best case so far. A failure to save is reported at the end.
@@ -236,7 +239,7 @@ impl Settling<'_> {
         let saved = match corpus::parse(target.suite, text.as_bytes()) {
             // Such a file would fail every later run.
             Err(error) => Err(format!("not saved, since it could not be read back ({error})")),
-            Ok(_) if !target.settings.save || self.limits.record.is_some() => Err("not saved".to_owned()),
+            Ok(_) if !target.settings.save || self.limits.sought.is_some() => Err("not saved".to_owned()),
             Ok(_) => self
                 .saver
                 .save(&stem, &text)

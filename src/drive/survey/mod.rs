@@ -4,20 +4,18 @@ mod sweeps;
 mod witness;
 
 use super::findings::Findings;
-use super::trials::{Observed, Trial};
-use super::{Budget, Run, SHARE_FOR_A_HANG, Target, axes, blame, record, replay, trials};
-use crate::data::text::{grouped, listed};
-use crate::data::{Axis, Case, Class, Error, Kind, Result, SCREEN, Tally};
-use crate::growth::Curve;
+use super::profile::{self, Profiler};
+use super::{Budget, Run, SHARE_FOR_A_HANG, Target, blame, record, replay};
+use crate::cost::{self, Aim, Climb, Curve, Role, Rung, Trend};
+use crate::data::{Case, Class, Error, Kind, Result, SCREEN, Tally};
+use crate::judge;
 use crate::report::{Report, Row, Survey};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-/// Beside declared axes, which may load in bulk, a derived one goes no further than this. There is none if a
-/// declared one has to end below the second number, since the ops are then too dear.
-const LARGEST_BESIDE_DECLARED: usize = 4_096;
-const LEAST_DECLARED: usize = 256;
-/// It starts no more trials after this long, unless the settings have a time of their own.
+/// An op that looks like a scan at the small sizes is followed in at most so many trials of an axis.
+const MOST_TRIES: usize = 2;
+/// It measures nothing more after this long, unless the settings have a time of their own.
 const USUAL_TIME: Duration = Duration::from_secs(240);
 /// Past its time, it has this long to find the lines to blame.
 const TIME_TO_BLAME: Duration = Duration::from_secs(45);
@@ -71,28 +69,36 @@ fn survey(findings: &mut Findings<'_>, accept: bool) -> Result<Survey> {
         }
         remarks.push("Only files and what is held were watched. `cargo twincheck` counts all other work.".to_owned());
     }
-    let (axes, cases) = trials_of(target, &mut remarks)?;
-    let (count, mut observed) = (cases.len(), observe_in_turn(target, findings, cases, &is_late)?);
-    let limit = || format!("The survey reached its limit of {}", humantime::format_duration(time));
-    if observed.trials.len() < count {
-        remarks.push(format!(
-            "{} after {} of {count} trials. TWINCHECK_TIME gives it more.",
-            limit(),
-            observed.trials.len()
-        ));
+    let earlier = if accept { record::earlier(target, &mut remarks)? } else { None };
+    // With the same trials, a new record differs only where the code does.
+    let kept_seed = earlier.as_ref().and_then(|record| record.seed).filter(|_| !target.settings.seed_was_given);
+    let seed = kept_seed.unwrap_or(target.settings.seed);
+    let mut trials = profile::draw(target, seed, &mut remarks)?;
+    trials.retain(|case| case.bystanders.is_some());
+    let mut profiler = Profiler::new(&[target], Vec::new());
+    profiler.is_late = &is_late;
+    let climbed = climb(&mut profiler, findings, &trials)?;
+    let limit = format!("The survey reached its limit of {}", humantime::format_duration(time));
+    let was_late = is_late();
+    remarks.extend(was_late.then(|| format!("{limit}, so larger sizes may show more. TWINCHECK_TIME gives it more.")));
+    let rows = worst_rows(target, &profiler.climbs, &climbed, &mut tally);
+    if accept {
+        profiler.add_echoes(findings)?;
     }
-    remarks.append(&mut observed.remarks);
-    tally.merge(std::mem::take(&mut observed.tally));
+    remarks.append(&mut profiler.remarks);
+    tally.merge(std::mem::take(&mut profiler.tally));
     remarks.extend(tally.short_axes().map(|doubt| format!("Not decided: {doubt}.")));
-    let mut rows = worst_rows(target, &observed.trials);
-    if !witness::shorten(target, &mut rows, &is_late)? && observed.trials.len() == count {
-        remarks.push(format!("{} before every witness was cut down.", limit()));
-    }
     let blind = suite.meter.borrow().silent(&tally.moved);
     remarks.extend(blind.map(|blind| target.caseless(crate::judge::blind(blind)).headline()));
     let (suite, candidate) = (suite.name.clone(), target.name().to_owned());
-    let mut survey = Survey { suite, candidate, seed: target.settings.seed, rows, remarks, record: None };
+    let mut survey = Survey { suite, candidate, seed, rows, remarks, record: None };
     let highlights = survey.highlights();
+    for &index in &highlights {
+        witness::shorten(target, &mut survey.rows[index], &is_late)?;
+    }
+    if is_late() && !was_late {
+        survey.remarks.push(format!("{limit} before every witness was cut down."));
+    }
     let witnesses = highlights.iter().map(|&index| (&survey.rows[index].witness, &survey.rows[index].evidence));
     let is_too_late = || started.elapsed() > time.saturating_add(TIME_TO_BLAME);
     for (lines, index) in blame::all(target, witnesses, &is_too_late).into_iter().zip(highlights) {
@@ -100,83 +106,81 @@ fn survey(findings: &mut Findings<'_>, accept: bool) -> Result<Survey> {
         row.blame = blame::or_note(lines, &mut row.evidence);
     }
     if accept {
-        record::accept(target, findings, axes, &mut survey)?;
+        record::accept(&mut profiler, findings, earlier, &mut survey)?;
     }
     Ok(survey)
 }
 
-/// Every axis has its first trial before any has its second, so that a survey that is stopped has seen the most.
-/// What stands out is announced at once.
-fn observe_in_turn(
-    target: Target<'_>,
-    findings: &mut Findings<'_>,
-    cases: Vec<Case>,
-    is_late: &dyn Fn() -> bool,
-) -> Result<Observed> {
-    let (mut turns, mut said) = (BTreeMap::<String, usize>::new(), BTreeSet::new());
-    let mut cases: Vec<(usize, Case)> = cases.into_iter().enumerate().collect();
-    cases.sort_by_cached_key(|(_, case)| {
-        *turns.entry(trials::axis_of(case).to_owned()).and_modify(|turn| *turn += 1).or_default()
-    });
-    let (order, cases): (Vec<usize>, _) = cases.into_iter().unzip();
-    let observed = trials::observe_while(target, findings, cases, &|_| None, &mut |trial| {
-        let rows = worst_rows(target, std::slice::from_ref(trial));
-        for row in rows.iter().filter(|row| row.stands_out() && said.insert(row.op.clone())) {
-            target.announce(&format!("{}: {}", target.suite.name, Survey::headline(row)));
+/// Takes up their axes the trials that look like scans, and then the leads. It gives them, and announces what stands out.
+fn climb(profiler: &mut Profiler<'_>, findings: &mut Findings<'_>, trials: &[Case]) -> Result<BTreeSet<usize>> {
+    profiler.start(findings, trials)?;
+    let (target, mut climbed) = (profiler.target(), BTreeSet::new());
+    let (mut scans, mut said) = (BTreeSet::new(), BTreeSet::new());
+    for wave in 0..MOST_TRIES {
+        let mut steepest = BTreeMap::new();
+        for (index, climb) in profiler.climbs.iter().enumerate().filter(|(index, _)| !climbed.contains(index)) {
+            for (label, gain) in cost::steep_ops(&climb.glance(0).unwrap_or_default(), climb.warm_up()) {
+                let rank = (climb.role == Role::Lead, gain as u64, index);
+                let best = steepest.entry((label.to_string(), climb.case.axis().to_owned())).or_insert(rank);
+                *best = rank.max(*best);
+            }
         }
-        !is_late()
-    })?;
-    let as_drawn = BTreeMap::from_iter(order.into_iter().zip(observed.trials));
-    Ok(Observed { trials: as_drawn.into_values().collect(), ..observed })
+        steepest.retain(|scan, _| !scans.contains(scan));
+        let mut chosen = BTreeSet::from_iter(steepest.into_values().map(|(.., index)| index));
+        let is_due = |climb: &Climb| wave + 1 == MOST_TRIES && (climb.role == Role::Lead || climb.case.is_steady());
+        chosen.extend((0..profiler.climbs.len()).filter(|&index| is_due(&profiler.climbs[index])));
+        profiler.measure_what_runs(findings, |index, climb| {
+            let trends = match chosen.contains(&index).then(|| assessed(climb))? {
+                Ok(trends) => trends,
+                Err(rung) => return Some(rung),
+            };
+            for row in trends.iter().filter(|trend| trend.exceeds).map(|trend| row(target, climb, trend)) {
+                scans.insert((row.op.clone(), row.axis().to_owned()));
+                if said.insert(row.op.clone()) {
+                    target.announce(&format!("{}: {}", target.suite.name, Survey::headline(&row)));
+                }
+            }
+            None
+        })?;
+        climbed.extend(chosen);
+    }
+    // One that has started again has not had its small sizes.
+    profiler.measure_what_runs(findings, |_, climb| climb.usual_height().err())?;
+    Ok(climbed)
 }
 
-/// The axes of a survey, and its trials along them.
-pub(super) fn trials_of(target: Target<'_>, remarks: &mut Vec<String>) -> Result<(Vec<Axis>, Vec<Case>)> {
-    let axes = all_axes(target, remarks)?;
-    let mut cases = trials::draw(target, target.settings.seed, &axes)?;
-    match axes::steady_trials(target, axes::Keys::Any)? {
-        Some(Ok(steady)) => steady.iter().try_for_each(|case| target.suite.parse(case).map(|case| cases.push(case)))?,
-        Some(Err(why)) => remarks.push(format!("Leaks were not looked for: {why}.")),
-        None => {}
-    }
-    Ok((axes, cases))
+fn assessed(climb: &Climb) -> std::result::Result<Vec<Trend<'_>>, Rung> {
+    cost::assess(climb.case.bystanders.as_ref().expect("a trial has bystanders"), Aim::All, &climb.measured[0])
 }
 
-/// The declared axes, and those that can be derived.
-fn all_axes(target: Target<'_>, remarks: &mut Vec<String>) -> Result<Vec<Axis>> {
-    let declared = target.suite.declared_axes();
-    if let Some(Axis { name, largest, .. }) = declared.iter().find(|axis| axis.largest < LEAST_DECLARED) {
-        remarks.push(format!("No axis was derived, since `{name}` ends at {}.", grouped(*largest as u64)));
-        return Ok(declared);
+fn row(target: Target<'_>, climb: &Climb, trend: &Trend<'_>) -> Row {
+    Row {
+        op: trend.series.label.to_string(),
+        class: trend.class(),
+        explained: trend.series.explained,
+        witness: climb.case.clone(),
+        evidence: judge::evidence(&target.suite.counters, trend),
+        blame: Vec::new(),
     }
-    let axes::DerivedAxes { mut grown, dead } = axes::derive(target, axes::Keys::Any)?;
-    if declared.is_empty() {
-        remarks.extend(
-            (!dead.is_empty())
-                .then(|| format!("These did not grow the state, so they are no axes: {}.", listed(&dead))),
-        );
-        remarks.extend(grown.is_empty().then(|| "No axis could be derived. Add an `.axis(…)`.".to_owned()));
-    } else {
-        grown.retain(|axis| declared.iter().all(|other| other.name != axis.name));
-        grown.iter_mut().for_each(|axis| axis.largest = axis.largest.min(LARGEST_BESIDE_DECLARED));
-    }
-    Ok([declared, grown].concat())
 }
 
-/// A row for each label, axis and counter, in that order, with the whole trial as its witness.
-pub(super) fn worst_rows(target: Target<'_>, trials: &[Trial]) -> Vec<Row> {
-    let mut seen = BTreeMap::<(String, String, String), Vec<Row>>::new();
-    for (case, observations) in trials {
-        let witness = case.to_text();
-        for observed in observations.iter().cloned() {
-            let is_minor = target.suite.is_minor(&observed.growth().counter);
-            let (op, class, explained, evidence) =
-                (observed.label, observed.class, observed.explained, observed.evidence);
-            let row = Row { op, class, explained, is_minor, witness: witness.clone(), evidence, blame: Vec::new() };
-            seen.entry((row.op.clone(), row.axis().to_owned(), row.growth().counter.clone())).or_default().push(row);
+/// A row for each label, axis and counter, in that order, with the whole trial as its witness. The small sizes are
+/// read only for ops that have not `climbed`.
+fn worst_rows(target: Target<'_>, climbs: &[Climb], climbed: &BTreeSet<usize>, tally: &mut Tally) -> Vec<Row> {
+    let mut seen = BTreeMap::<(String, String, String), [Vec<Row>; 2]>::new();
+    for (index, climb) in climbs.iter().enumerate() {
+        let high = climbed.contains(&index).then(|| assessed(climb).ok()).flatten();
+        if let Some((trends, bystanders)) = high.as_ref().zip(climb.case.bystanders.as_ref()) {
+            judge::note_cut_short(target.suite, bystanders, trends, tally);
+        }
+        let is_high = high.is_some();
+        let low = || climb.glance(0).map(|measured| cost::trends(&measured, climb.warm_up())).unwrap_or_default();
+        for row in high.unwrap_or_else(low).iter().map(|trend| row(target, climb, trend)) {
+            let key = (row.op.clone(), row.axis().to_owned(), row.growth().counter.name.clone());
+            seen.entry(key).or_default()[usize::from(is_high)].push(row);
         }
     }
-    seen.into_values().filter_map(worst).collect()
+    seen.into_values().filter_map(|[low, high]| worst(high).or_else(|| worst(low))).collect()
 }
 
 fn worst(mut rows: Vec<Row>) -> Option<Row> {

@@ -1,7 +1,7 @@
 //! Points out sweeps of a fixed size, which no axis shows.
 
 use crate::data::text::grouped;
-use crate::data::{Kind, Result, Tally, bail, counts_bytes};
+use crate::data::{Kind, Label, Result, Tally, Unit, bail};
 use crate::drive::Target;
 use crate::drive::findings::Findings;
 use crate::generate::Recipe;
@@ -21,7 +21,7 @@ pub(super) fn remarks(target: Target<'_>, findings: &Findings<'_>, tally: &mut T
     let short = |index| {
         let mut case = Recipe::Plain { seed: target.settings.seed, index }.case(target.suite)?;
         case.ops.truncate(CASE_LENGTH);
-        Ok(Measure(case.to_text()))
+        Ok(Measure { case: case.to_text(), size: 0, by_contract: false })
     };
     let cases = (target.suite.defaults.ops / OPS_FOR_A_CASE).clamp(CASES.0, CASES.1);
     let outcomes = target.ask_all("surveying", (0..cases).map(short).collect::<Result<_>>()?, tally)?;
@@ -40,18 +40,20 @@ pub(super) fn remarks(target: Target<'_>, findings: &Findings<'_>, tally: &mut T
         .counters
         .iter()
         .enumerate()
-        .filter(|(_, counter)| !counts_bytes(counter) && !target.suite.is_minor(counter))
+        .filter(|(_, counter)| counter.unit != Unit::Byte && counter.is_budgeted)
     {
-        let mut costs = BTreeMap::<&str, Vec<u64>>::new();
-        for step in outcomes.iter().flatten().flatten().filter(|step| step.answer_size <= SMALL_ANSWER) {
-            costs.entry(&step.label).or_default().push(step.counts[index]);
+        let mut costs = BTreeMap::<Label, Vec<u64>>::new();
+        for step in
+            outcomes.iter().flatten().flat_map(|measured| &measured.ops).filter(|step| step.answer_size <= SMALL_ANSWER)
+        {
+            costs.entry(step.label).or_default().push(step.counts[index]);
         }
         // High enough to catch a sweep that only some setups have, and not the one freak.
         let high = |(label, mut costs): (_, Vec<u64>)| {
             costs.sort_unstable();
             (label, costs[costs.len() * 9 / 10])
         };
-        let highs: Vec<(&str, u64)> = costs.into_iter().map(high).filter(|(_, cost)| *cost > 0).collect();
+        let highs: Vec<(Label, u64)> = costs.into_iter().map(high).filter(|(_, cost)| *cost > 0).collect();
         let mut sorted: Vec<u64> = highs.iter().map(|(_, cost)| *cost).collect();
         sorted.sort_unstable();
         let Some(&usual) = sorted.get(sorted.len().saturating_sub(1) / 3) else { continue };

@@ -32,7 +32,7 @@ pub(super) struct Frame {
 
 /// Whether this build can name the lines behind a counter.
 pub(crate) fn is_possible(counter: &str) -> bool {
-    (instrumented() && !crate::data::is_level(counter))
+    instrumented()
         || matches!(Event::behind(counter), Some((Event::SqliteRows | Event::SqliteSteps | Event::SqlitePages, _)))
 }
 

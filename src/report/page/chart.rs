@@ -1,10 +1,10 @@
 //! The charts of a page, as SVG.
 
 use super::comparison::duration;
+use crate::cost::timing::Metric;
 use crate::data::Class;
 use crate::data::Growth;
 use crate::data::text::{measured, printable};
-use crate::report::statistics::Metric;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
@@ -75,7 +75,7 @@ pub(super) fn curve(growth: &Growth, axis: &str) -> String {
             .light_line_style(TRANSPARENT)
             .x_label_formatter(&|size| measured(*size))
             .y_label_formatter(&|cost| measured(*cost));
-        mesh.x_desc(axis).y_desc(printable(&growth.counter)).draw()?;
+        mesh.x_desc(axis).y_desc(printable(&growth.counter.name)).draw()?;
         draw_lines!(chart, lines, SeriesLabelPosition::UpperLeft)
     })
 }

@@ -1,9 +1,9 @@
 //! The page of a comparison.
 
 use super::{Block, Page};
+use crate::cost::timing::{Metric, Verdict, median};
 use crate::data::text::{counted, grouped, measured};
 use crate::report::comparison::{Calls, Comparison};
-use crate::report::statistics::{Metric, Verdict, median};
 
 /// 1.25 ms
 pub(crate) fn duration(nanoseconds: f64) -> String {

@@ -31,7 +31,7 @@ pub(crate) enum Block {
     Curve(Growth, String),
     /// Of these two subjects.
     #[cfg(feature = "cli")]
-    Pairs(super::statistics::Metric, [String; 2]),
+    Pairs(crate::cost::timing::Metric, [String; 2]),
 }
 
 impl Page {

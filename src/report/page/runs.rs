@@ -37,10 +37,11 @@ impl Page {
             page.add_details(finding);
             self.0.push(Block::Folded(line, page));
         }
-        self.0.extend(report.notable_cells(NOTABLE_ROWS).map(|cells| Block::Table(cells, 2..5)));
+        self.0
+            .extend(report.work_cells(report.changed_work().take(NOTABLE_ROWS)).map(|cells| Block::Table(cells, 2..5)));
         self.0.extend(report.unjudged.iter().chain(&report.warnings).cloned().map(Block::Text));
         let covered = report.coverage().into_iter().filter(|line| !report.warnings.contains(line)).map(Block::Text);
-        let all = covered.chain(report.change_cells(|_| true).map(|cells| Block::Table(cells, 2..5)));
+        let all = covered.chain(report.work_cells(report.work.iter()).map(|cells| Block::Table(cells, 2..5)));
         self.0.push(Block::Folded(
             format!("Every counter, and what was checked: {}", report.summary()),
             Page(all.collect()),

@@ -15,6 +15,7 @@ mod workspace;
 
 use crate::arguments::Arguments;
 use crate::counting::{Builder, checkout};
+use crate::programs::ACCEPTANCES;
 use crate::{Result, cargo, packages, profile};
 use audit::Audit;
 use cargo_metadata::Metadata;
@@ -68,12 +69,14 @@ pub fn build(name: &str, verb: &OsStr, arguments: &mut Arguments, builder: &Buil
     let mut tree;
     let layout;
     let overlay;
+    let mut acceptances = None;
     if let Some(dependency) = &dependency {
         tree = dependency.tree(ours, &folder)?;
         layout = Layout::unchanged(ours);
         overlay = Overlay::default();
     } else {
         tree = git::tree(name, ours.workspace_root.as_std_path(), &folder, builder.scratch)?;
+        acceptances = Some(acceptances_in(&tree));
         layout = Layout::find(name, ours, &tree)?;
         site.configure(&mut tree, &layout)?;
         overlay = Overlay::lay(&mut tree, &layout)?;
@@ -107,7 +110,10 @@ pub fn build(name: &str, verb: &OsStr, arguments: &mut Arguments, builder: &Buil
     }
     let output = compile(verb, arguments, builder, &theirs, &site)?;
     let programs = folder.join("programs");
-    match twins::link(&output.stdout, &audit, &programs) {
+    let list = |count| {
+        acceptances.iter().try_for_each(|names| std::fs::write(programs.join(ACCEPTANCES), names)).map(|()| count)
+    };
+    match twins::link(&output.stdout, &audit, &programs).and_then(list) {
         Err(error) => Err(format!("cannot keep the base's programs in {}: {error}", programs.display())),
         Ok(0) if !output.status.success() => Err(format!(
             "the suite does not compile against the base `{name}`; the compiler's errors are above. Call only what both \
@@ -115,6 +121,12 @@ pub fn build(name: &str, verb: &OsStr, arguments: &mut Arguments, builder: &Buil
         )),
         Ok(_) => Ok(Base { programs, remark, _lock: lock }),
     }
+}
+
+/// The names of their files, one on each line.
+fn acceptances_in(tree: &tree::Tree) -> String {
+    let files = tree.files.keys().filter(|path| path.extension().is_some_and(|extension| extension == "accepted"));
+    files.filter_map(|path| Some(format!("{}\n", path.file_name()?.display()))).collect()
 }
 
 fn compile(

@@ -1,17 +1,12 @@
 //! The growth rule: from sizes and costs to a class, or to the size to measure next. It runs nothing.
 
-mod curve;
-mod series;
-
-pub(crate) use curve::{Curve, FLOOR, Reading};
-pub(crate) use series::{Trend, trends};
-
-use crate::data::{Measurement, SCREEN};
-use series::Series;
+use super::series::{Series, answers_bend};
+use super::{Measured, Reading, Rung, Trend, trends};
+use crate::data::{Bystanders, Measurement, SCREEN};
 use std::collections::BTreeMap;
 
-/// What exceeds its class must do so again with all sizes scaled by each of these, so that no resize causes it.
-const REPEATS: [f64; 2] = [0.87, 0.74];
+/// What exceeds its class must do so again in this many more passes.
+const REPEATS: usize = 2;
 /// A load is quadratic if a fourfold size makes it more than this many times as dear.
 const QUADRATIC_GAIN: u64 = 10;
 /// Once a quadratic load has cost this much, a size below the others is tried before one above.
@@ -21,57 +16,42 @@ const DEAREST_LOAD: u64 = 1 << 28;
 /// No size is tried below a first one that is smaller than this.
 const LEAST_TO_GO_BELOW: usize = 128;
 
-/// From 16 to 256 units a logarithm at most doubles.
-const SUSPECT_GAIN: f64 = 2.5;
+/// How far the rule follows a trial.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Aim {
+    /// To the first series that exceeds its class.
+    First,
+    /// Until every one is decided.
+    All,
+}
 
 /// One stream, to be measured at rising sizes.
 #[derive(Clone, Copy)]
-pub(crate) struct Trial<'a> {
-    pub sizes: &'a [usize],
-    pub warm_up: usize,
-    /// Whether to go on after the first series that exceeds its class, until every one is decided.
-    pub thorough: bool,
+struct Trial<'a> {
+    sizes: &'a [usize],
+    warm_up: usize,
+    thorough: bool,
     /// Only the largest size convicts, since a buffer that is still filling looks like a leak.
-    pub to_the_end: bool,
+    to_the_end: bool,
 }
 
-/// What the rule needs before it can say more.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Next {
-    pub size: usize,
-    /// It is one of the first sizes, which every trial runs at.
-    pub is_screen: bool,
-}
-
-/// The trend of every series, given the measurements that earlier calls asked for, in that order.
-pub(crate) fn assess<'m>(trial: Trial<'_>, measured: &'m [Measurement]) -> Result<Vec<Trend<'m>>, Next> {
-    let mut measured = measured.iter();
-    let mut first = Pass::over(trial, None, &mut measured)?;
-    let lowest = first.taken[0].size;
-    let sizes: Vec<usize> =
-        (lowest < trial.sizes[0]).then_some(lowest).into_iter().chain(trial.sizes.iter().copied()).collect();
-    for scale in REPEATS {
+/// The trend of every series, or else the size that the rule needs before it can say more.
+pub(crate) fn assess<'m>(bystanders: &Bystanders, aim: Aim, measured: &'m Measured) -> Result<Vec<Trend<'m>>, Rung> {
+    let Bystanders { sizes, warm_up, .. } = bystanders;
+    let trial = Trial { sizes, warm_up: *warm_up, thorough: aim == Aim::All, to_the_end: bystanders.are_steady() };
+    let mut first = Pass::over(trial, 0, None, measured)?;
+    let sizes = bystanders.starting_at(first.taken[0].size).sizes;
+    for pass in 1..=REPEATS {
         if first.exceeding.is_empty() {
             break;
         }
-        let sizes: Vec<usize> = sizes.iter().map(|&size| (size as f64 * scale).ceil() as usize).collect();
-        let again = Pass::over(Trial { sizes: &sizes, ..trial }, Some(&first.exceeding), &mut measured)?.exceeding;
+        let again = Pass::over(Trial { sizes: &sizes, ..trial }, pass, Some(&first.exceeding), measured)?.exceeding;
         first.exceeding.retain(|series, _| again.contains_key(series));
     }
     let mut all = trends(&first.taken, trial.warm_up);
     all.retain(|trend| !first.exceeding.contains_key(&trend.series));
     all.extend(first.exceeding.into_values());
     Ok(all)
-}
-
-/// The kinds of op worth a trial of their own, going by a few small sizes: the steepest first. It convicts nothing.
-pub(crate) fn suspects(measured: &[Measurement], warm_up: usize) -> Vec<&'static str> {
-    let gain = |trend: &Trend<'_>| trend.costs[trend.costs.len() - 1] / trend.costs[0].max(1.0);
-    let mut steep = trends(&Vec::from_iter(measured), warm_up);
-    steep.retain(|trend| gain(trend) >= SUSPECT_GAIN && trend.curve().ends_steeply(trend.series.allowed));
-    steep.sort_by(|ours, theirs| gain(theirs).total_cmp(&gain(ours)));
-    let mut seen = std::collections::BTreeSet::new();
-    steep.iter().map(|trend| trend.series.label.kind).filter(|kind| seen.insert(*kind)).collect()
 }
 
 type BySeries<'m> = BTreeMap<Series, Trend<'m>>;
@@ -87,16 +67,22 @@ impl<'m> Pass<'m> {
     /// Goes up until no series is in doubt. A repeat follows only those that exceeded in the `first` pass.
     fn over(
         trial: Trial<'_>,
+        number: usize,
         first: Option<&BySeries<'_>>,
-        measured: &mut impl Iterator<Item = &'m Measurement>,
-    ) -> Result<Self, Next> {
+        measured: &'m Measured,
+    ) -> Result<Self, Rung> {
         let mut pass = Pass { taken: Vec::new(), exceeding: BTreeMap::new() };
+        let at = |size| {
+            let rung = Rung::scaled(number, size);
+            measured.get(&rung).ok_or(rung)
+        };
         for (index, &size) in trial.sizes.iter().enumerate() {
-            pass.taken.push(measured.next().ok_or(Next { size, is_screen: first.is_none() && index < SCREEN })?);
+            pass.taken.push(at(size)?);
             if index + 1 < SCREEN {
                 continue;
             }
-            let in_doubt = pass.read(trial, first, index + 1 == trial.sizes.len());
+            let in_doubt = pass.read(trial, first, index + 1 == trial.sizes.len())
+                || (index + 1 == SCREEN && answers_bend(&pass.taken, trial.warm_up));
             let load = pass.quadratic_load().unwrap_or(0);
             // The scans that have been found would run at each further size, and make it four times as dear.
             let is_dear = load.max(pass.taken[index].stream) > DEAR_LOAD;
@@ -104,7 +90,7 @@ impl<'m> Pass<'m> {
                 break;
             }
             if index + 1 == SCREEN && load > DEAR_LOAD && trial.sizes[0] >= LEAST_TO_GO_BELOW && first.is_none() {
-                pass.taken.insert(0, measured.next().ok_or(Next { size: trial.sizes[0] / 4, is_screen: false })?);
+                pass.taken.insert(0, at(trial.sizes[0] / 4)?);
                 pass.read(trial, first, false);
                 if !pass.exceeding.is_empty() {
                     break;
@@ -121,8 +107,11 @@ impl<'m> Pass<'m> {
 
     /// Notes the series that exceed their class, and says whether any is still in doubt.
     fn read(&mut self, trial: Trial<'_>, first: Option<&BySeries<'_>>, last: bool) -> bool {
-        let mut in_doubt = false;
-        for trend in trends(&self.taken, trial.warm_up) {
+        let trends = trends(&self.taken, trial.warm_up);
+        // In a repeat, an answer may still be growing at the size where the first pass saw it bend.
+        let is_awaited = |series: &Series| trends.iter().all(|trend| trend.series != *series);
+        let mut in_doubt = self.taken.len() == SCREEN && first.is_some_and(|first| first.keys().any(is_awaited));
+        for trend in trends {
             let (series, curve) = (trend.series, trend.curve());
             let reading = match first.map(|first| first.get(&series)) {
                 _ if self.exceeding.contains_key(&series) => continue,
@@ -155,37 +144,36 @@ impl<'m> Pass<'m> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::{Class, Label, MeasuredOp};
+    use crate::data::{Class, Derived, Label, MeasuredOp, Placement};
 
-    const TRIAL: Trial<'_> =
-        Trial { sizes: &[256, 1_024, 4_096, 16_384, 65_536], warm_up: 0, thorough: false, to_the_end: false };
+    const SIZES: [usize; 5] = [256, 1_024, 4_096, 16_384, 65_536];
+
+    fn keys() -> Bystanders {
+        Bystanders { axis: "keys".to_owned(), sizes: SIZES.into(), warm_up: 0, derived: None }
+    }
 
     fn op(cost: u64, answer_size: u64) -> MeasuredOp {
         MeasuredOp { counts: vec![cost], allowed: vec![Some(Class::Log)], answer_size, ..MeasuredOp::default() }
     }
 
     /// The classes of the series that exceed theirs, and the sizes that were asked for.
-    fn assessed(trial: Trial<'_>, at: impl Fn(u64) -> (u64, Vec<MeasuredOp>)) -> (Vec<Class>, Vec<usize>) {
-        let mut measured = Vec::new();
+    fn assessed(along: Bystanders, aim: Aim, at: impl Fn(u64) -> (u64, Vec<MeasuredOp>)) -> (Vec<Class>, Vec<usize>) {
+        let (mut measured, mut asked) = (Measured::new(), Vec::new());
         loop {
-            let size = match assess(trial, &measured) {
-                Ok(trends) => {
-                    let exceeding = trends.iter().filter(|trend| trend.exceeds).map(Trend::class).collect();
-                    return (exceeding, measured.iter().map(|at| at.size).collect());
-                }
-                Err(next) => {
-                    assert_eq!(next.is_screen, measured.len() < SCREEN);
-                    next.size
-                }
+            let rung = match assess(&along, aim, &measured) {
+                Ok(trends) => return (trends.iter().filter(|trend| trend.exceeds).map(Trend::class).collect(), asked),
+                Err(rung) => rung,
             };
-            let (load, ops) = at(size as u64);
-            measured.push(Measurement { size, load: vec![load], stream: ops.iter().map(|op| op.counts[0]).sum(), ops });
+            let (load, ops) = at(rung.size as u64);
+            let stream = ops.iter().map(|op| op.counts[0]).sum();
+            measured.insert(rung, Measurement { size: rung.size, load: vec![load], stream, ops });
+            asked.push(rung.size);
         }
     }
 
     /// Whether a read that costs `read` exceeds logarithmic, when each write of the load costs `write`.
     fn reading(write: fn(u64) -> u64, read: fn(u64) -> u64) -> (bool, Vec<usize>) {
-        let (exceeding, sizes) = assessed(TRIAL, |n| ((0..n).map(write).sum(), vec![op(read(n), 1)]));
+        let (exceeding, sizes) = assessed(keys(), Aim::First, |n| ((0..n).map(write).sum(), vec![op(read(n), 1)]));
         (!exceeding.is_empty(), sizes)
     }
 
@@ -213,7 +201,7 @@ mod tests {
         let largest = |steps_for_a_unit: u64| {
             let hidden = |n| MeasuredOp { label: Label { kind: "other", shape: "" }, ..op(1_000_000 + n, 1) };
             let at = |n| (0, vec![op(steps_for_a_unit * n, 1), hidden(n)]);
-            assessed(Trial { thorough: true, ..TRIAL }, at).1.into_iter().max()
+            assessed(keys(), Aim::All, at).1.into_iter().max()
         };
         assert_eq!([largest(1), largest(1_000)], [Some(65_536), Some(16_384)]);
     }
@@ -222,7 +210,7 @@ mod tests {
     fn a_glance_suspects_a_scan_and_not_a_cost_that_has_levelled_off() {
         let is_suspect = |cost: fn(u64) -> u64| {
             let at = |n| Measurement { size: n as usize, load: vec![0], stream: cost(n), ops: vec![op(cost(n), 1)] };
-            !suspects(&[16, 64, 256].map(at), 0).is_empty()
+            !crate::cost::suspects(&[16, 64, 256].map(at).each_ref(), 0).is_empty()
         };
         assert!(is_suspect(|n| 100 + n) && is_suspect(|n| 3 + n / 32));
         assert!(!is_suspect(|n| 10 * n.min(80)) && !is_suspect(|n| n.ilog2().into()));
@@ -230,17 +218,26 @@ mod tests {
 
     #[test]
     fn a_buffer_that_fills_before_the_largest_size_is_no_leak() {
-        let trial = Trial { to_the_end: true, ..TRIAL };
-        assert_eq!(assessed(trial, |n| (0, vec![op(n.min(20_000), 1)])).0, []);
-        assert_eq!(assessed(trial, |n| (0, vec![op(n, 1)])).0, [Class::Linear]);
+        let derived = Derived { unit: Vec::new(), place: Placement::Below, steady: true, churn: None };
+        let steady = || Bystanders { derived: Some(derived.clone()), ..keys() };
+        assert_eq!(assessed(steady(), Aim::First, |n| (0, vec![op(n.min(20_000), 1)])).0, []);
+        assert_eq!(assessed(steady(), Aim::First, |n| (0, vec![op(n, 1)])).0, [Class::Linear]);
     }
 
     #[test]
     fn a_warm_up_is_not_judged_and_a_growing_answer_excuses_linear_cost_only() {
         let paid_once = |n| (0, vec![op(n, 1), op(3, 1)]);
-        assert_eq!(assessed(TRIAL, paid_once).0, [Class::Linear]);
-        assert_eq!(assessed(Trial { warm_up: 1, ..TRIAL }, paid_once).0, []);
-        assert_eq!(assessed(TRIAL, |n| (0, vec![op(n, n)])).0, []);
-        assert_eq!(assessed(TRIAL, |n| (0, vec![op(n * n, n)])).0, [Class::Worse]);
+        assert_eq!(assessed(keys(), Aim::First, paid_once).0, [Class::Linear]);
+        assert_eq!(assessed(Bystanders { warm_up: 1, ..keys() }, Aim::First, paid_once).0, []);
+        assert_eq!(assessed(keys(), Aim::First, |n| (0, vec![op(n, n)])).0, []);
+        assert_eq!(assessed(keys(), Aim::First, |n| (0, vec![op(n * n, n)])).0, [Class::Worse]);
+    }
+
+    #[test]
+    fn an_answer_that_has_stopped_growing_excuses_nothing() {
+        for page in [100, 500, 1_000, 2_000, 3_000] {
+            assert_eq!(assessed(keys(), Aim::First, |n| (0, vec![op(n, n.min(page))])).0, [Class::Linear], "{page}");
+            assert_eq!(assessed(keys(), Aim::First, |n| (0, vec![op(n.min(page), n.min(page))])).0, [], "{page}");
+        }
     }
 }

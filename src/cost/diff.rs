@@ -1,0 +1,306 @@
+//! The one rule for whether ops cost more than they did, or less.
+//!
+//! Ops are compared by where their costs lead at 100,000 units, with the counters of each resource added up.
+
+use super::{Cell, Role, Row, Trial};
+use crate::data::{Class, Counter, Resource, Unit};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+pub(crate) const HORIZON: f64 = 100_000.0;
+/// How many times its earlier cost an op may cost, unless the user or the suite says.
+const TOLERANCE: f64 = 2.0;
+/// Within this factor, work is the same.
+const SAME: f64 = 1.3;
+/// Two curves have one shape if they bend alike within this factor.
+const ALIKE: f64 = 1.5;
+
+/// What one count adds to its resource. CPU is in blocks, and reads and writes are in bytes.
+fn weight(counter: &Counter) -> f64 {
+    match (&counter.resource, counter.unit) {
+        (Resource::Cpu, Unit::Byte) => 1.0 / 16.0,
+        (Resource::Cpu, Unit::Call) => 20.0,
+        (Resource::Reads | Resource::Writes, Unit::Call) => 4_096.0,
+        _ => 1.0,
+    }
+}
+
+/// How much more of its resource an op may always take, so that one more branch or page is no large factor.
+fn floor(counter: &Counter) -> f64 {
+    match (&counter.resource, counter.unit) {
+        (Resource::Syncs, _) => 0.0,
+        (Resource::HeldMemory | Resource::HeldDisk, _) => 1_048_576.0,
+        (Resource::Cpu, _) | (_, Unit::Block) => 50.0,
+        (Resource::Reads | Resource::Writes, _) | (_, Unit::Byte) => 2_048.0,
+        (Resource::Counter(_), _) => 1.0,
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Terms<'a> {
+    pub counters: &'a [Counter],
+    pub tolerance: Option<f64>,
+    pub accepted: &'a [Accepted],
+}
+
+/// A rise that its author has accepted. The costs are those of one op at the horizon.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Accepted {
+    pub op: String,
+    pub resource: Resource,
+    /// The axis with which the cost grows, if it does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grows_with: Option<String>,
+    pub was: f64,
+    pub now: f64,
+}
+
+impl Accepted {
+    pub fn allows(&self, change: &Change) -> bool {
+        (&self.op, &self.resource) == (&change.op, &change.resource)
+            && self.grows_with.as_ref().is_none_or(|axis| *axis == change.axis)
+            && change.amount() <= SAME * (self.now - self.was)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Verdict {
+    Less,
+    /// Within the tolerance.
+    More,
+    Accepted,
+    /// It fails the run.
+    Dearer,
+}
+
+/// How a row differs on one resource. Of each pair, the old one comes first.
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    pub row: usize,
+    pub op: String,
+    pub axis: String,
+    pub resource: Resource,
+    pub verdict: Verdict,
+    /// At the horizon. They are equal where only classes were compared.
+    pub costs: [f64; 2],
+    /// The higher over the lower, with the floor added to both.
+    pub factor: f64,
+    /// The counter that differs most, and its classes.
+    pub counter: String,
+    pub classes: [Class; 2],
+    /// The higher cost grows with the data.
+    pub grows: bool,
+}
+
+impl Change {
+    pub fn amount(&self) -> f64 {
+        (self.costs[1] - self.costs[0]).abs()
+    }
+
+    pub fn is_a_rise(&self) -> bool {
+        self.verdict != Verdict::Less
+    }
+
+    /// One side scans, or worse, and the other does so less.
+    pub fn changes_class(&self) -> bool {
+        let [was, is] = self.classes.map(|class| class.max(Class::Log));
+        if self.is_a_rise() { is > was } else { was > is }
+    }
+
+    pub fn accepted(&self) -> Accepted {
+        let [was, now] = self.costs.map(|cost| if cost < 100.0 { (100.0 * cost).ceil() / 100.0 } else { cost.round() });
+        let grows_with = self.grows.then(|| self.axis.clone());
+        Accepted { op: self.op.clone(), resource: self.resource.clone(), grows_with, was, now }
+    }
+}
+
+/// The rows of `new` are those of `old`, in their order.
+pub(crate) fn diff(old: &Trial, new: &Trial, terms: Terms<'_>) -> Vec<Change> {
+    let resources = BTreeSet::from_iter(terms.counters.iter().map(|counter| &counter.resource));
+    let mut changes = Vec::new();
+    for (index, rows) in old.rows.iter().zip(&new.rows).map(<[&Row; 2]>::from).enumerate() {
+        for &resource in &resources {
+            let counters = terms.counters.iter().filter(|counter| counter.resource == *resource);
+            let cells =
+                |counter: &Counter| Some([rows[0].cells.get(&counter.name)?, rows[1].cells.get(&counter.name)?]);
+            let cells = Vec::from_iter(counters.filter_map(|counter| Some((counter, cells(counter)?))));
+            let pair = Pair { sizes: [&old.sizes, &new.sizes], cells, explained: rows[1].explained };
+            for higher in [NEW, OLD] {
+                let Some(gap) = pair.gap(higher, terms.tolerance.unwrap_or(TOLERANCE)) else { continue };
+                let mut change = Change {
+                    row: index,
+                    op: rows[1].op.clone(),
+                    axis: new.axis().to_owned(),
+                    resource: resource.clone(),
+                    ..gap
+                };
+                if change.verdict == Verdict::Dearer && terms.accepted.iter().any(|it| it.allows(&change)) {
+                    change.verdict = Verdict::Accepted;
+                }
+                changes.push(change);
+            }
+        }
+    }
+    changes
+}
+
+/// A fixed rise is no change in an op that scans: a hash is dearer than a search of three items, and far cheaper on
+/// the whole. So this drops those that are small beside a scan that has gone, or one that all forms of the op made.
+pub(crate) fn net<T>(mut changes: Vec<(T, Change)>, old: &[&Trial], counters: &[Counter]) -> Vec<(T, Change)> {
+    let savings = changes.iter().map(|(_, change)| change).filter(|change| !change.is_a_rise() && change.grows);
+    let savings = Vec::from_iter(savings.cloned());
+    changes.retain(|(_, rise)| {
+        let saved = savings.iter().filter(|saving| (&saving.op, &saving.resource) == (&rise.op, &rise.resource));
+        let mut scans = saved.map(Change::amount).chain(old.iter().filter_map(|trial| scan(trial, rise, counters)));
+        !rise.is_a_rise() || rise.grows || !scans.any(|scan| rise.amount() < (SAME - 1.0) * scan)
+    });
+    changes
+}
+
+/// What the op of `change` costs at the horizon, if each of its rows at least doubles with both of the last two sizes.
+fn scan(trial: &Trial, change: &Change, counters: &[Counter]) -> Option<f64> {
+    let top = trial.sizes.len().checked_sub(1).filter(|top| *top >= 2 && trial.role == Role::Lead)?;
+    let of_row = |row: &Row| {
+        let own = counters.iter().filter(|counter| counter.resource == change.resource);
+        let cost = |at: usize| {
+            own.clone().filter_map(|counter| Some(weight(counter) * row.cells.get(&counter.name)?.costs.get(at)?)).sum()
+        };
+        let [first, second, last]: [f64; 3] = [top - 2, top - 1, top].map(cost);
+        if second >= 2.0 * first && last >= 2.0 * second { last * HORIZON / trial.sizes[top] as f64 } else { 0.0 }
+    };
+    trial.rows.iter().filter(|row| row.op == change.op).map(of_row).reduce(f64::min)
+}
+
+const OLD: usize = 0;
+const NEW: usize = 1;
+
+/// One row on one resource, in both profiles.
+struct Pair<'a> {
+    sizes: [&'a [usize]; 2],
+    cells: Vec<(&'a Counter, [&'a Cell; 2])>,
+    explained: bool,
+}
+
+impl Pair<'_> {
+    /// How far the side `higher` is above the other, if it is.
+    fn gap(&self, higher: usize, tolerance: f64) -> Option<Change> {
+        if self.cells.iter().any(|(_, cells)| cells[OLD].costs.is_empty()) {
+            return self.gap_in_class(higher).or_else(|| self.gap_in_least(higher, tolerance));
+        }
+        // While a curve is in doubt, a change counts if it shows whichever way that goes.
+        let readings =
+            [false, true].into_iter().filter_map(|doubts_grow| self.gap_in_cost(higher, tolerance, doubts_grow));
+        readings.max_by(|ours, theirs| ours.verdict.cmp(&theirs.verdict).then(ours.factor.total_cmp(&theirs.factor)))
+    }
+
+    fn gap_in_cost(&self, higher: usize, tolerance: f64, doubts_grow: bool) -> Option<Change> {
+        let classes = |cells: [&Cell; 2]| {
+            cells.map(|cell| if cell.is_sure || doubts_grow { cell.class } else { cell.class.min(Class::Log) })
+        };
+        let costs = |cells: [&Cell; 2]| {
+            let mut classes = classes(cells);
+            // Two curves of one shape must not be led apart because a class ends between them.
+            let [lower_bend, higher_bend] = [1 - higher, higher].map(|side| self.bend(side, cells[side]));
+            if ALIKE * lower_bend >= higher_bend {
+                classes = classes.map(|class| class.max(classes[higher]));
+            }
+            Some([OLD, NEW].map(|side| self.at_horizon(side, cells[side], classes[side])))
+        };
+        self.weigh(higher, tolerance, costs, classes)
+    }
+
+    /// A record of an earlier format has this in place of curves.
+    fn gap_in_least(&self, higher: usize, tolerance: f64) -> Option<Change> {
+        let costs = |cells: [&Cell; 2]| Some([cells[OLD].least?, cells[NEW].least?]);
+        let change = self.weigh(higher, tolerance, costs, |cells| [cells[OLD].class; 2])?;
+        (change.verdict == Verdict::Dearer).then_some(Change { grows: false, ..change })
+    }
+
+    fn weigh(
+        &self,
+        higher: usize,
+        tolerance: f64,
+        costs: impl Fn([&Cell; 2]) -> Option<[f64; 2]>,
+        classes: impl Fn([&Cell; 2]) -> [Class; 2],
+    ) -> Option<Change> {
+        let lower = 1 - higher;
+        let weighed = |&(counter, cells): &(_, _)| {
+            Some((counter, classes(cells), costs(cells)?.map(|cost| cost * weight(counter))))
+        };
+        let parts = Vec::from_iter(self.cells.iter().filter_map(weighed));
+        let total = [OLD, NEW].map(|side| parts.iter().map(|(.., costs)| costs[side]).sum::<f64>());
+        let rise = |costs: &[f64; 2]| costs[higher] - costs[lower];
+        let &(counter, classes, _) = parts.iter().max_by(|ours, theirs| rise(&ours.2).total_cmp(&rise(&theirs.2)))?;
+        let exceeds = |factor: f64| total[higher] > factor * total[lower].max(f64::MIN_POSITIVE) + floor(counter);
+        // A tolerance is for constant factors, and allows no worse class.
+        let is_steeper = classes[higher] > classes[lower].max(Class::Log);
+        let tolerance = if is_steeper { tolerance.min(TOLERANCE) } else { tolerance };
+        let verdict = match higher {
+            NEW if exceeds(tolerance) => Verdict::Dearer,
+            NEW if exceeds(SAME) => Verdict::More,
+            OLD if exceeds(SAME) => Verdict::Less,
+            _ => return None,
+        };
+        let factor = (total[higher] + floor(counter)) / (total[lower] + floor(counter)).max(f64::EPSILON);
+        Some(Change { costs: total, factor, ..change(counter, classes, verdict) })
+    }
+
+    /// Work may show on other counters in another build, so the worst class of the resource counts.
+    fn gap_in_class(&self, higher: usize) -> Option<Change> {
+        let worst = |side: usize| {
+            self.cells.iter().max_by_key(|(counter, cells)| (cells[side].class, counter.unit != Unit::Byte))
+        };
+        let classes = [worst(OLD)?.1[OLD].class, worst(NEW)?.1[NEW].class];
+        let harmless = if self.explained { Class::Linear } else { Class::Log };
+        let verdict = if higher == NEW { Verdict::Dearer } else { Verdict::Less };
+        (classes[higher] > classes[1 - higher].max(harmless)).then_some(change(worst(higher)?.0, classes, verdict))
+    }
+
+    /// The index of the largest size that both sides have.
+    fn top(&self, side: usize) -> usize {
+        let others = self.sizes[1 - side];
+        self.sizes[side].iter().rposition(|&size| size <= 2 * others[others.len() - 1]).unwrap_or(0)
+    }
+
+    /// How many times the rise before it the last rise is, as far as that can tell classes apart.
+    fn bend(&self, side: usize, cell: &Cell) -> f64 {
+        let [.., first, second, last] = cell.costs[..=self.top(side)] else { return 0.0 };
+        ((last - second) / (second - first).max(f64::EPSILON)).min(16.0)
+    }
+
+    /// Where a curve of this class leads.
+    fn at_horizon(&self, side: usize, cell: &Cell, class: Class) -> f64 {
+        let (sizes, top) = (self.sizes[side], self.top(side));
+        let power = match class {
+            _ if top == 0 => return cell.costs[top],
+            Class::Flat | Class::Log => return cell.costs[top],
+            Class::Root => 0.5,
+            Class::Linear => 1.0,
+            Class::Worse => 2.0,
+        };
+        let [lower, upper, horizon] = [sizes[top - 1] as f64, sizes[top] as f64, HORIZON].map(|size| size.powf(power));
+        let slope = (cell.costs[top] - cell.costs[top - 1]).max(0.0) / (upper - lower).max(f64::EPSILON);
+        cell.costs[top] + slope * (horizon - upper).max(0.0)
+    }
+}
+
+/// Of no row yet.
+fn change(counter: &Counter, classes: [Class; 2], verdict: Verdict) -> Change {
+    Change {
+        row: 0,
+        op: String::new(),
+        axis: String::new(),
+        resource: counter.resource.clone(),
+        verdict,
+        costs: [0.0; 2],
+        factor: 1.0,
+        counter: counter.name.clone(),
+        classes,
+        grows: classes[if verdict == Verdict::Less { OLD } else { NEW }] > Class::Log,
+    }
+}
+
+#[cfg(test)]
+mod tests;

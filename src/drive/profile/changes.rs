@@ -1,0 +1,87 @@
+//! Measures a profile beside an earlier one, and then only what it takes to confirm how they differ.
+
+use super::Profiler;
+use crate::cost::{self, Change, Climb, Inquiry, Role, Terms, Trial, Verdict};
+use crate::data::{Class, Result};
+use crate::drive::findings::Findings;
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::drive) enum Confirm {
+    /// That is enough for a verdict.
+    OneOfEachSort,
+    /// An acceptance must cover them all.
+    EveryDearerRow,
+}
+
+pub(in crate::drive) struct Changes {
+    /// The old trial and the new, by the index of their climb. One in which a subject failed has none.
+    pub trials: BTreeMap<usize, [Trial; 2]>,
+    /// Each with the index of its climb.
+    pub confirmed: Vec<(usize, Change)>,
+}
+
+impl Profiler<'_> {
+    /// Against what was `recorded` of each climb, or else against the first build.
+    pub fn changes(
+        &mut self,
+        findings: &mut Findings<'_>,
+        recorded: Option<&[Trial]>,
+        terms: Terms<'_>,
+        confirm: Confirm,
+    ) -> Result<Changes> {
+        let first = |_, climb: &Climb| climb.usual_height().err();
+        // Without some of its ops, a trial would not be the one that was recorded.
+        if recorded.is_some() { self.measure(first) } else { self.measure_what_runs(findings, first) }?;
+        let mut changes = Changes { trials: BTreeMap::new(), confirmed: Vec::new() };
+        let mut suspected = Vec::new();
+        for (index, climb) in self.climbs.iter().enumerate().filter(|(_, climb)| climb.failure.is_none()) {
+            let inquiry = Inquiry { climb, recorded: recorded.map(|trials| &trials[index]), terms };
+            let Ok(trials) = inquiry.first_look() else { continue };
+            suspected.extend(inquiry.changes(&trials).into_iter().map(|change| (index, change)));
+            changes.trials.insert(index, trials);
+        }
+        if recorded.is_some() {
+            suspected.retain(|(_, change)| change.is_a_rise() || !changes.still_scans(change));
+        }
+        while !suspected.is_empty() {
+            // The user knows the declared axes, and a lead has been climbed already.
+            let rank = |index: usize| (!self.climbs[index].case.is_derived(), self.climbs[index].role == Role::Lead);
+            let mut chosen = BTreeSet::from_iter(cost::most_telling(&suspected, &changes.confirmed, rank));
+            if confirm == Confirm::EveryDearerRow {
+                chosen.extend(suspected.iter().filter(|(_, change)| change.verdict == Verdict::Dearer).map(|it| it.0));
+            }
+            if chosen.is_empty() {
+                break;
+            }
+            self.measure(|index, climb| {
+                let inquiry = Inquiry { climb, recorded: recorded.map(|trials| &trials[index]), terms };
+                let (confirmed, trials) = match chosen.contains(&index).then(|| inquiry.confirmed())? {
+                    Ok(outcome) => outcome,
+                    Err(rung) => return Some(rung),
+                };
+                changes.confirmed.extend(confirmed.into_iter().map(|change| (index, change)));
+                changes.trials.insert(index, trials);
+                None
+            })?;
+            suspected.retain(|(index, _)| !chosen.contains(index));
+        }
+        // What failed on the way up is not confirmed, and must not pass for unchanged.
+        changes.trials.retain(|&index, _| self.climbs[index].failure.is_none());
+        if recorded.is_none() {
+            self.measure_what_runs(findings, |_, _| None)?;
+        }
+        changes.confirmed.sort_by_key(|(index, change)| (*index, change.row));
+        let old = Vec::from_iter(changes.trials.values().map(|[old, _]| old));
+        Ok(Changes { confirmed: cost::net(changes.confirmed, &old, terms.counters), ..changes })
+    }
+}
+
+impl Changes {
+    /// Whether the op of `change` is worse than logarithmic in some new trial along its axis.
+    fn still_scans(&self, change: &Change) -> bool {
+        let along = self.trials.values().map(|[_, new]| new).filter(|trial| trial.axis() == change.axis);
+        let mut rows = along.flat_map(|trial| &trial.rows).filter(|row| row.op == change.op);
+        rows.any(|row| row.cells.get(&change.counter).is_some_and(|cell| cell.class > Class::Log))
+    }
+}

@@ -1,0 +1,83 @@
+//! The trials of a new profile, and their first few sizes.
+
+use super::Profiler;
+use crate::cost::{self, Climb, Role};
+use crate::data::text::{grouped, listed};
+use crate::data::{Axis, Case, Result};
+use crate::drive::findings::Findings;
+use crate::drive::{Target, axes};
+use crate::generate::Recipe;
+use std::collections::BTreeSet;
+
+/// Along each axis: one for each order of the kinds.
+const LEAST_TRIALS: u64 = 2;
+/// Beside declared axes, which may load in bulk, a derived one goes no further than this. There is none if a
+/// declared one has to end below the second number, since the ops are then too dear.
+const LARGEST_BESIDE_DECLARED: usize = 4_096;
+const LEAST_DECLARED: usize = 256;
+/// With no axis, costs are taken from so many cases of the search.
+const PLAIN_CASES: u64 = 8;
+
+/// Trials along the declared axes and those that can be derived. If there is no axis, cases with no bystanders.
+pub(in crate::drive) fn draw(target: Target<'_>, seed: u64, remarks: &mut Vec<String>) -> Result<Vec<Case>> {
+    let suite = target.suite;
+    let mut recipes = Vec::new();
+    for axis in all_axes(target, remarks)? {
+        // Each placement of a derived axis has trials of its own.
+        let trials = suite.defaults.trials.div_ceil(if axis.derived.is_some() { 2 } else { 1 }).max(LEAST_TRIALS);
+        recipes.extend((0..trials).map(|number| Recipe::Trial { seed, axis: axis.clone(), number }));
+    }
+    if recipes.is_empty() {
+        recipes.extend((0..PLAIN_CASES).map(|index| Recipe::Plain { seed, index }));
+    }
+    match axes::steady_trials(target, axes::Keys::Any)? {
+        Some(Ok(steady)) => recipes.extend(steady.into_iter().map(Recipe::Given)),
+        Some(Err(why)) => remarks.push(format!("Leaks were not looked for: {why}.")),
+        None => {}
+    }
+    recipes.iter().map(|recipe| recipe.case(suite)).collect()
+}
+
+fn all_axes(target: Target<'_>, remarks: &mut Vec<String>) -> Result<Vec<Axis>> {
+    let declared = target.suite.declared_axes();
+    if let Some(Axis { name, largest, .. }) = declared.iter().find(|axis| axis.largest < LEAST_DECLARED) {
+        remarks.push(format!("No axis was derived, since `{name}` ends at {}.", grouped(*largest as u64)));
+        return Ok(declared);
+    }
+    let axes::DerivedAxes { mut grown, dead } = axes::derive(target, axes::Keys::Any)?;
+    if declared.is_empty() {
+        remarks.extend(
+            (!dead.is_empty())
+                .then(|| format!("These did not grow the state, so they are no axes: {}.", listed(&dead))),
+        );
+        remarks.extend(grown.is_empty().then(|| "No axis could be derived. Add an `.axis(…)`.".to_owned()));
+    } else {
+        grown.retain(|axis| declared.iter().all(|other| other.name != axis.name));
+        grown.iter_mut().for_each(|axis| axis.largest = axis.largest.min(LARGEST_BESIDE_DECLARED));
+    }
+    Ok([declared, grown].concat())
+}
+
+impl Profiler<'_> {
+    /// Measures `trials` at their small sizes, and chooses the leads.
+    pub fn start(&mut self, findings: &mut Findings<'_>, trials: &[Case]) -> Result<()> {
+        self.add(findings, trials.iter().map(Case::to_text).collect(), Role::Side)?;
+        // The axes that a suite declares are those that its data grows along.
+        let has_declared = !self.target().suite.axes.is_empty();
+        let climbs = |case: &Case<String>| !case.is_steady() && case.is_derived() != has_declared;
+        let cases = self.climbs.iter().map(|climb| &climb.case);
+        for axis in BTreeSet::from_iter(cases.filter(|case| climbs(case)).map(|case| case.axis().to_owned())) {
+            cost::choose_leads(self.climbs.iter_mut().filter(|climb| climb.case.axis() == axis).collect());
+        }
+        Ok(())
+    }
+
+    pub fn add_echoes(&mut self, findings: &mut Findings<'_>) -> Result<()> {
+        self.add(findings, cost::echoes(&self.climbs, &self.target().suite.counters), Role::Echo)
+    }
+
+    fn add(&mut self, findings: &mut Findings<'_>, cases: Vec<Case<String>>, role: Role) -> Result<()> {
+        self.climbs.extend(cases.into_iter().map(|case| Climb::new(case, role, self.builds.len())));
+        self.measure_what_runs(findings, |_, climb| climb.glance(0).err())
+    }
+}
