@@ -354,8 +354,8 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         self
     }
 
-    /// How many times what the cost record has an op may cost: 4 unless set. Raise it for noisy counters, or pass
-    /// `f64::INFINITY` to be held to the growth classes alone.
+    /// How many times as much an op may cost as in the cost record, the base or a saved comparison: 2 unless set.
+    /// With `f64::INFINITY`, only a worse class fails.
     pub fn cost_tolerance(mut self, factor: f64) -> Self {
         self.pending.parts.defaults.tolerance = Some(factor);
         self

@@ -27,6 +27,7 @@ impl Pending {
 
     pub fn finish(mut self) -> Suite {
         self.parts.counters = self.probes.iter().flat_map(|probe| probe.typed_counters()).collect();
+        self.parts.asked_counters = self.parts.counters.len();
         let identity = crate::subject::Identity::of(&self.parts, self.types.finish());
         Suite::new(identity, self.parts.former_names.clone(), move || self.with_probes())
     }

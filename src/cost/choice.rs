@@ -19,7 +19,10 @@ const OPS_OF_A_KIND: usize = 2;
 /// The labels whose cost rises like a scan's, each with how many times as high it ends. The steepest come first.
 pub(crate) fn steep_ops(measured: &[&Measurement], warm_up: usize) -> Vec<(Label, f64)> {
     let mut steep = Vec::new();
-    for trend in trends(measured, warm_up).iter().filter(|_| measured.len() >= SCREEN) {
+    if measured.len() < SCREEN {
+        return steep;
+    }
+    for trend in trends(measured, warm_up) {
         let gain = trend.costs[SCREEN - 1] / trend.costs[0].max(1.0);
         let curve = trend.curve();
         if curve.ends_steeply(trend.series.allowed) && (gain >= SUSPECT_GAIN || curve.increment(SCREEN - 1) >= FLOOR) {

@@ -172,7 +172,7 @@ impl Climb {
                 let plain = own.iter().any(|(_, explained)| !explained);
                 steps.extend(own.iter().filter(|(_, explained)| !plain || !explained).map(|(step, _)| step));
             }
-            // Nothing is counted in a suite that has lost its counters.
+            // Of a steady trial only the last op is judged.
             steps.retain(|&step| top.get(step).is_some_and(|op| op.allowed.iter().any(Option::is_some)));
             let Some(&first) = steps.first() else { return Row { op: row.op.clone(), ..Row::default() } };
             let cell = |(index, counter): (usize, &Counter)| {

@@ -162,7 +162,7 @@ impl Growth {
 
     /// Of several counters that grow, the one to name is the highest in this order.
     pub fn plainness(&self) -> impl Ord + use<> {
-        (self.found, self.counter.unit != Unit::Byte, self.rise() as u64)
+        (self.found, self.counter.is_budgeted, self.counter.unit != Unit::Byte, self.rise() as u64)
     }
 
     /// How much the mean cost rose from the first size to the last.

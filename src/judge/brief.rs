@@ -11,6 +11,8 @@ pub(crate) struct Brief<'a> {
     pub size: Option<usize>,
     /// The bystanders are steady, so only what is held gets a class.
     pub is_steady: bool,
+    /// Other tests run in this process. A suite with probes of its own is then held to no counter that sees them.
+    pub is_shared: bool,
     pub lenience: &'a Lenience,
     /// Whether a mismatch is to hold both answers whole.
     pub whole_answers: bool,

@@ -287,7 +287,9 @@ impl<'a> Review<'a> {
     fn measure(&self, view: &View<'_>, cost: &Cost) -> std::result::Result<MeasuredOp, Fault> {
         let (suite, label) = (self.suite, self.suite.label(view.op()));
         let answer = self.describe(Side::Candidate, view.index, view.answer(), Digest::of)?;
-        let allowed = |counter: &Counter| match self.brief.standard {
+        let judged = if self.brief.is_shared && suite.asked_counters > 0 { suite.asked_counters } else { usize::MAX };
+        let allowed = |(index, counter): (usize, &Counter)| match self.brief.standard {
+            _ if index >= judged => None,
             _ if counter.is_level() != self.brief.is_steady => None,
             Standard::Contract(axis) => {
                 Some(self.brief.lenience.class(label.kind, counter, cost.class(counter, axis?)?))
@@ -299,7 +301,7 @@ impl<'a> Review<'a> {
             label,
             // No probe is read where only answers matter.
             counts: if view.counts().is_empty() { vec![0; suite.counters.len()] } else { view.counts().to_vec() },
-            allowed: suite.counters.iter().map(allowed).collect(),
+            allowed: suite.counters.iter().enumerate().map(allowed).collect(),
             answer_size: answer
                 .size()
                 .saturating_add(suite.size.as_ref().filter(|_| !view.answer().is_done()).map_or(0, |size| size(view))),

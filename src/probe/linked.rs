@@ -5,7 +5,7 @@ use super::event::Event;
 use super::runtime::Runtime;
 use crate::data::{Counter, Resource, Unit};
 
-const COUNTERS: [(&str, Resource, Unit, Event); 5] = [
+static COUNTERS: [(&str, Resource, Unit, Event); 5] = [
     ("library.blocks", Resource::Cpu, Unit::Block, Event::LibraryBlock),
     ("mem.moved_bytes", Resource::Cpu, Unit::Byte, Event::Moved),
     ("mem.compared_bytes", Resource::Cpu, Unit::Byte, Event::Compared),
@@ -14,7 +14,7 @@ const COUNTERS: [(&str, Resource, Unit, Event); 5] = [
 ];
 
 pub(super) fn counters() -> Vec<Counter> {
-    COUNTERS.map(|(name, resource, unit, _)| Counter::of(resource, name, unit)).into()
+    COUNTERS.iter().map(|(name, resource, unit, _)| Counter::of(resource.clone(), name, *unit)).collect()
 }
 
 pub(super) struct Linked(pub &'static Runtime);
@@ -33,6 +33,9 @@ impl Probe for Linked {
     }
 
     fn read(&mut self, totals: &mut [u64]) {
-        totals.iter_mut().zip(COUNTERS).for_each(|(total, (.., event))| *total = self.0.total(event));
+        // By reference, since what this copies counts as the op's.
+        for (index, (.., event)) in COUNTERS.iter().enumerate() {
+            totals[index] = self.0.total(*event);
+        }
     }
 }

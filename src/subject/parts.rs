@@ -57,6 +57,8 @@ pub(crate) struct Parts {
     pub counters: Vec<Counter>,
     /// Those of them that are read from the candidate.
     pub own_counters: Vec<OwnCounter>,
+    /// How many of the first counters are of the probes that the suite has added.
+    pub asked_counters: usize,
     /// How many of the first counters are read around every op.
     pub cheap_counters: usize,
     /// Set once the suite's code has asked for one of the others, which are then always read too.
@@ -197,6 +199,7 @@ impl Parts {
             meter: Meter::new(Vec::new()).into(),
             counters: Vec::new(),
             own_counters: Vec::new(),
+            asked_counters: 0,
             cheap_counters: 0,
             needs_dear_counters: Cell::new(false),
             shape: None,

@@ -331,7 +331,8 @@ impl<'a> Examiner<'a> {
         candidate: History,
     ) -> Result<Option<Failure>> {
         let (standard, lenience, whole_answers) = (Standard::Survey(None), Lenience::NONE, self.whole_answers);
-        let brief = Brief { standard, size: None, is_steady: false, lenience, whole_answers, asked: &[] };
+        let brief =
+            Brief { standard, size: None, is_steady: false, is_shared: false, lenience, whole_answers, asked: &[] };
         let handling = self.handling(None, self.candidate);
         let review = Review::new(self.suite, script, brief, self.executor.scratch(), &handling);
         let judged = review.finish(expected, candidate, &mut Tally::default()).transpose()?;
@@ -358,6 +359,7 @@ impl<'a> Examiner<'a> {
             standard,
             size,
             is_steady: self.is_steady,
+            is_shared: executor.process == Process::Shared,
             lenience: self.lenience,
             whole_answers: self.whole_answers,
             asked: self.asked,

@@ -211,7 +211,7 @@ fn random_answers_make_no_axes_and_hide_none_that_takes_two_ops() {
 fn a_survey_that_is_out_of_time_gives_the_rows_that_it_has() {
     let survey =
         jobs().survey(&settings("none".as_ref()).time(std::time::Duration::from_nanos(1))).unwrap()[0].to_string();
-    assert_says(&survey, "reached its limit of 1ns after 1 of ");
+    assert_says(&survey, "reached its limit of 1ns, so larger sizes may show more");
     assert_says(&survey, "CountOpen");
 }
 

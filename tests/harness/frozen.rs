@@ -51,12 +51,23 @@ fn a_derived_axis_of_version_1_loads_the_same_keys() {
 fn a_cost_record_of_version_2_holds_a_run_to_its_classes_and_costs() {
     let run = |toy: Toy| toy.build().run(&settings(&frozen("../2")).save(false).ops(100)).unwrap();
     let within = run(scanning(|op| matches!(op, Op::Remove(_))));
-    assert!(within.passed() && !within.to_string().contains("only its witnesses"), "{within}");
-    assert_says(&within, "cost record: 20 rows checked");
+    assert!(within.passed() && !within.to_string().contains("To mend that"), "{within}");
+    assert_says(&within, "cost record: 90 rows checked");
     let worse = run(scanning(|op| matches!(op, Op::Get(_) | Op::Remove(_))));
     assert_says(the_finding(&worse), "`Get` is recorded as flat in `keys`, but it is linear.");
     let dearer = the_finding(&run(on_get(|_| 100)));
     assert_eq!((dearer.kind(), dearer.op_kind()), (Kind::Budget, Some("Get")));
+}
+
+#[test]
+fn a_cost_record_of_version_3_holds_a_run_to_its_curves() {
+    let run = |toy: Toy| toy.build().run(&settings(&frozen("../3")).save(false).ops(100)).unwrap();
+    let removing =
+        |slope: u64| costing(move |map, op| 1 + slope * map.len() as u64 * u64::from(matches!(op, Op::Remove(_))));
+    let within = run(removing(1));
+    assert!(within.passed() && within.to_string().contains(" rows checked"), "{within}");
+    let steeper = the_finding(&run(removing(3)));
+    assert_eq!((steeper.kind(), steeper.op_kind()), (Kind::Budget, Some("Remove")));
 }
 
 #[test]

@@ -174,6 +174,6 @@ fn a_default_run_climbs_both_of_two_axes() {
     let suite = on_get(|n| u64::from(n.max(1).ilog2())).axis("removed", removed).contract(|_| Cost::log()).ops(50_000);
     let report = run_seed(&suite.build(), 1);
     assert!(report.passed(), "{report}");
-    assert_says(&report, "largest sizes: keys ");
+    assert_says(&report, " keys 4,");
     assert_says(&report, ", removed ");
 }

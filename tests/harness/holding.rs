@@ -40,9 +40,9 @@ fn memory_or_a_file_that_grows_while_the_data_does_not_is_a_finding() {
 }
 
 #[test]
-fn a_suite_with_counters_of_its_own_is_held_to_those_alone() {
+fn a_suite_with_counters_of_its_own_may_not_leak_either() {
     let own = || suite(remembers_misses).probe(probe::allocations());
-    passes(own().build());
+    assert_eq!(finds(own().build()).counter(), Some("held.memory_bytes"));
     assert_eq!(finds(own().probe(probe::held()).build()).counter(), Some("held.memory_bytes"));
 }
 

@@ -18,6 +18,8 @@ mod changes;
 mod confined;
 mod conventions;
 mod corpus;
+#[cfg(target_os = "linux")]
+mod cost;
 mod counters;
 mod depth;
 #[cfg(target_os = "linux")]

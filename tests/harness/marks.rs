@@ -56,7 +56,7 @@ fn suite(bugs: &[Bug]) -> Suite {
         .invariant(|store: &Store| !store.is_broken)
         .counter("visits", visits)
         .axis("rows", load)
-        .contract(|_| Cost::log())
+        .contract(|_| Cost::log().on("visits"))
         .trials(if std::thread::current().name().unwrap().contains(GROWTH_TEST) { 2 } else { 0 })
         .ops(8_000)
         .build()

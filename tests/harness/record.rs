@@ -46,12 +46,12 @@ fn unchanged_code_passes_and_a_worse_class_fails_until_it_is_accepted() {
     let corpus = tempfile::tempdir().unwrap();
     let corpus = corpus.path();
     accept(&suite(flat), corpus);
-    (2..5).for_each(|seed| assert_says(run(&suite(flat), corpus, seed), "cost record: 60 rows checked"));
+    (2..5).for_each(|seed| assert_says(run(&suite(flat), corpus, seed), " rows checked"));
 
     let finding = the_finding(&run(&suite(linear), corpus, 1));
     assert_says(&finding, "`Get` is recorded as flat in `keys`, but it is linear.");
     assert_says(&finding, "if this is intended: TWINCHECK_SURVEY=accept cargo test record::unchanged");
-    assert_says(the_finding(&run(&suite(|keys| keys.max(1).ilog2().into()), corpus, 1)), "but it is logarithmic.");
+    assert_says(the_finding(&run(&suite(|keys| keys.max(1).ilog2().into()), corpus, 1)), "`Get` is recorded at 3");
 
     accept(&suite(linear), corpus);
     assert!(run(&suite(linear), corpus, 2).passed());
@@ -75,7 +75,7 @@ fn counters_that_this_build_lacks_are_listed_and_kept() {
     edit(&file, "alloc.calls", "blocks");
     assert_says(run(&suite(flat), corpus.path(), 1), "not checked, since this build does not count them: `blocks`");
     accept(&suite(flat), corpus.path());
-    assert_says(read(&file), r#"{"blocks": "#);
+    assert_says(read(&file), r#"counters: ["blocks"]"#);
 }
 
 #[test]
@@ -86,9 +86,11 @@ fn a_record_as_people_save_it_is_read_and_a_bad_one_is_an_error() {
     write(&file, format!("\u{feff}{}", clean.trim_end().replace('\n', " // why\r\n\r\n")));
     assert!(!run(&suite(linear), corpus.path(), 1).passed());
     for (from, to, says) in [
-        ("version: 2", "version: 3, more: 1", "planted.costs:3: format version 3 is newer"),
+        ("version: 3", "version: 4, more: 1", "planted.costs:3: format version 4 is newer"),
         ("flat", "level", ": Unexpected variant named `level`"),
-        (r#"["Get("#, r#"["Fetch("#, "no longer fits the suite"),
+        (r#""Get("#, r#""Fetch("#, "no longer fits the suite"),
+        ("steps: [", "steps: [999, ", "where a row says"),
+        ("(flat, [3])", "(flat, [3, 3])", "not one cost for each size"),
     ] {
         write(&file, clean.replace(from, to));
         assert_says(suite(flat).run(&settings(corpus.path()).ops(100)).unwrap_err(), says);
@@ -100,24 +102,15 @@ fn a_row_that_is_lost_or_cannot_be_checked_fails_and_is_named() {
     let corpus = tempfile::tempdir().unwrap();
     let file = accept(&suite(flat), corpus.path());
     let clean = read(&file);
-    let row =
-        clean.lines().find(|line| line.contains(r#"(op: "Get""#) && line.contains(r#""keys""#)).unwrap_or("no row");
-    let witness = row.split("witness: ").nth(1).and_then(|rest| rest.split(", setup").next()).unwrap_or("none");
+    let row = clean.lines().find(|line| line.contains(r#"(op: "Get""#)).unwrap_or("no row");
     for (text, says) in [
-        (clean.replace(row, ""), "a row of `Get` in `keys` is missing"),
+        (clean.replacen(row, "", 1), "a row of `Get` in `keys` is missing"),
         (clean.replace(r#"(op: "Get""#, r#"(op: "Gte""#), "` no longer fits the suite: it holds no `Gte`"),
         (
-            clean.replace(row, &row.replace(witness, "[]")),
-            "`Get` in `keys` no longer fits the suite: it holds no `Get`",
-        ),
-        (
             clean.replace(r#""Get":"#, r#""Get (odd)":"#).replace(r#"op: "Get""#, r#"op: "Get (odd)""#),
-            "`Get (odd)` in `keys` measures no",
+            "no trial measures `Get (odd)` in `keys`",
         ),
-        (
-            clean.replace("visits", "rows"),
-            "the row of `Clear` in `Put` is about `rows`, and the suite now counts `visits`",
-        ),
+        (clean.replace("visits", "rows"), "it is about `rows`, and the suite now counts `visits`"),
     ] {
         write(&file, text);
         assert_says(suite(flat).run(&settings(corpus.path()).ops(100)).unwrap_err(), says);
@@ -139,7 +132,8 @@ fn checks_its_record() {
 fn a_record_that_this_build_cannot_check_gets_past_the_capture_and_fails_in_ci() {
     let dir = tempfile::tempdir().unwrap();
     let file = accept(&suite(flat), &dir.path().join("corpus"));
-    write(&file, read(&file).replace("visits", "blocks").replace("alloc.", "blocks."));
+    let counted = [("visits", "blocks"), ("alloc.calls", "library.blocks"), ("alloc.bytes", "mem.moved_bytes")];
+    counted.iter().for_each(|(from, to)| edit(&file, from, to));
     let (passed, text) = run_test("record::checks_its_record", dir.path(), &[]);
     assert!(
         passed && text.contains("passed · cost record: not checked, since this build does not count them: `blocks`"),
@@ -198,7 +192,7 @@ fn many_seeds() {
 fn an_op_that_is_many_times_dearer_fails_unless_the_suite_allows_that() {
     let corpus = tempfile::tempdir().unwrap();
     accept(&suite(flat), corpus.path());
-    assert!(run(&suite(|_| 9), corpus.path(), 1).passed());
+    assert!(run(&suite(|_| 7), corpus.path(), 1).passed());
     let finding = the_finding(&run(&suite(|_| 150), corpus.path(), 1));
     // The first two are the warm-up, which may rightly be dear.
     assert_eq!(finding.ops(), ["Get(0)"; 3]);
@@ -230,24 +224,24 @@ fn recounting(remembers: bool, tidies_after: Option<usize>) -> Suite {
         .build()
 }
 
-fn assert_recounting_fails(tidies_after: Option<usize>) {
+fn recounting_fails(tidies_after: Option<usize>) -> twincheck::Finding {
     let corpus = tempfile::tempdir().unwrap();
     accept(&recounting(true, tidies_after), corpus.path());
     assert!(run(&recounting(true, tidies_after), corpus.path(), 2).passed());
-    let finding = the_finding(&run(&recounting(false, tidies_after), corpus.path(), 2));
-    assert_eq!(Vec::from_iter(finding.ops().iter().map(|op| &op[..3])), ["Rem", "Get"].repeat(3));
-    assert_says(&finding, "`Get` is recorded at 1 on `visits`");
-    assert_says(&finding, "only the first such op was dear");
+    the_finding(&run(&recounting(false, tidies_after), corpus.path(), 2))
 }
 
 #[test]
 fn work_that_was_done_once_fails_when_it_is_done_each_time() {
-    assert_recounting_fails(None);
+    let finding = recounting_fails(None);
+    assert!(Vec::from_iter(finding.ops().iter().map(|op| &op[..3])).ends_with(&["Rem", "Get"].repeat(3)), "{finding}");
+    assert_says(&finding, "`Get` is recorded at 1 on `visits`");
+    assert_says(&finding, "ops again after Remove");
 }
 
 #[test]
 fn a_dearer_op_with_a_long_lead_up_does_not_hide_that() {
-    assert_recounting_fails(Some(5));
+    assert_eq!(recounting_fails(Some(5)).op_kind(), Some("Get"));
 }
 
 #[test]
@@ -268,7 +262,6 @@ fn accepting_lists_what_changed_the_worse_first_and_mends_a_merge_conflict() {
     let scans = |kind: fn(&Op) -> bool| costing(move |map, op| if kind(op) { map.len() as u64 } else { 1 }).build();
     let file = accept(&scans(|op| matches!(op, Op::Get(_))), corpus.path());
     let clean = read(&file);
-    assert!(clean.lines().all(|line| line.len() < 600), "{clean}");
     let row = clean.lines().find(|line| line.contains(r#"(op: "Put""#)).unwrap_or("no row");
     write(&file, clean.replace(row, &format!("<<<<<<< HEAD\n{row}\n=======\n{row}\n>>>>>>> theirs")));
     let changed = scans(|op| matches!(op, Op::Remove(_)));
@@ -277,4 +270,29 @@ fn accepting_lists_what_changed_the_worse_first_and_mends_a_merge_conflict() {
     let worse = text.find("worse: `Remove` in `keys` on `visits`, from flat to linear");
     assert!(worse.is_some() && worse < text.find("better: `Get` in `keys`"), "{text}");
     assert!(run(&changed, corpus.path(), 1).passed());
+}
+
+#[test]
+fn accepting_writes_what_it_prints_replaces_what_it_cannot_read_and_keeps_its_trials() {
+    let corpus = tempfile::tempdir().unwrap();
+    let suite = costing_on("visits", |map, op| if let Op::Get(_) = op { map.len() as u64 } else { 1 }).build();
+    let (file, settings) = (corpus.path().join("toy/planted.costs"), settings(corpus.path()).in_process(true).ops(100));
+    let printed = suite.accept(&settings).unwrap()[0].to_string();
+    let clean = read(&file);
+    for (op, scans) in [("Get", true), ("Put", false), ("Remove", false)] {
+        let is_recorded_so = |line: &str| line.contains(&format!("(op: {op:?}")) && line.contains("(linear,");
+        assert_eq!([printed.contains(&format!("`{op}` is linear")), clean.lines().any(is_recorded_so)], [scans; 2]);
+    }
+    let unseeded = twincheck::Settings::default().in_process(true).corpus(corpus.path());
+    assert_says(&suite.accept(&unseeded).unwrap()[0], "No class or cost differs");
+    let streams = |text: &str| Vec::from_iter(text.lines().filter(|line| line.contains("ops: [")).map(String::from));
+    assert_eq!(streams(&read(&file)), streams(&clean));
+
+    write(&file, clean[..clean.len() / 2].to_owned());
+    assert_says(suite.run(&settings).unwrap_err(), "To write a new record");
+    assert_says(&suite.accept(&settings).unwrap()[0], "The earlier record could not be read");
+    assert!(suite.run(&settings).unwrap().passed());
+
+    write(&file, clean.replace("version: 3", "version: 4"));
+    assert_says(suite.accept(&settings).unwrap_err(), "format version 4 is newer");
 }

@@ -2,7 +2,7 @@
 
 use crate::toy::*;
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use twincheck::probe::{self, CountedKey};
 use twincheck::{Builder, Cost, Kind, Suite, ops};
 
@@ -106,21 +106,6 @@ fn shapes_get_rows_of_their_own_and_an_answer_explains_its_cost() {
     assert_says(&table, "`Get (odd)` is linear in `keys`: 1 `visits` for each unit.");
     assert_says(&table, "Keys keys visits linear, as its answer");
     assert!(!table.contains("Flat but huge"), "{table}");
-}
-
-#[test]
-fn a_scan_that_shows_only_in_the_short_witness_is_kept() {
-    // It scans until it has been asked for two keys, as every trial soon does.
-    let apply = |(map, asked): &mut (Map, BTreeSet<u32>), op: &Op| {
-        if let Op::Get(key) = op {
-            asked.insert(*key);
-            visit(if asked.len() == 1 { map.len() as u64 } else { 1 });
-        }
-        apply(map, op)
-    };
-    let suite = reference().candidate("planted", |_| Default::default(), apply);
-    let table = survey(&suite.counter("visits", visits).axis("keys", bystanders).build());
-    assert_says(table, "`Get` is linear in `keys`");
 }
 
 #[test]

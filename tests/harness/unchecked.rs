@@ -82,7 +82,7 @@ fn a_contract_that_needs_earlier_ops_is_judged_all_the_same() {
 
 #[test]
 fn trials_along_derived_axes_keep_to_the_budget_and_the_shard() {
-    let suite = with_fault(|_, _| visit(1)).counter("visits", visits).contract(|_| Cost::log()).build();
+    let suite = with_fault(|_, _| visit(1)).counter("visits", visits).contract(|_| Cost::log().on("visits")).build();
     let growth_ops = |ops| {
         let text = suite.run(&settings("no-such-corpus".as_ref()).ops(ops)).unwrap().to_string();
         text.split(" and ").nth(1).unwrap().split(' ').next().unwrap().replace(',', "").parse::<u64>().unwrap()

@@ -1,7 +1,7 @@
 //! Turns a confirmed change into a finding with a short case. Shrinking decides nothing: the run fails either way.
 
 use super::{Changes, Profiler};
-use crate::cost::{Change, Climb, HORIZON, Trial, Verdict};
+use crate::cost::{Change, Climb, HORIZON, Role, Rung, Trial, Verdict};
 use crate::data::text::{counted, grouped, measured};
 use crate::data::{Blamed, Case, Cause, Class, Failure, Result, Unit};
 use crate::drive::blame;
@@ -61,7 +61,7 @@ impl Dearer<'_> {
         let (target, change) = (findings.target, self.change);
         let (at, costs) = self.plainest_size();
         let (row, size) = (&self.trials[1].rows[change.row], self.trials[1].sizes[at]);
-        let measured = &self.climb.measured[self.climb.measured.len() - 1][&crate::cost::Rung { pass: 0, size }];
+        let measured = &self.climb.measured[self.climb.measured.len() - 1][&Rung { pass: 0, size }];
         let counter = target.suite.counter_index(&change.counter).expect("it was measured");
         let step = *row.steps.iter().max_by_key(|&&step| measured.ops[step].counts[counter]).expect("a row has ops");
         let mut case = target.suite.parse(&self.climb.case)?;
@@ -80,7 +80,10 @@ impl Dearer<'_> {
         let announce = |failure| target.announce(&against(target.finding(&case, failure)).announcement());
 
         let steeper = sought(Excess::Class(change.classes[0].max(Class::Log)));
-        if change.changes_class()
+        // With no base to ask, shrinking an echo would end at the first such op, which was always dear.
+        let can_shrink = self.climb.role != Role::Echo || self.profiler.builds.len() > 1;
+        if can_shrink
+            && change.changes_class()
             && let Some(failure) = failure_of(&case, &steeper)?
         {
             if findings.is_newly_dear(&failure) || findings.count_as_marked(&failure) {
@@ -102,7 +105,7 @@ impl Dearer<'_> {
         let warm_up = if self.profiler.builds.len() > 1 { 0 } else { self.climb.warm_up() };
         let higher = sought(Excess::Cost { most: costs[0].midpoint(costs[1]) as u64, warm_up });
         case.bystanders.iter_mut().for_each(|bystanders| bystanders.sizes = vec![size]);
-        let failure = if change.resource.is_held() { None } else { failure_of(&case, &higher)? };
+        let failure = if change.resource.is_held() || !can_shrink { None } else { failure_of(&case, &higher)? };
         let (case, mut finding) = match failure {
             Some(failure) => findings.settle_against(&higher, case, failure),
             None => (case.clone(), blame::add(target, target.finding(&case, plain.clone()))),

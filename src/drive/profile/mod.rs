@@ -45,6 +45,11 @@ impl<'a> Profiler<'a> {
         self.builds[self.builds.len() - 1]
     }
 
+    /// However late it is, there must be something to show.
+    fn must_stop(&self) -> bool {
+        (self.is_late)() && self.climbs.iter().any(|climb| climb.glance(0).is_ok())
+    }
+
     /// Measures, in all builds side by side, the size that `next` asks of each climb, until it asks for none.
     /// A climb in which a subject fails ends there.
     pub fn measure(&mut self, mut next: impl FnMut(usize, &Climb) -> Option<Rung>) -> Result<()> {
@@ -53,7 +58,7 @@ impl<'a> Profiler<'a> {
             open.retain(|&index| self.climbs[index].failure.is_none());
             let wanted =
                 Vec::from_iter(open.iter().filter_map(|&index| Some((index, next(index, &self.climbs[index])?))));
-            if wanted.is_empty() || (self.is_late)() {
+            if wanted.is_empty() || self.must_stop() {
                 return Ok(());
             }
             open = wanted.iter().map(|(index, _)| *index).collect();
@@ -65,7 +70,10 @@ impl<'a> Profiler<'a> {
             let requests = Vec::from_iter(wanted.iter().map(request));
             let send = |build: &Target<'a>| build.run.workers.all(build.terms, requests.clone().into_iter());
             let mut replies = Vec::from_iter(self.builds.iter().map(send));
-            for (done, &(index, rung)) in wanted.iter().enumerate().take_while(|_| !(self.is_late)()) {
+            for (done, &(index, rung)) in wanted.iter().enumerate() {
+                if self.must_stop() {
+                    return Ok(());
+                }
                 let climb = &mut self.climbs[index];
                 for (build, replies) in replies.iter_mut().enumerate() {
                     let reply = replies.next().expect("each request has a reply").1?;

@@ -34,8 +34,10 @@ pub(in crate::drive) fn accept(
         bail!("the survey of suite `{}` has no row to record. {}", survey.suite, survey.remarks.join(" "));
     }
     let (target, suite) = (profiler.target(), profiler.target().run.suite);
-    let trials = profiler.climbs.iter().filter_map(|climb| trial(target, climb, survey)).collect();
-    let counters = suite.counters.iter().map(|counter| counter.name.clone()).collect();
+    let trials = Vec::from_iter(profiler.climbs.iter().filter_map(|climb| trial(target, climb, survey)));
+    let is_measured =
+        |name: &String| trials.iter().flat_map(|trial| &trial.rows).any(|row| row.cells.contains_key(name));
+    let counters = Vec::from_iter(suite.counters.iter().map(|counter| counter.name.clone()).filter(is_measured));
     let mut profiles = vec![Profile { build: build().to_owned(), counters, trials }];
     for (index, mut profile) in earlier.into_iter().flat_map(|record| record.profiles).enumerate() {
         profile.trials.retain(|trial| corpus::fits(trial, suite).is_ok());

@@ -95,12 +95,15 @@ pub(super) fn check(findings: &mut Findings<'_>, report: &mut Report) -> Result<
     let mut record = read(target, &path)?;
     let mut warnings = left_out(target, &record);
     record.profiles.iter_mut().for_each(|profile| profile.retain(|name| suite.counter_index(name).is_some()));
-    let has_counted = |profile: &Profile| profile.rows().any(|(_, row)| row.cells.values().any(Cell::has_counted));
+    let has_counted = |profile: &Profile| {
+        let mut rows = profile.trials.iter().filter(|trial| !trial.case.is_steady()).flat_map(|trial| &trial.rows);
+        rows.any(|row| row.cells.values().any(Cell::has_counted))
+    };
     if !record.profiles.iter().any(has_counted) && target.settings.in_ci {
         let how = "Run it as it was recorded, such as with `cargo twincheck test`";
         return Err(Error::at(&path, format_args!("no row can be checked · {}. {how}", warnings.join(" · "))));
     }
-    record.profiles.retain(has_counted);
+    record.profiles.retain(|profile| !profile.trials.is_empty());
     let mend = |what| format!("cost record: {what}. To mend that: {}", how_to_accept(target));
     warnings.extend(record.shortcoming.map(mend));
     report.warnings.extend(warnings);

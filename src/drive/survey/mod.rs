@@ -192,6 +192,9 @@ fn worst(mut rows: Vec<Row>) -> Option<Row> {
         let class = Curve { sizes: &first.growth().sizes[..SCREEN], costs: &costs }.class_within(Class::Log);
         gentle.iter_mut().for_each(|row| row.class = class);
     }
-    // Growth that the answer explains is shown only if the op has no shape without it.
-    rows.into_iter().max_by_key(|row| (row.stands_out(), !row.explained, row.class, row.growth().dearest[SCREEN - 1]))
+    // Growth that the answer explains is shown only if the op has no form without it. After a `Clear` it is the same form.
+    let explained = rows.iter().filter(|row| row.explained).map(|row| row.witness.ops[row.step()].clone());
+    let explained = BTreeSet::from_iter(explained);
+    let is_narrow = |row: &Row| !explained.contains(&row.witness.ops[row.step()]);
+    rows.into_iter().max_by_key(|row| (row.stands_out(), is_narrow(row), row.class, row.growth().dearest[SCREEN - 1]))
 }

@@ -45,3 +45,11 @@ fn the_store_s_for_many_seeds() {
     let wasteful = ["no-page-index", "scanned-logs", "scanned-conflicts", "unbounded-rebuild", "all-sweeps"];
     each_turns_the_record_red(suite, &wasteful);
 }
+
+#[cfg(feature = "scan")]
+#[test]
+#[ignore = "a figure of the manual"]
+fn the_scan_s_for_many_seeds() {
+    let suite = twincheck_suites::scan::suite().contract(|_| Cost::any()).build();
+    each_turns_the_record_red(suite, &["always-mask", "eager-deletes", "no-pruning"]);
+}

@@ -1,5 +1,6 @@
 //! `cargo twincheck --against`, on small git repositories.
 
+mod accepted;
 mod as_it_was;
 mod copied;
 mod layouts;
@@ -185,53 +186,13 @@ fn an_optimization_is_reported_and_the_way_back_is_checked_on_request() {
 }
 
 #[test]
-fn a_worse_class_on_an_automatic_counter_fails_unless_the_op_is_cheaper_on_the_whole() {
-    let fills = [(GET, "std::hint::black_box(vec![1_u8; self.amounts.len()]); self.amounts.get(&account).copied()")];
-    let project = repository("traded", &[SCAN], "");
-    assert_says(&after(&project, &fills, ""), true, &["flat → linear in Put", "linear → flat in Put"]);
-
-    project.write("src/lib.rs", LEDGER);
-    project.commit();
-    assert_says(&after(&project, &fills, ""), false, &["`Get` was flat in `Put`, but it is linear"]);
-}
-
-#[test]
-fn a_rise_within_the_threshold_or_a_logarithm_on_an_automatic_counter_is_no_worse_class() {
-    let get = |steps: &str, bytes: &str| {
-        format!(
-            "let (n, log) = (self.amounts.len(), (self.amounts.len() + 1).ilog2() as usize);
-             (0..40 * log + {steps}).for_each(|step| {{ std::hint::black_box((step, n)); }});
-             std::hint::black_box(vec![1_u8; 100_000 + {bytes}]); {GET}"
-        )
-    };
-    let project = repository("steeper", &[(GET, &get("0", "0"))], "");
-    assert_says(&after(&project, &[(GET, &get("0", "4096 * log"))], ""), true, &["same answers"]);
-
-    let linear = get("n / 4", "0");
-    assert_says(&after(&project, &[(GET, &linear)], ""), false, &["`Get` was logarithmic in `Put`, but it is"]);
-    assert_says(&after(&project, &[(GET, &linear)], "--threshold 50"), true, &["more work, within the threshold"]);
-}
-
-#[test]
-fn work_that_moves_to_a_later_op_is_no_worse_class_but_a_saving_excuses_no_scan() {
-    const FILL: &str = "if self.is_cold.take() { self.amounts.keys().for_each(|key| { std::hint::black_box(key); }) }";
-    let get = format!("{FILL} {GET}");
-    let cached = |digest| {
-        vec![
-            ("file: PathBuf,", "file: PathBuf, is_cold: std::cell::Cell<bool>,"),
-            ("Ledger { file, amounts }", "Ledger { file, amounts, is_cold: false.into() }"),
-            (GET, &get[..]),
-            ("(0..100)", digest),
-        ]
-    };
-    // `Digest` drops a cache. In the base it also fills it again.
-    let eager = format!("self.is_cold.set(true); {FILL} (0..100)");
-    let (project, lazy) = (repository("moved", &cached(&eager), ""), cached("self.is_cold.set(true); (0..100)"));
-    // The mean cost of `Get` does rise.
-    assert_says(&after(&project, &lazy, "--threshold 30"), true, &["same answers", "linear → flat in Put"]);
-    let run = after(&project, &[lazy, vec![SCAN]].concat(), "--threshold 30");
-    assert_says(&run, false, &["`Get` was flat in `Put`, but it is linear"]);
-    assert_eq!(case(&run.1).len(), 1, "{}", run.1);
+fn no_threshold_allows_a_new_scan() {
+    let project = repository("steeper", &[], "");
+    assert_says(
+        &after(&project, &[SCAN], "--test twin --threshold inf"),
+        false,
+        &["`Get` was flat in `Put`, but it is"],
+    );
 }
 
 #[test]
