@@ -11,7 +11,6 @@ const SUSPECT_GAIN: f64 = 2.5;
 const MOST_LEADS: usize = 2;
 /// An op gets an echo if it costs this many times what is usual for its label.
 const DEAR: u64 = 8;
-const MOST_ECHOES: usize = 6;
 /// In an echo, the op comes this often after each of the last few ops of every other kind.
 const ECHO_LENGTH: usize = 5;
 const OPS_OF_A_KIND: usize = 2;
@@ -73,7 +72,7 @@ pub(crate) fn choose_leads(mut climbs: Vec<&mut Climb>) {
 
 /// Work that an op does once, such as filling a cache, may come to be done each time. Only a stream that makes it dear
 /// again and again shows that. So these are such streams, for the ops that were far dearer than usual at every size.
-pub(crate) fn echoes(climbs: &[Climb], counters: &[Counter]) -> Vec<Case<String>> {
+pub(crate) fn echoes(climbs: &[Climb], counters: &[Counter], most: usize) -> Vec<Case<String>> {
     let mut costs = BTreeMap::<(Label, usize), Vec<(u64, usize, usize)>>::new();
     for (trial, climb) in climbs.iter().enumerate().filter(|(_, climb)| !climb.case.is_steady()) {
         let Ok(measured) = climb.glance(0) else { continue };
@@ -101,7 +100,7 @@ pub(crate) fn echoes(climbs: &[Climb], counters: &[Counter]) -> Vec<Case<String>
     // Every label has its turn before any has a second.
     let mut turns = BTreeMap::<Label, usize>::new();
     dearest.sort_by_cached_key(|((label, _), _)| *turns.entry(*label).and_modify(|turn| *turn += 1).or_default());
-    dearest.into_iter().take(MOST_ECHOES).filter_map(|((_, trial), (_, step))| echo(&climbs[trial], step)).collect()
+    dearest.into_iter().take(most).filter_map(|((_, trial), (_, step))| echo(&climbs[trial], step)).collect()
 }
 
 fn echo(climb: &Climb, step: usize) -> Option<Case<String>> {

@@ -58,7 +58,9 @@ impl Curve<'_> {
         // With a few files for bystanders, one count for each file is all there is to see.
         let floor = floor.min(self.sizes[at].saturating_sub(self.sizes[at - 1]).max(4) as f64 / 4.0);
         let increment = self.increment(at);
-        increment >= floor && increment >= ratio * self.increment(at - 1)
+        // A first rise may start a scan, as when the data outgrows a cache. It shows nothing worse than that.
+        let has_ground = ratio < boundary(Class::Linear) || self.increment(at - 1) > 0.0;
+        has_ground && increment >= floor && increment >= ratio * self.increment(at - 1)
     }
 
     /// The one rule for flat against logarithmic: a cost is flat unless every step up costs clearly more.
@@ -313,6 +315,11 @@ mod tests {
         let class = |costs: &[f64]| Curve { sizes: &SIZES[..4], costs }.class();
         assert_eq!(class(&[10.0, 110.0, 400.0, 4_000.0]), Class::Linear);
         assert_eq!(class(&[10.0, 110.0, 1_500.0, 24_000.0]), Class::Worse);
+    }
+
+    #[test]
+    fn a_scan_that_outgrows_a_cache_is_no_worse_than_linear() {
+        assert_eq!(verdict(&SIZES[..4], Class::Linear, |n| (n - 3_000.0).max(0.0)).0, None);
     }
 
     #[test]

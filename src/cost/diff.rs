@@ -12,6 +12,10 @@ pub(crate) const HORIZON: f64 = 100_000.0;
 const TOLERANCE: f64 = 2.0;
 /// Within this factor, work is the same.
 const SAME: f64 = 1.3;
+/// A curve is carried no further than this many times the size that it was measured to, as on an axis of a few files.
+const FURTHEST: f64 = 32.0;
+/// On fewer units, steps and noise make the shape of a curve.
+const SHAPELY: usize = 1_000;
 /// Two curves have one shape if they bend alike within this factor.
 const ALIKE: f64 = 1.5;
 
@@ -203,10 +207,12 @@ impl Pair<'_> {
             let mut classes = classes(cells);
             // Two curves of one shape must not be led apart because a class ends between them.
             let [lower_bend, higher_bend] = [1 - higher, higher].map(|side| self.bend(side, cells[side]));
-            if ALIKE * lower_bend >= higher_bend {
+            if ALIKE * lower_bend >= higher_bend || self.sizes[OLD][self.top(OLD)] < SHAPELY {
                 classes = classes.map(|class| class.max(classes[higher]));
             }
-            Some([OLD, NEW].map(|side| self.at_horizon(side, cells[side], classes[side])))
+            // Doubt is there to be looked into, so it is carried all the way.
+            let horizon = if doubts_grow && !cells[higher].is_sure { HORIZON } else { self.horizon() };
+            Some([OLD, NEW].map(|side| self.at(horizon, side, cells[side], classes[side], side == higher)))
         };
         self.weigh(higher, tolerance, costs, classes)
     }
@@ -254,14 +260,21 @@ impl Pair<'_> {
         };
         let classes = [worst(OLD)?.1[OLD].class, worst(NEW)?.1[NEW].class];
         let harmless = if self.explained { Class::Linear } else { Class::Log };
+        // Noise can give a large cost a class, but it does not lead far from where it starts.
+        let led = |cells: [&Cell; 2]| {
+            Some([cells[NEW].costs[0], self.at(self.horizon(), NEW, cells[NEW], cells[NEW].class, true)])
+        };
+        if higher == NEW && self.weigh(NEW, TOLERANCE, led, |_| classes)?.verdict != Verdict::Dearer {
+            return None;
+        }
         let verdict = if higher == NEW { Verdict::Dearer } else { Verdict::Less };
         (classes[higher] > classes[1 - higher].max(harmless)).then_some(change(worst(higher)?.0, classes, verdict))
     }
 
     /// The index of the largest size that both sides have.
     fn top(&self, side: usize) -> usize {
-        let others = self.sizes[1 - side];
-        self.sizes[side].iter().rposition(|&size| size <= 2 * others[others.len() - 1]).unwrap_or(0)
+        let others = self.sizes[1 - side].last();
+        self.sizes[side].iter().rposition(|&size| others.is_none_or(|&other| size <= 2 * other)).unwrap_or(0)
     }
 
     /// How many times the rise before it the last rise is, as far as that can tell classes apart.
@@ -270,8 +283,12 @@ impl Pair<'_> {
         ((last - second) / (second - first).max(f64::EPSILON)).min(16.0)
     }
 
-    /// Where a curve of this class leads.
-    fn at_horizon(&self, side: usize, cell: &Cell, class: Class) -> f64 {
+    fn horizon(&self) -> f64 {
+        HORIZON.min(FURTHEST * self.sizes[NEW][self.top(NEW)] as f64)
+    }
+
+    /// Where a curve of this class leads. It has the slope of its last step or of all, whichever makes the gap smaller.
+    fn at(&self, horizon: f64, side: usize, cell: &Cell, class: Class, is_higher: bool) -> f64 {
         let (sizes, top) = (self.sizes[side], self.top(side));
         let power = match class {
             _ if top == 0 => return cell.costs[top],
@@ -280,9 +297,11 @@ impl Pair<'_> {
             Class::Linear => 1.0,
             Class::Worse => 2.0,
         };
-        let [lower, upper, horizon] = [sizes[top - 1] as f64, sizes[top] as f64, HORIZON].map(|size| size.powf(power));
-        let slope = (cell.costs[top] - cell.costs[top - 1]).max(0.0) / (upper - lower).max(f64::EPSILON);
-        cell.costs[top] + slope * (horizon - upper).max(0.0)
+        let scaled = |at: usize| (sizes[at] as f64).powf(power);
+        let slope_from = |at: usize| (cell.costs[top] - cell.costs[at]) / (scaled(top) - scaled(at)).max(f64::EPSILON);
+        let [last, all] = [top - 1, 0].map(slope_from);
+        let slope = if is_higher { last.min(all) } else { last.max(all) };
+        cell.costs[top] + slope.max(0.0) * (horizon.powf(power) - scaled(top)).max(0.0)
     }
 }
 

@@ -62,6 +62,13 @@ impl Cell {
         Cell { class, is_sure: true, costs, least: None }
     }
 
+    /// Holds its class to the worst that is `confirmed` of its op. With none, doubt is growth only if the cost has doubled.
+    pub fn settle(&mut self, confirmed: Option<Class>) {
+        let has_doubled = self.costs[self.costs.len() - 1] >= 2.0 * self.costs[0];
+        let unconfirmed = if self.is_sure || has_doubled { self.class } else { Class::Log };
+        (self.class, self.is_sure) = (self.class.min(confirmed.unwrap_or(unconfirmed)), true);
+    }
+
     /// False if its counter is known to have stayed at zero.
     pub fn has_counted(&self) -> bool {
         self.costs.is_empty() || self.costs.iter().any(|&cost| cost > 0.0)

@@ -115,6 +115,7 @@ fn without_costs_the_worst_class_of_a_resource_counts() {
     let scans = [linear("blocks", 0.0, 8.0)];
     let found = changes(&old, &trial(&[&scans, &scans]), None, &[]);
     assert_eq!(Vec::from_iter(found.iter().map(|change| (change.row, change.verdict))), [(1, Dearer)]);
+    assert!(changes(&old, &trial(&[&scans, &[linear("blocks", 9e5, 0.1)]]), None, &[]).is_empty(), "it leads nowhere");
 }
 
 #[test]

@@ -15,6 +15,9 @@ const LEAST_TRIALS: u64 = 2;
 /// declared one has to end below the second number, since the ops are then too dear.
 const LARGEST_BESIDE_DECLARED: usize = 4_096;
 const LEAST_DECLARED: usize = 256;
+/// An echo is long, so there is one for each so many ops of the suite's budget.
+const OPS_FOR_AN_ECHO: u64 = 2_000;
+const MOST_ECHOES: u64 = 6;
 /// With no axis, costs are taken from so many cases of the search.
 const PLAIN_CASES: u64 = 8;
 
@@ -22,10 +25,14 @@ const PLAIN_CASES: u64 = 8;
 pub(in crate::drive) fn draw(target: Target<'_>, seed: u64, remarks: &mut Vec<String>) -> Result<Vec<Case>> {
     let suite = target.suite;
     let mut recipes = Vec::new();
-    for axis in all_axes(target, remarks)? {
+    let axes = all_axes(target, remarks)?;
+    for (index, axis) in (0..).zip(&axes) {
         // Each placement of a derived axis has trials of its own.
         let trials = suite.defaults.trials.div_ceil(if axis.derived.is_some() { 2 } else { 1 }).max(LEAST_TRIALS);
-        recipes.extend((0..trials).map(|number| Recipe::Trial { seed, axis: axis.clone(), number }));
+        // Beside declared axes one is enough, and the placements take the two orders in turn.
+        let has_twin = axes.iter().filter(|other| other.name == axis.name).count() > 1;
+        let numbers = if has_twin && !suite.axes.is_empty() { index..index + 1 } else { 0..trials };
+        recipes.extend(numbers.map(|number| Recipe::Trial { seed, axis: axis.clone(), number }));
     }
     if recipes.is_empty() {
         recipes.extend((0..PLAIN_CASES).map(|index| Recipe::Plain { seed, index }));
@@ -73,7 +80,9 @@ impl Profiler<'_> {
     }
 
     pub fn add_echoes(&mut self, findings: &mut Findings<'_>) -> Result<()> {
-        self.add(findings, cost::echoes(&self.climbs, &self.target().suite.counters), Role::Echo)
+        let suite = self.target().run.suite;
+        let most = (suite.defaults.ops / OPS_FOR_AN_ECHO).clamp(1, MOST_ECHOES) as usize;
+        self.add(findings, cost::echoes(&self.climbs, &suite.counters, most), Role::Echo)
     }
 
     fn add(&mut self, findings: &mut Findings<'_>, cases: Vec<Case<String>>, role: Role) -> Result<()> {

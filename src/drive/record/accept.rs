@@ -3,7 +3,7 @@
 use crate::corpus::{self, Record};
 use crate::cost::{Change, Climb, Profile, Terms, Trial};
 use crate::data::text::measured;
-use crate::data::{Class, Result, bail};
+use crate::data::{Result, bail};
 use crate::drive::Target;
 use crate::drive::findings::Findings;
 use crate::drive::profile::{Confirm, Profiler};
@@ -59,11 +59,10 @@ pub(in crate::drive) fn accept(
 fn trial(target: Target<'_>, climb: &Climb, survey: &Survey) -> Option<Trial> {
     let height = climb.usual_height().ok().filter(|_| climb.failure.is_none())?;
     let measured = climb.pass(0, 0, height).ok()?;
-    let mut trial = climb.trial(&climb.rows(height).ok()?, &target.suite.counters, &measured, true);
-    for row in trial.rows.iter_mut().filter(|row| !row.explained) {
+    let mut trial = climb.trial(&climb.rows(height).ok()?, &target.suite.counters, &measured, false);
+    for row in &mut trial.rows {
         for (counter, cell) in &mut row.cells {
-            let printed = survey.class_of(&row.op, climb.case.axis(), counter);
-            cell.class = cell.class.min(printed.unwrap_or(Class::Log));
+            cell.settle(survey.class_of(&row.op, climb.case.axis(), counter).filter(|_| !row.explained));
         }
     }
     Some(trial).filter(|trial| !trial.rows.is_empty())

@@ -6,7 +6,7 @@ mod witness;
 use super::findings::Findings;
 use super::profile::{self, Profiler};
 use super::{Budget, Run, SHARE_FOR_A_HANG, Target, blame, record, replay};
-use crate::cost::{self, Aim, Climb, Curve, Role, Rung, Trend};
+use crate::cost::{self, Aim, Climb, Curve, Reading, Role, Rung, Trend};
 use crate::data::{Case, Class, Error, Kind, Result, SCREEN, Tally};
 use crate::judge;
 use crate::report::{Report, Row, Survey};
@@ -93,9 +93,7 @@ fn survey(findings: &mut Findings<'_>, accept: bool) -> Result<Survey> {
     let (suite, candidate) = (suite.name.clone(), target.name().to_owned());
     let mut survey = Survey { suite, candidate, seed, rows, remarks, record: None };
     let highlights = survey.highlights();
-    for &index in &highlights {
-        witness::shorten(target, &mut survey.rows[index], &is_late)?;
-    }
+    witness::shorten(target, &mut survey.rows, &highlights, &is_late)?;
     if is_late() && !was_late {
         survey.remarks.push(format!("{limit} before every witness was cut down."));
     }
@@ -120,6 +118,11 @@ fn climb(profiler: &mut Profiler<'_>, findings: &mut Findings<'_>, trials: &[Cas
         let mut steepest = BTreeMap::new();
         for (index, climb) in profiler.climbs.iter().enumerate().filter(|(index, _)| !climbed.contains(index)) {
             for (label, gain) in cost::steep_ops(&climb.glance(0).unwrap_or_default(), climb.warm_up()) {
+                // Beside declared axes, a derived one is for what those do not show.
+                let is_beside = climb.case.is_derived() && !target.suite.axes.is_empty();
+                if is_beside && (wave == 0 || said.contains(&label.to_string())) {
+                    continue;
+                }
                 let rank = (climb.role == Role::Lead, gain as u64, index);
                 let best = steepest.entry((label.to_string(), climb.case.axis().to_owned())).or_insert(rank);
                 *best = rank.max(*best);
@@ -180,7 +183,13 @@ fn worst_rows(target: Target<'_>, climbs: &[Climb], climbed: &BTreeSet<usize>, t
             seen.entry(key).or_default()[usize::from(is_high)].push(row);
         }
     }
-    seen.into_values().filter_map(|[low, high]| worst(high).or_else(|| worst(low))).collect()
+    // What looks like a scan and was not followed has no class.
+    let is_gentle = |row: &Row| {
+        let growth = row.growth();
+        Curve { sizes: &growth.sizes, costs: &growth.costs }.read(growth.allowed, false) == Reading::Within
+    };
+    let of_small_sizes = |low: Vec<Row>| low.iter().all(is_gentle).then(|| worst(low)).flatten();
+    seen.into_values().filter_map(|[low, high]| worst(high).or_else(|| of_small_sizes(low))).collect()
 }
 
 fn worst(mut rows: Vec<Row>) -> Option<Row> {

@@ -8,6 +8,8 @@ use crate::worker::Check;
 
 /// Each try at deleting ops measures a few sizes.
 const MOST_TRIES: usize = 32;
+/// So it is done for only so many rows.
+const MOST_LONG_ONES: usize = 3;
 
 /// Shorter forms of a row's trial, shortest first: the op alone after a warm-up, after what may have prepared it,
 /// and repeated for a cost that comes round now and then.
@@ -22,39 +24,38 @@ fn forms(row: &Row) -> [Case<String>; 5] {
     })
 }
 
-pub(super) fn shorten(target: Target<'_>, row: &mut Row, is_late: &dyn Fn() -> bool) -> Result<()> {
-    if row.witness.is_steady() {
-        return Ok(());
+/// Of the rows with these indexes.
+pub(super) fn shorten(target: Target<'_>, rows: &mut [Row], shown: &[usize], is_late: &dyn Fn() -> bool) -> Result<()> {
+    let mut long_ones = 0;
+    for &index in shown {
+        let row = &mut rows[index];
+        let screens = Screen::all_for(&row.evidence);
+        let tries = Vec::from_iter(screens.iter().flat_map(|screen| forms(row).map(|form| (screen, form))));
+        let mut is_short = row.witness.is_steady();
+        for (screen, form) in tries {
+            is_short = is_short || (!is_late() && adopt(target, row, screen, form)?);
+        }
+        if let Some(screen) = screens.last().filter(|_| !is_short && long_ones < MOST_LONG_ONES) {
+            long_ones += 1;
+            delete_ops(row, &|row, form| Ok(!is_late() && adopt(target, row, screen, form)?))?;
+        }
     }
-    let growth = row.growth();
+    Ok(())
+}
+
+/// Makes `form` the row's witness, if it shows the row.
+fn adopt(target: Target<'_>, row: &mut Row, screen: &Screen, form: Case<String>) -> Result<bool> {
     let class = if row.explained { Class::Linear } else { Class::Log };
-    let sought = Sought { label: row.op.clone(), counter: growth.counter.name.clone(), excess: Excess::Class(class) };
-    let mut shows = None;
-    for screen in Screen::all_for(&row.evidence) {
-        let check = Check {
-            sought: Some(sought.clone()),
-            screen: Some(screen),
-            ..Check::of(&target.suite.parse(&row.witness)?)
-        };
-        if !is_late() && target.ask(check.clone())?.outcome.is_err_and(|failed| failed.failure.growth().is_some()) {
-            shows = Some(check);
-            break;
-        }
-    }
-    let Some(check) = shows else { return Ok(()) };
-    // Makes `form` the witness, if it shows the row.
-    let adopt = |row: &mut Row, form: Case<String>| -> Result<bool> {
-        let outcome = (!is_late()).then(|| target.ask(Check { case: form.clone(), ..check.clone() })).transpose()?;
-        let failure = outcome.and_then(|reply| reply.outcome.err()).map(|failed| failed.failure);
-        let Some(failure) = failure.filter(|failure| failure.growth().is_some()) else { return Ok(false) };
-        (row.witness, row.evidence.place, row.evidence.answers) = (form, failure.place, failure.answers);
-        Ok(true)
-    };
-    for form in forms(row) {
-        if adopt(row, form)? {
-            return Ok(());
-        }
-    }
+    let sought = Sought { label: row.op.clone(), counter: screen.counter.clone(), excess: Excess::Class(class) };
+    let check = Check { sought: Some(sought), screen: Some(screen.clone()), ..Check::of(&target.suite.parse(&form)?) };
+    let failure = target.ask(check)?.outcome.err().map(|failed| failed.failure);
+    let Some(failure) = failure.filter(|failure| failure.growth().is_some()) else { return Ok(false) };
+    (row.witness, row.evidence.place, row.evidence.answers) = (form, failure.place, failure.answers);
+    Ok(true)
+}
+
+/// For a row that no form shows.
+fn delete_ops(row: &mut Row, adopt: &dyn Fn(&mut Row, Case<String>) -> Result<bool>) -> Result<()> {
     // It drops the ops after the dearest, and then ever smaller parts of those before.
     let upto = row.witness.with_ops(row.witness.ops[..=row.step()].to_vec());
     adopt(row, upto)?;

@@ -52,8 +52,20 @@ pub fn suite() -> Builder<Op, (), Reference, Answer> {
         })
         .workload("sync-cycle", sync_cycle)
         .size(size)
-        .contract(|step| if let Op::Purge(_) = step.op() { Cost::linear() } else { Cost::log() });
+        .contract(contract);
     situations::SITUATIONS.into_iter().fold(suite, |suite, (name, reached)| suite.situation(name, reached))
+}
+
+fn contract(step: &QueueStep<'_>) -> Cost {
+    match step.op() {
+        Op::Purge(_) => Cost::linear(),
+        // Closing moves to the file what a purge has left in the write-ahead log.
+        Op::Reopen => {
+            let in_memory = ["sqlite.rows", "sqlite.steps", "sqlite.pages", "alloc.calls", "alloc.bytes"];
+            in_memory.into_iter().fold(Cost::log(), Cost::on).and(Cost::linear())
+        }
+        _ => Cost::log(),
+    }
 }
 
 fn resolve(reference: &Reference, op: &mut Op) {

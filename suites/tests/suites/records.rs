@@ -12,12 +12,13 @@ fn each_turns_the_record_red(suite: Suite, wasteful: &[&str]) {
     let mut wrong = Vec::new();
     for seed in seeds() {
         let corpus = tempfile::tempdir().unwrap();
-        let settings = Settings::default().corpus(corpus.path()).save(false);
+        let settings = Settings::default().corpus(corpus.path()).save(false).faults([]);
         suite.accept(&settings.clone().seed(seed)).unwrap();
         // The search for wrong answers is cut short, since it judges no cost.
         let settings = settings.seed(0).ops(1).first(true);
         let fast = suite.run(&settings).unwrap();
         println!("seed {seed}, unchanged: {}", if fast.passed() { "passes" } else { "fails" });
+        fast.to_string().lines().filter(|line| line.contains("cost record")).for_each(|line| println!("{line}"));
         wrong.extend((!fast.passed()).then(|| format!("seed {seed}: {fast}")));
         for candidate in wasteful {
             let report = suite.run(&settings.clone().candidate(candidate)).unwrap();
@@ -50,6 +51,6 @@ fn the_store_s_for_many_seeds() {
 #[test]
 #[ignore = "a figure of the manual"]
 fn the_scan_s_for_many_seeds() {
-    let suite = twincheck_suites::scan::suite().contract(|_| Cost::any()).build();
+    let suite = twincheck_suites::scan::suite().contract(|_| Cost::any()).trials(0).build();
     each_turns_the_record_red(suite, &["always-mask", "eager-deletes", "no-pruning"]);
 }
