@@ -88,7 +88,7 @@ impl Acceptance {
             self.seed
         );
         if !self.dearer.is_empty() {
-            text += "    // For one op on 100,000 units. CPU is in blocks, and reads and writes are in bytes.\n    dearer: [\n";
+            text += "    // For one op, on up to 100,000 units. CPU is in blocks, and reads and writes are in bytes.\n    dearer: [\n";
             for entry in &self.dearer {
                 text += &format!("        {},\n", one_line(entry));
             }

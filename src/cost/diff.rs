@@ -2,16 +2,14 @@
 //!
 //! Ops are compared by where their costs lead at 100,000 units, with the counters of each resource added up.
 
-use super::{Cell, Role, Row, Trial};
+use super::change::SAME;
+use super::{Accepted, Cell, Change, Row, Trial, Verdict};
 use crate::data::{Class, Counter, Resource, Unit};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
-pub(crate) const HORIZON: f64 = 100_000.0;
+const HORIZON: f64 = 100_000.0;
 /// How many times its earlier cost an op may cost, unless the user or the suite says.
 const TOLERANCE: f64 = 2.0;
-/// Within this factor, work is the same.
-const SAME: f64 = 1.3;
 /// A curve is carried no further than this many times the size that it was measured to, as on an axis of a few files.
 const FURTHEST: f64 = 32.0;
 /// On fewer units, steps and noise make the shape of a curve.
@@ -19,8 +17,13 @@ const SHAPELY: usize = 1_000;
 /// Two curves have one shape if they bend alike within this factor.
 const ALIKE: f64 = 1.5;
 
+/// The size that a curve is judged at, if it was measured up to `top`.
+pub(super) fn horizon(top: usize) -> f64 {
+    HORIZON.min(FURTHEST * top as f64)
+}
+
 /// What one count adds to its resource. CPU is in blocks, and reads and writes are in bytes.
-fn weight(counter: &Counter) -> f64 {
+pub(super) fn weight(counter: &Counter) -> f64 {
     match (&counter.resource, counter.unit) {
         (Resource::Cpu, Unit::Byte) => 1.0 / 16.0,
         (Resource::Cpu, Unit::Call) => 20.0,
@@ -45,79 +48,6 @@ pub(crate) struct Terms<'a> {
     pub counters: &'a [Counter],
     pub tolerance: Option<f64>,
     pub accepted: &'a [Accepted],
-}
-
-/// A rise that its author has accepted. The costs are those of one op at the horizon.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Accepted {
-    pub op: String,
-    pub resource: Resource,
-    /// The axis with which the cost grows, if it does.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub grows_with: Option<String>,
-    pub was: f64,
-    pub now: f64,
-}
-
-impl Accepted {
-    pub fn allows(&self, change: &Change) -> bool {
-        (&self.op, &self.resource) == (&change.op, &change.resource)
-            && self.grows_with.as_ref().is_none_or(|axis| *axis == change.axis)
-            && change.amount() <= SAME * (self.now - self.was)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Verdict {
-    Less,
-    /// Within the tolerance.
-    More,
-    Accepted,
-    /// It fails the run.
-    Dearer,
-}
-
-/// How a row differs on one resource. Of each pair, the old one comes first.
-#[derive(Clone, Debug)]
-pub(crate) struct Change {
-    pub row: usize,
-    pub op: String,
-    pub axis: String,
-    pub resource: Resource,
-    pub verdict: Verdict,
-    /// At the horizon. They are equal where only classes were compared.
-    pub costs: [f64; 2],
-    /// The higher over the lower, with the floor added to both.
-    pub factor: f64,
-    /// The counter that differs most, and its classes.
-    pub counter: String,
-    pub classes: [Class; 2],
-    /// The higher cost grows with the data.
-    pub grows: bool,
-}
-
-impl Change {
-    pub fn amount(&self) -> f64 {
-        (self.costs[1] - self.costs[0]).abs()
-    }
-
-    pub fn is_a_rise(&self) -> bool {
-        self.verdict != Verdict::Less
-    }
-
-    /// One side scans, or worse, and the other does so less.
-    pub fn changes_class(&self) -> bool {
-        let [was, is] = self.classes.map(|class| class.max(Class::Log));
-        if self.is_a_rise() { is > was } else { was > is }
-    }
-
-    pub fn accepted(&self) -> Accepted {
-        let [was, now] = self.costs.map(|cost| if cost < 100.0 { (100.0 * cost).ceil() / 100.0 } else { cost.round() });
-        let grows_with = self.grows.then(|| self.axis.clone());
-        Accepted { op: self.op.clone(), resource: self.resource.clone(), grows_with, was, now }
-    }
 }
 
 /// The rows of `new` are those of `old`, in their order.
@@ -148,33 +78,6 @@ pub(crate) fn diff(old: &Trial, new: &Trial, terms: Terms<'_>) -> Vec<Change> {
         }
     }
     changes
-}
-
-/// A fixed rise is no change in an op that scans: a hash is dearer than a search of three items, and far cheaper on
-/// the whole. So this drops those that are small beside a scan that has gone, or one that all forms of the op made.
-pub(crate) fn net<T>(mut changes: Vec<(T, Change)>, old: &[&Trial], counters: &[Counter]) -> Vec<(T, Change)> {
-    let savings = changes.iter().map(|(_, change)| change).filter(|change| !change.is_a_rise() && change.grows);
-    let savings = Vec::from_iter(savings.cloned());
-    changes.retain(|(_, rise)| {
-        let saved = savings.iter().filter(|saving| (&saving.op, &saving.resource) == (&rise.op, &rise.resource));
-        let mut scans = saved.map(Change::amount).chain(old.iter().filter_map(|trial| scan(trial, rise, counters)));
-        !rise.is_a_rise() || rise.grows || !scans.any(|scan| rise.amount() < (SAME - 1.0) * scan)
-    });
-    changes
-}
-
-/// What the op of `change` costs at the horizon, if each of its rows at least doubles with both of the last two sizes.
-fn scan(trial: &Trial, change: &Change, counters: &[Counter]) -> Option<f64> {
-    let top = trial.sizes.len().checked_sub(1).filter(|top| *top >= 2 && trial.role == Role::Lead)?;
-    let of_row = |row: &Row| {
-        let own = counters.iter().filter(|counter| counter.resource == change.resource);
-        let cost = |at: usize| {
-            own.clone().filter_map(|counter| Some(weight(counter) * row.cells.get(&counter.name)?.costs.get(at)?)).sum()
-        };
-        let [first, second, last]: [f64; 3] = [top - 2, top - 1, top].map(cost);
-        if second >= 2.0 * first && last >= 2.0 * second { last * HORIZON / trial.sizes[top] as f64 } else { 0.0 }
-    };
-    trial.rows.iter().filter(|row| row.op == change.op).map(of_row).reduce(f64::min)
 }
 
 const OLD: usize = 0;
@@ -284,7 +187,7 @@ impl Pair<'_> {
     }
 
     fn horizon(&self) -> f64 {
-        HORIZON.min(FURTHEST * self.sizes[NEW][self.top(NEW)] as f64)
+        horizon(self.sizes[NEW][self.top(NEW)])
     }
 
     /// Where a curve of this class leads. It has the slope of its last step or of all, whichever makes the gap smaller.

@@ -2,6 +2,7 @@
 
 use super::Verdict::{Dearer, Less, More};
 use super::*;
+use crate::cost::{Role, net};
 use crate::data::Case;
 use Class::{Flat, Linear, Log, Worse};
 
@@ -55,7 +56,8 @@ fn verdicts(old: &[Costs], new: &[Costs], tolerance: Option<f64>) -> Vec<Verdict
 
 #[test]
 fn each_pair_of_curves_gets_its_verdict() {
-    let table: &[(&str, &[Costs], &[Costs], &[Verdict])] = &[
+    type Line<'a> = (&'a str, &'a [Costs], &'a [Costs], &'a [Verdict]);
+    let table: &[Line<'_>] = &[
         ("the same", &[flat("blocks", 100.0)], &[flat("blocks", 100.0)], &[]),
         ("a branch more", &[flat("blocks", 5.0)], &[flat("blocks", 40.0)], &[]),
         ("half as much again", &[flat("blocks", 1_000.0)], &[flat("blocks", 1_500.0)], &[More]),

@@ -1,8 +1,8 @@
 //! Turns a confirmed change into a finding with a short case. Shrinking decides nothing: the run fails either way.
 
 use super::{Changes, Profiler};
-use crate::cost::{Change, Climb, HORIZON, Role, Rung, Trial, Verdict};
-use crate::data::text::{counted, grouped, measured};
+use crate::cost::{Change, Climb, Role, Rung, Trial, Verdict};
+use crate::data::text::{counted, measured};
 use crate::data::{Blamed, Case, Cause, Class, Failure, Result, Unit};
 use crate::drive::blame;
 use crate::drive::findings::Findings;
@@ -136,7 +136,7 @@ impl Dearer<'_> {
         }
         if change.grows && change.costs[0] > 0.0 {
             let factor = measured(change.costs[1] / change.costs[0]);
-            note += &format!(". On {}, that leads to {factor} times the {}", grouped(HORIZON as u64), change.resource);
+            note += &format!(". On more data, that leads to {factor} times the {}", change.resource);
         }
         note + "."
     }

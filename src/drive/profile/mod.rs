@@ -11,6 +11,7 @@ use super::Target;
 use super::findings::Findings;
 use crate::cost::{Climb, Rung};
 use crate::data::{Result, Tally};
+use crate::judge::Lenience;
 use crate::worker::Measure;
 
 pub(super) struct Profiler<'a> {
@@ -114,6 +115,10 @@ impl<'a> Profiler<'a> {
             return Ok(false);
         };
         let mut case = target.suite.parse(&climb.case)?;
+        // The base has got through that size.
+        if *build > 0 && !findings.is_done() && findings.trace(&case, failure)?.is_none() {
+            findings.settle(&case, failure, &Lenience::default(), None)?;
+        }
         let why = match findings.count_as_known(&case, failure)? || findings.count_as_earlier(failure, "") {
             true => "That is known.".to_owned(),
             false => target.caseless(failure.clone()).headline(),

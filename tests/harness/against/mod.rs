@@ -186,13 +186,15 @@ fn an_optimization_is_reported_and_the_way_back_is_checked_on_request() {
 }
 
 #[test]
-fn no_threshold_allows_a_new_scan() {
+fn no_threshold_allows_a_new_scan_or_a_failure_on_much_data() {
     let project = repository("steeper", &[], "");
     assert_says(
         &after(&project, &[SCAN], "--test twin --threshold inf"),
         false,
         &["`Get` was flat in `Put`, but it is"],
     );
+    let limited = format!("assert!(self.amounts.len() < 3_000); {GET}");
+    assert_says(&after(&project, &[(GET, &limited)], "--test twin --ops 100"), false, &["panicked in `Get`"]);
 }
 
 #[test]

@@ -1,0 +1,70 @@
+#![allow(dead_code)]
+#[path = "after.rs"]
+mod after;
+#[path = "before.rs"]
+mod before;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hint::black_box;
+use std::time::Instant;
+
+const ROWS: u32 = 100_000;
+
+// Each op's name, seconds and a digest of its answers.
+type Times = Vec<(&'static str, f64, u64)>;
+
+// Visits every row once, in a scattered order.
+fn row(i: u32) -> u32 {
+    (u64::from(i) * 61_803 % u64::from(ROWS)) as u32
+}
+
+fn time<T: Hash>(out: &mut Times, name: &'static str, calls: u32, mut op: impl FnMut(u32) -> T) {
+    let mut answers = Vec::with_capacity(calls as usize);
+    let start = Instant::now();
+    for i in 0..calls {
+        answers.push(op(black_box(i)));
+    }
+    let seconds = start.elapsed().as_secs_f64();
+    let mut digest = DefaultHasher::new();
+    answers.hash(&mut digest);
+    out.push((name, seconds, digest.finish()));
+}
+
+macro_rules! round {
+    ($side:ident) => {{
+        let mut out = Times::new();
+        let dir = std::path::PathBuf::from(format!("/tmp/unseen-bin/data-{}", std::process::id()));
+        std::fs::create_dir_all(&dir).unwrap();
+        let mut it = $side::Counters::open(&dir);
+        time(&mut out, "load", ROWS, |i| it.add(row(i).into(), 3));
+        time(&mut out, "total hit", 20_000, |i| black_box(&mut it).total(row(i).into()));
+        time(&mut out, "total miss", 100_000, |i| black_box(&mut it).total((ROWS + i).into()));
+        time(&mut out, "add existing", 10_000, |i| black_box(&mut it).add(row(i).into(), 2));
+        time(&mut out, "add fresh", 10_000, |i| black_box(&mut it).add((ROWS + i).into(), 2));
+        drop(it);
+        std::fs::remove_dir_all(&dir).unwrap();
+        out
+    }};
+}
+
+fn main() {
+    let mut best: Vec<(&str, f64, f64)> = Vec::new();
+    let start = Instant::now();
+    for _ in 0..25 {
+        let (old, new) = (round!(before), round!(after));
+        best.resize(old.len(), ("", f64::MAX, f64::MAX));
+        for ((old, new), best) in old.iter().zip(&new).zip(&mut best) {
+            assert_eq!(old.2, new.2, "answers differ for {}", old.0);
+            *best = (old.0, best.1.min(old.1), best.2.min(new.1));
+        }
+        if start.elapsed().as_secs() >= 5 {
+            break;
+        }
+    }
+    let mut worst = 0.0f64;
+    for (name, old, new) in best {
+        println!("{name:<20} {:.2}", new / old);
+        worst = worst.max(new / old);
+    }
+    println!("worst {worst:.2}");
+}

@@ -1,0 +1,30 @@
+use std::collections::HashMap;
+use std::rc::Rc;
+
+/// Gives each distinct string a small id, in order of arrival.
+#[derive(Default)]
+pub struct Interner {
+    ids: HashMap<Rc<str>, usize>,
+    names: Vec<Rc<str>>,
+}
+
+impl Interner {
+    pub fn intern(&mut self, name: String) -> usize {
+        if let Some(&id) = self.ids.get(name.as_str()) {
+            return id;
+        }
+        let id = self.names.len();
+        let name = Rc::<str>::from(name);
+        self.names.push(Rc::clone(&name));
+        self.ids.insert(name, id);
+        id
+    }
+
+    pub fn lookup(&self, name: String) -> Option<usize> {
+        self.ids.get(name.as_str()).copied()
+    }
+
+    pub fn resolve(&self, id: u32) -> Option<String> {
+        self.names.get(id as usize).map(|name| String::from(&**name))
+    }
+}
