@@ -17,6 +17,8 @@ pub(crate) struct Inquiry<'a> {
     pub climb: &'a Climb,
     pub recorded: Option<&'a Trial>,
     pub terms: Terms<'a>,
+    /// If there are any, it looks only into changes of their ops and resources, in their direction.
+    pub about: &'a [Change],
 }
 
 impl Inquiry<'_> {
@@ -28,6 +30,10 @@ impl Inquiry<'_> {
 
     pub fn changes(&self, [old, new]: &[Trial; 2]) -> Vec<Change> {
         let mut changes = diff(old, new, self.terms);
+        let is_alike = |change: &Change, other: &Change| {
+            (&change.op, &change.resource, change.is_a_rise()) == (&other.op, &other.resource, other.is_a_rise())
+        };
+        changes.retain(|change| self.about.is_empty() || self.about.iter().any(|other| is_alike(change, other)));
         // A record cannot be measured again, so a small difference may be its own noise.
         changes.retain(|change| {
             self.recorded.is_none()
@@ -106,26 +112,30 @@ fn is_settled(change: &Change, passes: &[Vec<Change>]) -> bool {
     passes.len() >= PASSES && (most <= CLOSE * least || least >= PLAIN)
 }
 
-/// One confirmed change of each sort is enough. For each other sort among the `suspected`, the trial that ranks highest.
+/// One confirmed change of each sort is enough. For each other sort among the `suspected`, the one whose trial ranks highest.
 pub(crate) fn most_telling<R: Ord>(
     suspected: &[(usize, Change)],
     confirmed: &[(usize, Change)],
     rank: impl Fn(usize) -> R,
-) -> Vec<usize> {
+) -> Vec<(usize, Change)> {
     type Sort<'a> = (&'a str, &'a Resource, Verdict, bool);
     fn sort(change: &Change) -> Sort<'_> {
         (&change.op, &change.resource, change.verdict, change.grows)
     }
-    let mut best = BTreeMap::<Sort<'_>, Vec<&(usize, Change)>>::new();
-    suspected.iter().for_each(|suspect| best.entry(sort(&suspect.1)).or_default().push(suspect));
-    confirmed.iter().for_each(|(_, change)| _ = best.remove(&sort(change)));
+    let mut open = BTreeMap::<Sort<'_>, Vec<&(usize, Change)>>::new();
+    suspected.iter().for_each(|suspect| open.entry(sort(&suspect.1)).or_default().push(suspect));
+    for (_, change) in confirmed {
+        // With a rise that fails the run or is accepted, a milder one is no news.
+        open.retain(|other, _| {
+            let is_milder =
+                (other.0, other.1, other.2) == (&change.op, &change.resource, Verdict::More) && change.is_a_rise();
+            *other != sort(change) && !is_milder
+        });
+    }
     let first = |suspects: Vec<&(usize, Change)>| {
-        suspects.into_iter().rev().max_by_key(|(trial, change)| (rank(*trial), change.amount() as u64)).map(|it| it.0)
+        suspects.into_iter().rev().max_by_key(|(trial, change)| (rank(*trial), change.amount() as u64)).cloned()
     };
-    let mut trials = Vec::from_iter(best.into_values().filter_map(first));
-    trials.sort_unstable();
-    trials.dedup();
-    trials
+    open.into_values().filter_map(first).collect()
 }
 
 #[cfg(test)]

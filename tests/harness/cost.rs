@@ -20,7 +20,7 @@ fn are_judged_rightly(changes: &str, variables: &[(&str, &str)]) {
 fn changes_that_were_timed_get_their_labels() {
     let regressions =
         "page-of-500 index-dropped rewrite-for-a-scan steeper-behind-a-checksum sync-on-read scan-on-a-hit";
-    are_judged_rightly(&format!("{regressions} crc32fast hash-to-tree"), &[]);
+    are_judged_rightly(&format!("{regressions} crc32fast slow-hash-to-tree"), &[]);
     are_judged_rightly("early-return", &[("ITSELF", "1")]);
 }
 

@@ -17,7 +17,7 @@ fn verdicts(formulas: [Formula<'_>; 2]) -> (Vec<Verdict>, usize) {
     let counters = [Counter::own("rows", Unit::Item)];
     loop {
         let terms = Terms { counters: &counters, tolerance: None, accepted: &[] };
-        let rung = match (Inquiry { climb: &climb, recorded: None, terms }).confirmed() {
+        let rung = match (Inquiry { climb: &climb, recorded: None, terms, about: &[] }).confirmed() {
             Ok((changes, [_, new])) => {
                 return (changes.iter().map(|change| change.verdict).collect(), new.sizes[new.sizes.len() - 1]);
             }

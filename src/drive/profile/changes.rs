@@ -36,7 +36,7 @@ impl Profiler<'_> {
         let mut changes = Changes { trials: BTreeMap::new(), confirmed: Vec::new() };
         let mut suspected = Vec::new();
         for (index, climb) in self.climbs.iter().enumerate().filter(|(_, climb)| climb.failure.is_none()) {
-            let inquiry = Inquiry { climb, recorded: recorded.map(|trials| &trials[index]), terms };
+            let inquiry = Inquiry { climb, recorded: recorded.map(|trials| &trials[index]), terms, about: &[] };
             let Ok(trials) = inquiry.first_look() else { continue };
             suspected.extend(inquiry.changes(&trials).into_iter().map(|change| (index, change)));
             changes.trials.insert(index, trials);
@@ -47,15 +47,17 @@ impl Profiler<'_> {
         while !suspected.is_empty() {
             // The user knows the declared axes, and a lead has been climbed already.
             let rank = |index: usize| (!self.climbs[index].case.is_derived(), self.climbs[index].role == Role::Lead);
-            let mut chosen = BTreeSet::from_iter(cost::most_telling(&suspected, &changes.confirmed, rank));
+            let mut chosen = cost::most_telling(&suspected, &changes.confirmed, rank);
             if confirm == Confirm::EveryDearerRow {
-                chosen.extend(suspected.iter().filter(|(_, change)| change.verdict == Verdict::Dearer).map(|it| it.0));
+                chosen.extend(suspected.iter().filter(|(_, change)| change.verdict == Verdict::Dearer).cloned());
             }
+            let about = Vec::from_iter(chosen.iter().map(|(_, change)| change.clone()));
+            let chosen = BTreeSet::from_iter(chosen.into_iter().map(|(index, _)| index));
             if chosen.is_empty() {
                 break;
             }
             self.measure(|index, climb| {
-                let inquiry = Inquiry { climb, recorded: recorded.map(|trials| &trials[index]), terms };
+                let inquiry = Inquiry { climb, recorded: recorded.map(|trials| &trials[index]), terms, about: &about };
                 let (confirmed, trials) = match chosen.contains(&index).then(|| inquiry.confirmed())? {
                     Ok(outcome) => outcome,
                     Err(rung) => return Some(rung),

@@ -15,6 +15,23 @@ const UNSORTED: Design = Design {
     ..SORTED
 };
 
+/// Hashing a key takes as long as it does for a long one.
+const SLOWLY_HASHED: Design = Design {
+    put: |it, key, value| {
+        it.checksum(96);
+        (HASH.put)(it, key, value);
+    },
+    get: |it, key| {
+        it.checksum(96);
+        (HASH.get)(it, key)
+    },
+    remove: |it, key| {
+        it.checksum(96);
+        (HASH.remove)(it, key);
+    },
+    ..HASH
+};
+
 fn get_with_a_crc(it: &mut Store, key: u32) -> Option<u16> {
     it.checksum(128);
     (HASH.get)(it, key)
@@ -49,7 +66,8 @@ pub fn all() -> Vec<Change> {
             },
             ..it
         }),
-        // The one that is labelled by its blocks: optimized, the tree waits longer for memory.
+        change("slow-hash-to-tree", SLOWLY_HASHED, |it| Design { page: it.page, ..TREE }),
+        // The one whose label is not its time. Optimized, the tree waits for memory, which no counter sees.
         change("hash-to-tree", HASH, |it| Design { page: it.page, ..TREE }),
         change("hash-to-tree-behind-a-checksum", checking::<false>(), |_| checking::<true>()),
         change("entry-for-insert", HASH, |it| Design {
