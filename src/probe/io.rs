@@ -1,6 +1,7 @@
 //! Counts reads and writes, as the kernel has counted them for this process.
 
 use super::Probe;
+use super::wakeups::{self, Wakeups};
 use crate::data::{Counter, Resource, Unit};
 use std::fs::File;
 use std::io::{Read, Seek};
@@ -16,7 +17,8 @@ const COUNTERS: [(&str, Resource, Unit); 4] = [
 ];
 
 /// Counts `io.read_bytes`, `io.written_bytes`, `io.read_calls` and `io.write_calls`, on every thread and in C code
-/// too, whether or not the kernel's cache served them. It needs Linux, and does not see `mmap` or io_uring.
+/// too, whether or not the kernel's cache served them. It needs Linux, and does not see `mmap` or io_uring. The writes that
+/// wake an async runtime are left out.
 pub fn io() -> impl Probe {
     Io::default()
 }
@@ -25,7 +27,6 @@ pub fn io() -> impl Probe {
 static UNCOUNTED: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
 
 /// Reads a small file for the harness itself. If that counted, a probe that sees nothing of the subject would move.
-#[cfg(all(target_os = "linux", not(miri)))]
 pub(crate) fn read_uncounted(path: &str) -> Option<String> {
     let mut bytes = [0; 256];
     let length = File::open(path).ok()?.read(&mut bytes).ok()?;
@@ -39,6 +40,10 @@ struct Io {
     file: Option<File>,
     /// What reading that file has added to each counter.
     own: [u64; 4],
+    wakeups: Wakeups,
+    /// The bytes and the calls of all writes so far, and of those that were no wake-ups.
+    writes: [u64; 2],
+    to_files: [u64; 2],
 }
 
 impl Io {
@@ -52,7 +57,15 @@ impl Io {
             *total = numbers.next()?.parse::<u64>().ok()?.checked_sub(own + uncounted)?;
         }
         self.own = [self.own[0] + length as u64, 0, self.own[2] + 1, 0];
-        Some(totals)
+        let writes = [totals[1], totals[3]];
+        if writes != self.writes {
+            let woken = self.wakeups.take();
+            for (index, each) in [wakeups::BYTES, 1].into_iter().enumerate() {
+                self.to_files[index] += (writes[index] - self.writes[index]).saturating_sub(woken.saturating_mul(each));
+            }
+            self.writes = writes;
+        }
+        Some([totals[0], self.to_files[0], totals[2], self.to_files[1]])
     }
 }
 

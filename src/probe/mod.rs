@@ -21,6 +21,7 @@ mod runtime;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 pub(crate) mod unsettled;
+mod wakeups;
 
 /// The probe for `object_store` 0.13.
 #[cfg(feature = "object-store-0_13")]

@@ -62,3 +62,23 @@ fn a_file_that_is_read_whole_is_a_scan_and_the_harness_s_own_traffic_is_none() {
     };
     passes(suite(logs_puts).probe(probe::io()).contract(bound).build());
 }
+
+#[test]
+fn waking_a_runtime_is_no_write() {
+    let waking = |also_logs: bool| {
+        let open = |env: &twincheck::Env<'_>| {
+            // SAFETY: the descriptor is new, so the file is its only owner.
+            let waker = unsafe { <std::fs::File as std::os::fd::FromRawFd>::from_raw_fd(libc::eventfd(0, 0)) };
+            ((Map::new(), Vec::new(), env.dir().join("log")), waker)
+        };
+        let wake = move |(state, waker): &mut (State, std::fs::File), op: &Op| {
+            (0..3).for_each(|_| waker.write_all(&1_u64.to_ne_bytes()).unwrap());
+            also_logs.then(|| logs_puts(state, op));
+            apply(&mut state.0, op)
+        };
+        let suite = reference().candidate("waking", open, wake).probe(probe::io()).may_stay_zero("io");
+        suite.contract(|_| Cost::at_most(0).on("io.write_calls").on("io.written_bytes")).ops(400).build()
+    };
+    passes(waking(false));
+    assert_eq!(finds_first(waking(true)).op_kind(), Some("Put"));
+}
