@@ -221,6 +221,7 @@ fn dishonest_subjects_are_found() {
 #[test]
 #[ignore = "minutes, in a release build; run it alone"]
 fn many_seeds() {
-    try_dishonest(20);
-    try_honest(1_000, 100);
+    let most = |seeds: u64| std::env::var("MOST_SEEDS").map_or(seeds, |most| seeds.min(most.parse().unwrap()));
+    try_dishonest(most(20));
+    try_honest(most(1_000), most(100));
 }

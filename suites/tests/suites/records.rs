@@ -17,9 +17,8 @@ fn each_turns_the_record_red(suite: Suite, wasteful: &[&str]) {
         // The search for wrong answers is cut short, since it judges no cost.
         let settings = settings.seed(0).ops(1).first(true);
         let fast = suite.run(&settings).unwrap();
-        println!("seed {seed}, unchanged: {}", if fast.passed() { "passes" } else { "fails" });
         fast.to_string().lines().filter(|line| line.contains("cost record")).for_each(|line| println!("{line}"));
-        wrong.extend((!fast.passed()).then(|| format!("seed {seed}: {fast}")));
+        assert!(fast.passed(), "seed {seed}: {fast}");
         for candidate in wasteful {
             let report = suite.run(&settings.clone().candidate(candidate)).unwrap();
             let found = report.findings().iter().find(|found| matches!(found.kind(), Kind::Growth | Kind::Budget));
@@ -51,6 +50,9 @@ fn the_store_s_for_many_seeds() {
 #[test]
 #[ignore = "a figure of the manual"]
 fn the_scan_s_for_many_seeds() {
-    let suite = twincheck_suites::scan::suite().contract(|_| Cost::any()).trials(0).build();
+    // The search is too short to be sure of moving these.
+    let suite =
+        twincheck_suites::scan::suite().may_stay_zero("objects").may_stay_zero("plan.files_with_deletes_opened");
+    let suite = suite.contract(|_| Cost::any()).trials(0).build();
     each_turns_the_record_red(suite, &["always-mask", "eager-deletes", "no-pruning"]);
 }

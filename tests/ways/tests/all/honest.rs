@@ -95,5 +95,5 @@ fn one_seed() {
 #[test]
 #[ignore = "minutes, in a release build; run it alone"]
 fn many_seeds() {
-    pass(1_000);
+    pass(std::env::var("MOST_SEEDS").map_or(1_000, |most| most.parse().unwrap()));
 }
