@@ -3,6 +3,7 @@
 //! Whatever needs a size that has not been measured gives that size as its `Err`. So a profile is measured a size at a
 //! time, and can be stopped between any two.
 
+use super::diff::HORIZON;
 use super::series::{answers_bend, judged_ops};
 use super::{Cell, Curve, Reading, Role, Row, Trial};
 use crate::data::{Case, Class, Counter, Failure, Label, Measurement, SCREEN};
@@ -99,7 +100,7 @@ impl Climb {
             let top = measured.get(&Rung { pass: 0, size: self.ladder[height - 1] });
             top.is_some_and(|top| top.load.iter().chain([&top.stream]).all(|&work| work <= DEAREST_SIZE))
         };
-        height < self.ladder.len() && self.measured.iter().all(is_cheap)
+        self.ladder.get(height).is_some_and(|&next| next as f64 <= HORIZON) && self.measured.iter().all(is_cheap)
     }
 
     /// A repeat has only the last few sizes.
@@ -201,7 +202,9 @@ impl Climb {
             Reading::Within => (curve.class_within(Class::Log), true),
             // A buffer that is still filling looks like a leak.
             Reading::Beyond => (curve.class(), is_last || !self.case.is_steady()),
-            Reading::Suspect => (curve.likely_class(), is_last),
+            // With no larger size to ask, one steep step is a cache that has run over as likely as a square.
+            Reading::Suspect if is_last => (curve.class().min(Class::Linear), true),
+            Reading::Suspect => (curve.likely_class(), false),
         }
     }
 }

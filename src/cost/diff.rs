@@ -7,7 +7,7 @@ use super::{Accepted, Cell, Change, Row, Trial, Verdict};
 use crate::data::{Class, Counter, Resource, Unit};
 use std::collections::BTreeSet;
 
-const HORIZON: f64 = 100_000.0;
+pub(super) const HORIZON: f64 = 100_000.0;
 /// How many times its earlier cost an op may cost, unless the user or the suite says.
 const TOLERANCE: f64 = 2.0;
 /// A curve is carried no further than this many times the size that it was measured to, as on an axis of a few files.

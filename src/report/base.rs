@@ -59,7 +59,7 @@ impl Report {
         let more = [
             (Verdict::Dearer, "as is known"),
             (Verdict::Accepted, "as accepted"),
-            (Verdict::More, "within the threshold"),
+            (Verdict::More, "within the tolerance"),
         ];
         let work = match (has(Verdict::Less), more.into_iter().find(|(verdict, _)| has(*verdict))) {
             _ if self.findings.iter().any(is_cost) => "more work".to_owned(),

@@ -44,6 +44,11 @@ fn only_a_change_is_followed_further_up() {
 }
 
 #[test]
+fn doubt_is_followed_no_further_than_the_size_that_is_judged() {
+    assert_eq!(verdicts([&|_, _| 900, &|n, _| 9_000 + n / 8]), (vec![Verdict::Dearer; 2], 65_536));
+}
+
+#[test]
 fn a_hit_is_not_averaged_with_a_miss() {
     let with_hits_at = |cost| move |n, step: usize| if step.is_multiple_of(2) { cost } else { n };
     assert_eq!(verdicts([&with_hits_at(10), &with_hits_at(50)]).0, [Verdict::Dearer]);

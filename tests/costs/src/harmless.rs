@@ -67,8 +67,6 @@ pub fn all() -> Vec<Change> {
             ..it
         }),
         change("slow-hash-to-tree", SLOWLY_HASHED, |it| Design { page: it.page, ..TREE }),
-        // The one whose label is not its time. Optimized, the tree waits for memory, which no counter sees.
-        change("hash-to-tree", HASH, |it| Design { page: it.page, ..TREE }),
         change("hash-to-tree-behind-a-checksum", checking::<false>(), |_| checking::<true>()),
         change("entry-for-insert", HASH, |it| Design {
             put: |it, key, value| *it.hash.entry(key).or_default() = value,

@@ -5,6 +5,7 @@ mod regressions;
 mod store;
 
 pub use store::{Design, Store};
+use store::{HASH, TREE};
 
 pub struct Change {
     pub name: &'static str,
@@ -12,10 +13,12 @@ pub struct Change {
     pub after: Design,
 }
 
-/// Each with its label.
+/// Each with its label. A `missed` one is a regression that is known to pass.
 pub fn changes() -> impl Iterator<Item = (&'static str, Change)> {
     let regressions = regressions::all().into_iter().map(|change| ("regression", change));
-    regressions.chain(harmless::all().into_iter().map(|change| ("harmless", change)))
+    // It takes six times as long, mostly in waiting for memory, which no counter sees.
+    let missed = change("hash-to-tree", HASH, |it| Design { page: it.page, ..TREE });
+    regressions.chain(harmless::all().into_iter().map(|change| ("harmless", change))).chain([("missed", missed)])
 }
 
 fn change(name: &'static str, before: Design, after: impl FnOnce(Design) -> Design) -> Change {

@@ -157,7 +157,7 @@ fn each_kind_of_regression_fails_and_is_shrunk() {
         &["same answers, more work", "`Digest` cost ", " on `blocks` in the base, and now ", "src/lib.rs:28"],
     );
     assert_eq!(case(&run.1), ["Digest(rounds: 0)"]);
-    assert_says(&after(&project, &tenfold, "--threshold 12"), true, &["more work, within the threshold"]);
+    assert_says(&after(&project, &tenfold, "--threshold 12"), true, &["more work, within the tolerance"]);
 
     let run = after(&project, &[BIG_ENDIAN], "");
     assert_says(&run, false, &["On data that the base has stored: The answers to `Get` differ"]);
