@@ -198,14 +198,19 @@ impl Climb {
             return (Class::Flat, true);
         }
         let curve = Curve { sizes: self.for_growth(sizes, sizes), costs: self.for_growth(sizes, costs) };
-        match curve.read(Class::Log, is_last) {
-            Reading::Within => (curve.class_within(Class::Log), true),
+        let (class, is_sure) = match curve.read(Class::Log, is_last) {
+            Reading::Within => return (curve.class_within(Class::Log), true),
             // A buffer that is still filling looks like a leak.
             Reading::Beyond => (curve.class(), is_last || !self.case.is_steady()),
-            // With no larger size to ask, one steep step is a cache that has run over as likely as a square.
-            Reading::Suspect if is_last => (curve.class().min(Class::Linear), true),
-            Reading::Suspect => (curve.likely_class(), false),
-        }
+            Reading::Suspect => (curve.class(), is_last),
+        };
+        // A cache that runs over rises as steeply as a square, but from nothing, and not for long.
+        let may_be_worse = match curve.read(Class::Linear, is_last) {
+            Reading::Within => false,
+            Reading::Suspect => !is_last,
+            Reading::Beyond => true,
+        };
+        (if may_be_worse { class } else { class.min(Class::Linear) }, is_sure)
     }
 }
 

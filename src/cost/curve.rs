@@ -174,11 +174,6 @@ impl Curve<'_> {
             .unwrap_or(Class::Worse)
     }
 
-    /// The same of one that is still in doubt. A first rise is no ground to call it worse than linear.
-    pub fn likely_class(&self) -> Class {
-        if self.increment(self.costs.len() - 2) > 0.0 { self.class() } else { self.class().min(Class::Linear) }
-    }
-
     /// The class of a curve that stayed within `allowed`. What is logarithmic is told on the screen alone,
     /// so a cost near the line is called logarithmic sooner than it would fail as such.
     pub fn class_within(&self, allowed: Class) -> Class {

@@ -11,16 +11,18 @@ const OPS: usize = 16;
 
 /// The confirmed verdicts, and the largest size that they took.
 fn verdicts(formulas: [Formula<'_>; 2]) -> (Vec<Verdict>, usize) {
-    let sizes = vec![256, 1_024, 4_096, 16_384, 65_536, 262_144];
+    let (changes, largest) = changes(vec![256, 1_024, 4_096, 16_384, 65_536, 262_144], formulas);
+    (changes.iter().map(|change| change.verdict).collect(), largest)
+}
+
+fn changes(sizes: Vec<usize>, formulas: [Formula<'_>; 2]) -> (Vec<Change>, usize) {
     let bystanders = Some(Bystanders { axis: "keys".to_owned(), sizes, warm_up: 0, derived: None });
     let mut climb = Climb::new(Case { setup: String::new(), bystanders, ops: vec![String::new(); OPS] }, Role::Lead, 2);
     let counters = [Counter::own("rows", Unit::Item)];
     loop {
         let terms = Terms { counters: &counters, tolerance: None, accepted: &[] };
         let rung = match (Inquiry { climb: &climb, recorded: None, terms, about: &[] }).confirmed() {
-            Ok((changes, [_, new])) => {
-                return (changes.iter().map(|change| change.verdict).collect(), new.sizes[new.sizes.len() - 1]);
-            }
+            Ok((changes, [_, new])) => return (changes, new.sizes[new.sizes.len() - 1]),
             Err(rung) => rung,
         };
         for (measured, formula) in climb.measured.iter_mut().zip(formulas) {
@@ -46,6 +48,13 @@ fn only_a_change_is_followed_further_up() {
 #[test]
 fn doubt_is_followed_no_further_than_the_size_that_is_judged() {
     assert_eq!(verdicts([&|_, _| 900, &|n, _| 9_000 + n / 8]), (vec![Verdict::Dearer; 2], 65_536));
+}
+
+#[test]
+fn a_cache_that_runs_over_is_not_taken_for_a_square() {
+    let class = |cost: Formula<'_>| changes(vec![64, 256, 1_024, 4_096], [&|_, _| 0, cost]).0[0].classes[1];
+    assert_eq!(class(&|n, _| n.saturating_sub(600).pow(2)), Class::Linear);
+    assert_eq!(class(&|n, _| n * n), Class::Worse);
 }
 
 #[test]
