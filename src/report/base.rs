@@ -88,14 +88,15 @@ impl Report {
         Some(Vec::from_iter([head].into_iter().chain(rows))).filter(|rows| rows.len() > 1)
     }
 
-    /// The lines that have changed, the worst first, and of those the largest.
-    pub(super) fn changed_work(&self) -> impl Iterator<Item = &Work> {
+    /// The lines that have changed, the worst first, and of those the largest. Each verdict has at `most` so many.
+    pub(super) fn changed_work(&self, most: usize) -> impl Iterator<Item = &Work> {
         let mut changed = Vec::from_iter(self.work.iter().filter(|work| work.verdict.is_some()));
         changed.sort_by_key(|Work { verdict, costs: [was, is], .. }| {
             let factor = (100.0 * (was.max(*is) + 1.0) / (was.min(*is) + 1.0)) as u64;
-            std::cmp::Reverse((verdict.filter(|verdict| *verdict >= Verdict::Accepted), factor))
+            std::cmp::Reverse((*verdict, factor))
         });
-        changed.into_iter()
+        let of_each = changed.chunk_by(|ours, theirs| ours.verdict == theirs.verdict);
+        Vec::from_iter(of_each.flat_map(|lines| lines.iter().take(most).copied())).into_iter()
     }
 
     /// What follows the verdict on a terminal.
@@ -103,7 +104,7 @@ impl Report {
         let findings = self.old_and_fixed().flat_map(|(line, finding)| {
             [line].into_iter().chain(finding.stream().into_iter().map(|line| format!("  {line}")))
         });
-        let cells = self.work_cells(self.changed_work());
+        let cells = self.work_cells(self.changed_work(usize::MAX));
         findings.chain(cells.into_iter().flat_map(|cells| table(&cells, |column| (2..5).contains(&column)))).collect()
     }
 }

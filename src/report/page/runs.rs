@@ -5,8 +5,8 @@ use crate::data::{Blamed, Failure};
 use crate::report::text::blame_cells;
 use crate::report::{Finding, Report};
 
-/// The changes of work that are shown unfolded.
-const NOTABLE_ROWS: usize = 8;
+/// Of each verdict, so that accepted rises do not crowd out what a change was made for.
+const NOTABLE_ROWS: usize = 3;
 
 impl Page {
     pub fn add_report(&mut self, report: &Report) {
@@ -37,8 +37,7 @@ impl Page {
             page.add_details(finding);
             self.0.push(Block::Folded(line, page));
         }
-        self.0
-            .extend(report.work_cells(report.changed_work().take(NOTABLE_ROWS)).map(|cells| Block::Table(cells, 2..5)));
+        self.0.extend(report.work_cells(report.changed_work(NOTABLE_ROWS)).map(|cells| Block::Table(cells, 2..5)));
         self.0.extend(report.unjudged.iter().chain(&report.warnings).cloned().map(Block::Text));
         let covered = report.coverage().into_iter().filter(|line| !report.warnings.contains(line)).map(Block::Text);
         let all = covered.chain(report.work_cells(report.work.iter()).map(|cells| Block::Table(cells, 2..5)));
