@@ -47,6 +47,7 @@ pub fn rustc(runtime: OsString, arguments: impl Iterator<Item = OsString>) -> Re
     let runs_in_the_build = is_script || values("--crate-type").any(|kind| kind == "proc-macro");
     let is_linked = arguments.iter().any(|argument| argument == "--test")
         || values("--crate-type").any(|kind| !["lib", "rlib"].contains(&kind));
+    let counts_its_c = is_script && mark.is_some();
     let mark = mark.filter(|_| !runs_in_the_build);
     // Only a build that is not incremental inlines calls before blocks are counted. So the level alone decides which it is.
     let is_unoptimized = matches!(setting("opt-level"), None | Some("0"));
@@ -83,7 +84,7 @@ pub fn rustc(runtime: OsString, arguments: impl Iterator<Item = OsString>) -> Re
     if is_linked {
         command.args(link_arguments(runtime));
     }
-    if let Some(c_flags) = std::env::var_os(C_FLAGS).filter(|_| is_script && mark.is_some()) {
+    if let Some(c_flags) = std::env::var_os(C_FLAGS).filter(|_| counts_its_c) {
         command.arg(link_argument(c_flags)).arg(link_argument("-Wl,--undefined=twincheck_c_flags"));
     }
     Ok(command)
