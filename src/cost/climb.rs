@@ -207,8 +207,12 @@ impl Climb {
         // A cache that runs over rises as steeply as a square, but from nothing, and not for long.
         let may_be_worse = match curve.read(Class::Linear, is_last) {
             Reading::Within => false,
-            Reading::Suspect => !is_last,
-            Reading::Beyond => true,
+            // Where a square is too dear to climb on, the size below stands in for the one above.
+            Reading::Suspect if is_last => {
+                let from = costs.len().saturating_sub(SCREEN + 1);
+                Curve { sizes: &sizes[from..], costs: &costs[from..] }.read(Class::Linear, true) == Reading::Beyond
+            }
+            Reading::Suspect | Reading::Beyond => true,
         };
         (if may_be_worse { class } else { class.min(Class::Linear) }, is_sure)
     }
