@@ -26,12 +26,13 @@ pub(in crate::drive) fn draw(target: Target<'_>, seed: u64, remarks: &mut Vec<St
     let suite = target.suite;
     let mut recipes = Vec::new();
     let axes = all_axes(target, remarks)?;
-    for (index, axis) in (0..).zip(&axes) {
+    for (index, axis) in axes.iter().enumerate() {
         // Each placement of a derived axis has trials of its own.
         let trials = suite.defaults.trials.div_ceil(if axis.derived.is_some() { 2 } else { 1 }).max(LEAST_TRIALS);
         // Beside declared axes one is enough, and the placements take the two orders in turn.
-        let has_twin = axes.iter().filter(|other| other.name == axis.name).count() > 1;
-        let numbers = if has_twin && !suite.axes.is_empty() { index..index + 1 } else { 0..trials };
+        let placements = |axes: &[Axis]| axes.iter().filter(|other| other.name == axis.name).count() as u64;
+        let turn = placements(&axes[..index]);
+        let numbers = if placements(&axes) > 1 && !suite.axes.is_empty() { turn..turn + 1 } else { 0..trials };
         recipes.extend(numbers.map(|number| Recipe::Trial { seed, axis: axis.clone(), number }));
     }
     if recipes.is_empty() {
