@@ -45,7 +45,7 @@ fn a_counter_s_name_gives_it_no_slack() {
     for name in ["sst_blocks", "blocks.bytes"] {
         let suite = |cost: u64| costing_on(name, move |_, _| cost).build();
         let corpus = tempfile::tempdir().unwrap();
-        let settings = settings(corpus.path()).in_process(true).ops(1).first(true);
+        let settings = settings(corpus.path()).ops(1).first(true);
         suite(1).accept(&settings).unwrap();
         assert_eq!(the_finding(&suite(52).run(&settings).unwrap()).counter(), Some(name));
     }

@@ -169,7 +169,7 @@ fn catches_the_scan(seeds: u64) -> usize {
     let (fast, slow) = (index(false), index(true));
     let catches = |seed: &u64| {
         let corpus = tempfile::tempdir().unwrap();
-        let settings = settings(corpus.path()).in_process(true).ops(100);
+        let settings = settings(corpus.path()).ops(100);
         fast.accept(&settings.clone().seed(*seed)).unwrap();
         assert!(fast.run(&settings).unwrap().passed());
         slow.run(&settings.first(true)).unwrap().findings().iter().any(|finding| finding.op_kind() == Some("Next"))
@@ -251,9 +251,13 @@ fn a_scan_of_rows_that_the_declared_axis_does_not_load_fails() {
         let outside = |map: &Map| map.range(..1_000_000).chain(map.range(10_000_000..)).count() as u64;
         costing(move |map, op| if scans && matches!(op, Op::Get(_)) { 1 + outside(map) / 8 } else { 1 }).build()
     };
-    let corpus = tempfile::tempdir().unwrap();
-    accept(&uncovered(false), corpus.path());
-    assert_eq!(the_finding(&run(&uncovered(true), corpus.path(), 1)).axis(), Some("Put"));
+    // Whichever order of ops is drawn, some `Get` must come before `Clear`.
+    for seed in 1..=6 {
+        let corpus = tempfile::tempdir().unwrap();
+        uncovered(false).accept(&settings(corpus.path()).seed(seed)).unwrap();
+        let finding = the_finding(&run(&uncovered(true), corpus.path(), 1));
+        assert_eq!(finding.axis(), Some("Put"), "seed {seed}: {finding}");
+    }
 }
 
 #[test]
@@ -275,18 +279,13 @@ fn accepting_lists_what_changed_the_worse_first_and_mends_a_merge_conflict() {
 #[test]
 fn accepting_writes_what_it_prints_replaces_what_it_cannot_read_and_keeps_its_trials() {
     let corpus = tempfile::tempdir().unwrap();
-    let suite = costing_on("visits", |map, op| if let Op::Get(_) = op { map.len() as u64 } else { 1 }).build();
-    let (file, settings) = (corpus.path().join("toy/planted.costs"), settings(corpus.path()).in_process(true).ops(100));
+    let suite = costing(|map, op| if let Op::Get(_) = op { map.len() as u64 } else { 1 }).build();
+    let (file, settings) = (corpus.path().join("toy/planted.costs"), settings(corpus.path()).ops(100));
     let printed = suite.accept(&settings).unwrap()[0].to_string();
     let clean = read(&file);
-    for (op, scans) in [("Get", true), ("Put", false), ("Remove", false)] {
-        let is_recorded_so = |line: &str| line.contains(&format!("(op: {op:?}")) && line.contains("(linear,");
-        assert_eq!([printed.contains(&format!("`{op}` is linear")), clean.lines().any(is_recorded_so)], [scans; 2]);
-    }
-    let unseeded = twincheck::Settings::default().in_process(true).corpus(corpus.path());
+    let unseeded = twincheck::Settings::default().corpus(corpus.path());
     assert_says(&suite.accept(&unseeded).unwrap()[0], "No class or cost differs");
-    let streams = |text: &str| Vec::from_iter(text.lines().filter(|line| line.contains("ops: [")).map(String::from));
-    assert_eq!(streams(&read(&file)), streams(&clean));
+    let again = read(&file);
 
     write(&file, clean[..clean.len() / 2].to_owned());
     assert_says(suite.run(&settings).unwrap_err(), "To write a new record");
@@ -295,4 +294,11 @@ fn accepting_writes_what_it_prints_replaces_what_it_cannot_read_and_keeps_its_tr
 
     write(&file, clean.replace("version: 3", "version: 4"));
     assert_says(suite.accept(&settings).unwrap_err(), "format version 4 is newer");
+
+    for (op, scans) in [("Get", true), ("Put", false), ("Remove", false)] {
+        let is_recorded_so = |line: &str| line.contains(&format!("(op: {op:?}")) && line.contains("(linear,");
+        assert_eq!([printed.contains(&format!("`{op}` is linear")), clean.lines().any(is_recorded_so)], [scans; 2]);
+    }
+    let streams = |text: &str| Vec::from_iter(text.lines().filter(|line| line.contains("ops: [")).map(String::from));
+    assert!(!clean.is_empty() && streams(&again) == streams(&clean));
 }

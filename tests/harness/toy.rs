@@ -80,16 +80,11 @@ pub fn bystanders(n: usize) -> impl Iterator<Item = Op> {
 
 /// Each op makes as many visits as `cost` says.
 pub fn costing(cost: impl Fn(&Map, &Op) -> u64 + 'static) -> Toy {
-    with_fault(move |map, op| visit(cost(map, op))).counter("visits", visits).axis("keys", bystanders).ops(4_000)
+    costing_on("visits", cost).ops(4_000)
 }
 
-/// The same on a counter that no other test adds to, for a run in process.
 pub fn costing_on(counter: &str, cost: impl Fn(&Map, &Op) -> u64 + 'static) -> Toy {
-    let total = std::rc::Rc::new(std::cell::Cell::new(0));
-    let read = total.clone();
-    with_fault(move |map, op| total.set(total.get() + cost(map, op)))
-        .counter(counter, move || read.get())
-        .axis("keys", bystanders)
+    with_fault(move |map, op| visit(cost(map, op))).counter(counter, visits).axis("keys", bystanders)
 }
 
 pub fn settings(corpus: &Path) -> Settings {
