@@ -63,10 +63,7 @@ pub(crate) fn trial(suite: &Sampled, seed: u64, axis: &Axis, number: u64) -> Res
     let mut rng = rng_for(&[seed, name_seed(axis), number, Purpose::Trial as u64]);
     let (setup, sizes, mut drawer) = start(suite, axis, &mut rng)?;
     let mut kinds: Vec<usize> = (0..suite.ops.kinds.len()).collect();
-    // Beside declared axes each placement has one trial, so they share their orders.
-    let unplaced = Axis { derived: None, ..axis.clone() };
-    let ordered_by = name_seed(if suite.axes.is_empty() { axis } else { &unplaced });
-    rng_for(&[seed, ordered_by, number / 2, Purpose::OrderOfKinds as u64]).shuffle(&mut kinds);
+    rng_for(&[seed, name_seed(axis), number / 2, Purpose::OrderOfKinds as u64]).shuffle(&mut kinds);
     if number % 2 == 1 {
         kinds.reverse();
     }

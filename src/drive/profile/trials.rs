@@ -29,10 +29,9 @@ pub(in crate::drive) fn draw(target: Target<'_>, seed: u64, remarks: &mut Vec<St
     for (index, axis) in axes.iter().enumerate() {
         // Each placement of a derived axis has trials of its own.
         let trials = suite.defaults.trials.div_ceil(if axis.derived.is_some() { 2 } else { 1 }).max(LEAST_TRIALS);
-        // Beside declared axes one is enough, and the placements take the two orders in turn.
-        let placements = |axes: &[Axis]| axes.iter().filter(|other| other.name == axis.name).count() as u64;
-        let turn = placements(&axes[..index]);
-        let numbers = if placements(&axes) > 1 && !suite.axes.is_empty() { turn..turn + 1 } else { 0..trials };
+        // Beside declared axes, only its first placement has both orders.
+        let is_further = !suite.axes.is_empty() && axes[..index].iter().any(|other| other.name == axis.name);
+        let numbers = if is_further { index as u64..index as u64 + 1 } else { 0..trials };
         recipes.extend(numbers.map(|number| Recipe::Trial { seed, axis: axis.clone(), number }));
     }
     if recipes.is_empty() {
