@@ -103,6 +103,36 @@ fn a_flaky_failure_is_shrunk_if_it_comes_back_and_says_how_often_it_does() {
 }
 
 #[test]
+fn a_failure_that_stays_away_once_is_still_shrunk() {
+    for honest_run in [1, 2] {
+        // The ops of the first case that hits, and how often they have run.
+        let first = std::cell::RefCell::new((String::new(), 0));
+        let suite = reference().candidate(
+            "planted",
+            |_| (Map::new(), String::new(), None),
+            move |(map, ops, is_honest), op| {
+                *ops += &format!("{op:?}");
+                let decide = || {
+                    let (known, runs) = &mut *first.borrow_mut();
+                    *runs += u32::from(known == ops);
+                    if known.is_empty() {
+                        known.clone_from(ops);
+                    }
+                    known == ops && *runs == honest_run
+                };
+                if is_hit(map, op) && !*is_honest.get_or_insert_with(decide) {
+                    map.clear();
+                }
+                apply(map, op)
+            },
+        );
+        let report = suite.build().run(&settings(tempfile::tempdir().unwrap().path()).in_process(true)).unwrap();
+        let finding = the_finding(&report);
+        assert_eq!((finding.kind(), finding.ops()), (Kind::Mismatch, &SHORTEST_HIT.map(String::from)[..]), "{finding}");
+    }
+}
+
+#[test]
 fn a_failure_that_came_once_is_flaky_though_its_case_has_another_fault() {
     let has_run = std::cell::Cell::new(false);
     let suite = with_fault(move |_, _| {

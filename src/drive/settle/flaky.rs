@@ -26,9 +26,11 @@ impl Settling<'_> {
         let is_cheap = !matches!(self.original.cause.kind(), Kind::Growth | Kind::Hang);
         // A long case may fail every time only because it has so many chances.
         let drifted = Some(self.best.0.clone()).filter(|best| is_cheap && best.ops.len() < case.ops.len());
+        // A failure that has only stayed away once has yet to be shrunk.
+        let was_shrunk = self.attempts.effort.attempts > 0;
         for start in drifted.into_iter().chain(is_cheap.then(|| case.clone())) {
             let rate = self.rate(&start)?;
-            if rate.times == 0 || rate.times == rate.tries {
+            if rate.times == 0 || (was_shrunk && rate.times == rate.tries) {
                 continue;
             }
             self.attempts.allow_for_flakes(EXPECTED_FAILURES * rate.tries.div_ceil(rate.times));
