@@ -23,11 +23,24 @@ fn a_panic_on_a_subject_s_thread_is_a_finding_unless_allowed() {
 #[test]
 fn what_a_thread_does_after_its_case_is_laid_at_that_case() {
     for (fault, kind) in [((|| panic!("late")) as fn(), Kind::Panic), (|| std::process::abort(), Kind::Crash)] {
-        let late = move || {
-            std::thread::sleep(Duration::from_millis(5));
-            fault();
-        };
-        let finding = finds(on_hit(move || drop(std::thread::spawn(late))).build());
+        let suite = reference().candidate(
+            "planted",
+            |_| (Map::new(), Vec::new()),
+            move |(map, senders), op| {
+                if is_hit(map, op) {
+                    let (sender, closed) = std::sync::mpsc::channel::<()>();
+                    senders.push(sender);
+                    std::thread::spawn(move || {
+                        // On a busy machine, a sleep alone could end during a later op.
+                        closed.recv().unwrap_err();
+                        std::thread::sleep(Duration::from_millis(5));
+                        fault();
+                    });
+                }
+                apply(map, op)
+            },
+        );
+        let finding = finds(suite.build());
         assert!(finding.file().is_some() && (finding.kind(), finding.ops().len()) == (kind, 2), "{finding}");
     }
 }
