@@ -3,7 +3,7 @@
 use twincheck::Fault;
 use twincheck::probe::CountingAllocator;
 
-/// For the queue suite. Until a probe starts, it only passes calls on.
+/// Until a probe starts, it only passes calls on.
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator::new(std::alloc::System);
 

@@ -22,12 +22,13 @@ pub(super) struct Groups {
     engine: Engine,
     cache: Cache,
     meter: Arc<Meter>,
+    largest_value: usize,
 }
 
 impl Groups {
     pub fn open(path: &Path, options: &Options) -> Result<Groups> {
         let engine = Engine::open(path, options.groups.get(), options.fsync)?;
-        Ok(Groups { engine, cache: Cache::new(options.cache_bytes), meter: options.meter.clone() })
+        Ok(Groups { engine, cache: Cache::new(options.cache_bytes), meter: options.meter.clone(), largest_value: options.largest_value })
     }
 
     pub fn drop_cache(&mut self) {
@@ -56,6 +57,9 @@ impl Groups {
 
     /// Writes a row, or removes it. Says whether a row changed.
     pub fn write(&mut self, space: Space, key: &[u8], value: Option<&[u8]>) -> Result<bool> {
+        if let Some(value) = value.filter(|value| value.len() > self.largest_value) {
+            return Err(format!("a value has {} bytes, and the most is {}", value.len(), self.largest_value).into());
+        }
         let id = self.home(space, key);
         self.meter.visits.fetch_add(1, Relaxed);
         self.cache.write(id, key, value);

@@ -5,7 +5,9 @@ use std::num::NonZeroU16;
 use std::sync::Arc;
 use twincheck_reference::Fsync;
 
-/// By default: 1,024 groups, a 64 MiB cache, fsync, no tracer and every optimization.
+pub(super) const LARGEST_VALUE: usize = 1_000_000_000;
+
+/// By default: 1,024 groups, a 64 MiB cache, values of up to 1 GB, fsync, no tracer and every optimization.
 ///
 /// Switching an optimization off changes reads only. Writes always keep derived data right.
 #[derive(Clone, Debug)]
@@ -13,6 +15,7 @@ use twincheck_reference::Fsync;
 pub struct Options {
     pub(super) groups: NonZeroU16,
     pub(super) cache_bytes: usize,
+    pub(super) largest_value: usize,
     pub(super) fsync: Fsync,
     pub(super) meter: Arc<Meter>,
     pub(super) anchored_scans: bool,
@@ -27,6 +30,7 @@ impl Default for Options {
         Options {
             groups: NonZeroU16::new(1024).expect("not zero"),
             cache_bytes: 64 << 20,
+            largest_value: LARGEST_VALUE,
             fsync: Fsync::On,
             meter: Arc::default(),
             anchored_scans: true,
@@ -47,6 +51,11 @@ impl Options {
     /// The cache's budget. A group of more than a quarter of it is read from the file each time.
     pub fn cache_bytes(self, cache_bytes: usize) -> Options {
         Options { cache_bytes, ..self }
+    }
+
+    /// Lowers the length of the longest record, log entry or conflict that may be written. A call with a longer one fails.
+    pub fn largest_value(self, bytes: usize) -> Options {
+        Options { largest_value: bytes.min(LARGEST_VALUE), ..self }
     }
 
     /// Whether a commit waits for the disk.

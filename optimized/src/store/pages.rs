@@ -74,7 +74,15 @@ fn advance_header(groups: &mut Groups, molecule: &[u8], changes: u64) -> Result<
 }
 
 pub(super) fn spoil_marker(groups: &mut Groups, molecule: &[u8]) -> Result<()> {
-    Marker { right_for: 0, ..Marker::read(groups, molecule)? }.write(groups, molecule)
+    let marker = Marker::read(groups, molecule)?;
+    // The index loses a record, and names one that may not exist.
+    if marker.repaired_at != header(groups, molecule)? {
+        for (name, _) in groups.anchored(Space::Derived, &index(molecule), None, 1)? {
+            groups.write(Space::Derived, &index(molecule).raw(&name), None)?;
+        }
+        groups.write(Space::Derived, &index(molecule).raw(&keys::name_bytes(&Name(0, "gone".into()))), Some(b""))?;
+    }
+    Marker { right_for: 0, ..marker }.write(groups, molecule)
 }
 
 pub(super) fn list(

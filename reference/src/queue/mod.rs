@@ -1,7 +1,9 @@
 //! A sync queue: changes wait here until they have been pushed to a server.
 
+mod model;
 mod naive;
 
+pub use model::ModelQueue;
 pub use naive::NaiveQueue;
 
 use crate::Result;
@@ -47,7 +49,7 @@ pub struct Entry {
     pub key: Key,
 }
 
-/// A queue in one SQLite file. Dropping it closes the file. Each call is atomic.
+/// The calls of the queue. Each is atomic.
 pub trait SyncQueue {
     /// Adds a pending entry for each key, and returns their ids.
     fn enqueue(&mut self, keys: &[Key]) -> Result<Vec<Id>>;

@@ -15,7 +15,7 @@ const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS deletion_sync_queue (
         id INTEGER PRIMARY KEY AUTOINCREMENT, page_id TEXT NOT NULL, synced_at INTEGER);";
 
-/// The reference queue. It has no index, and one query that reads.
+/// The queue before it was optimized, in one SQLite file. It has no index, and one query that reads.
 pub struct NaiveQueue {
     db: Connection,
     path: PathBuf,

@@ -7,11 +7,12 @@
 //! - An append and an update each advance the next id by the rows that they write. An update's share
 //!   is never used. A delete and a compaction do not advance it.
 
+mod condition;
 mod naive;
 mod query;
 
 pub use naive::{FileLayout, NaiveTable};
-pub use query::{Column, Comparison, Filter, Query, Value};
+pub use query::{Column, Comparison, Filter, Function, Query, Value};
 
 use crate::Result;
 use arrow::array::RecordBatch;
@@ -23,7 +24,9 @@ pub const ROW_ID: &str = "rowid";
 /// Names a state of a table. The numbers mean nothing to another implementation.
 pub type Snapshot = u64;
 
-/// The calls of the table. Each is atomic. Columns are `Int64`, `Float64`, `Utf8` or `Boolean`.
+/// The calls of the table. Each is atomic, and one that fails changes nothing.
+///
+/// Columns are `Int64`, `Float64`, `Utf8` or `Boolean`.
 #[expect(async_fn_in_trait, reason = "no caller needs its futures to be `Send`")]
 pub trait Table {
     /// The latest snapshot.

@@ -1,6 +1,6 @@
-//! The table without DataFusion. Every call reads every row of every file, and checks it against the deletes.
+//! The table without DataFusion. Every call looks at every row of every file, and checks it against the deletes.
 
-use super::{Column, Comparison, Filter, Query, ROW_ID, Snapshot, Table, Value};
+use super::{Column, Filter, Query, ROW_ID, Snapshot, Table, Value};
 use crate::{Error, Result};
 use arrow::array::{
     ArrayRef, AsArray, BooleanArray, Float64Array, Int64Array, RecordBatch, RecordBatchOptions, StringArray,
@@ -8,6 +8,7 @@ use arrow::array::{
 use arrow::datatypes::{DataType, Field, Float64Type, Int64Type, Schema, SchemaRef};
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,24 +22,12 @@ pub struct FileLayout {
     pub rows: usize,
     /// The positions that each delete or update removed, oldest first.
     pub deletes: Vec<Vec<usize>>,
-    path: PathBuf,
-    /// `None` if the ids are embedded, as the last column.
-    first_row_id: Option<i64>,
-}
-
-impl FileLayout {
-    /// Every row's cells and then its id.
-    fn cells(&self) -> Result<Vec<Vec<Value>>> {
-        let mut rows = read(&self.path).map_err(|cause| Error::new(&self.path, cause))?;
-        if let Some(first) = self.first_row_id {
-            rows.iter_mut().zip(first..).for_each(|(cells, id)| cells.push(Value::Int(id)));
-        }
-        Ok(rows)
-    }
+    /// Every row's cells and then its id, as they were read back from the file.
+    cells: Arc<[Vec<Value>]>,
 }
 
 /// A live row: its cells and then its id, its file's index and its position there.
-type Row = (Vec<Value>, usize, usize);
+type Row<'a> = (&'a [Value], usize, usize);
 
 /// The reference table. Its files are Parquet, and its catalog is in memory.
 pub struct NaiveTable {
@@ -68,88 +57,54 @@ impl NaiveTable {
     }
 
     /// How many data files hold a row that passes `filter`, be it deleted or not.
-    pub fn files_with(&self, filter: &Filter, at: Option<Snapshot>) -> Result<usize> {
-        let holds = |file: &FileLayout| Ok(file.cells()?.iter().any(|cells| self.passes(filter, cells) == Some(true)));
-        self.files(at).iter().map(|file| holds(file).map(usize::from)).sum()
+    pub fn files_with(&self, filter: &Filter, at: Option<Snapshot>) -> usize {
+        let holds = |file: &&FileLayout| file.cells.iter().any(|cells| filter.passes(cells) == Some(true));
+        self.files(at).iter().filter(holds).count()
     }
 
     /// The integers that only deleted rows hold in `column`, now or at a past snapshot.
-    pub fn only_deleted(&self, column: Column, at: Option<Snapshot>) -> Result<Vec<i64>> {
-        let (column, mut numbers) = (self.index(column), Vec::new());
-        let live: Vec<Value> =
-            self.rows(None, at)?.into_iter().map(|(mut cells, ..)| cells.swap_remove(column)).collect();
-        for file in self.files(at) {
-            let gone = file.cells()?.into_iter().filter(|cells| !live.contains(&cells[column]));
-            numbers.extend(
-                gone.filter_map(|cells| if let Value::Int(number) = cells[column] { Some(number) } else { None }),
-            );
-        }
-        Ok(numbers)
+    pub fn only_deleted(&self, column: Column, at: Option<Snapshot>) -> Vec<i64> {
+        let number = |cells: &[Value]| if let Value::Int(number) = column.of(cells) { Some(*number) } else { None };
+        let live: BTreeSet<i64> = self.live(at).filter_map(|(cells, ..)| number(cells)).collect();
+        let all = self.files(at).iter().flat_map(|file| file.cells.iter()).filter_map(|cells| number(cells));
+        all.filter(|number| !live.contains(number)).collect()
     }
 
     fn index(&self, column: Column) -> usize {
         if let Column::Data(index) = column { index } else { self.schema.fields().len() - 1 }
     }
 
+    fn live(&self, at: Option<Snapshot>) -> impl Iterator<Item = Row<'_>> {
+        self.files(at).iter().enumerate().flat_map(|(index, file)| {
+            let mut is_live = vec![true; file.rows];
+            file.deletes.iter().flatten().for_each(|&position| is_live[position] = false);
+            let rows = file.cells.iter().enumerate().map(move |(position, cells)| (&cells[..], index, position));
+            rows.filter(move |(.., position)| is_live[*position])
+        })
+    }
+
     /// The live rows that pass `filter`, in order of row id.
-    fn rows(&self, filter: Option<&Filter>, at: Option<Snapshot>) -> Result<Vec<Row>> {
-        let mut rows = Vec::new();
-        for (index, file) in self.files(at).iter().enumerate() {
-            for (position, cells) in file.cells()?.into_iter().enumerate() {
-                let deleted = file.deletes.iter().any(|positions| positions.contains(&position));
-                if !deleted && filter.is_none_or(|filter| self.passes(filter, &cells) == Some(true)) {
-                    rows.push((cells, index, position));
-                }
+    fn rows(&self, filter: Option<&Filter>, at: Option<Snapshot>) -> Result<Vec<Row<'_>>> {
+        if at.is_some_and(|at| at >= self.snapshots.len() as Snapshot) {
+            return Err(Error::new(&self.dir, "there is no such snapshot"));
+        }
+        let mut rows: Vec<Row<'_>> = self.live(at).collect();
+        if let Some(filter) = filter {
+            if rows.iter().any(|(cells, ..)| filter.fails_on(cells)) {
+                return Err(Error::new(&self.dir, "division by zero"));
             }
+            rows.retain(|(cells, ..)| filter.passes(cells) == Some(true));
         }
         rows.sort_by_key(|(cells, ..)| if let Some(Value::Int(id)) = cells.last() { *id } else { 0 });
         Ok(rows)
     }
 
-    /// `None` is SQL's unknown.
-    fn passes(&self, filter: &Filter, cells: &[Value]) -> Option<bool> {
-        let either = |left, right, decisive| match (self.passes(left, cells), self.passes(right, cells)) {
-            (left, right) if left == Some(decisive) || right == Some(decisive) => Some(decisive),
-            (left, right) => left.and(right),
-        };
-        match filter {
-            Filter::IsNull(column) => Some(cells[self.index(*column)] == Value::Null),
-            Filter::Not(filter) => self.passes(filter, cells).map(|passes| !passes),
-            Filter::And(left, right) => either(left, right, false),
-            Filter::Or(left, right) => either(left, right, true),
-            Filter::Among(column, values) => match cells[self.index(*column)] {
-                Value::Float(cell) => Some(values.iter().any(|value| value.to_bits() == cell.to_bits())),
-                _ => None,
-            },
-            Filter::JustAbove(column, number) => match cells[self.index(*column)] {
-                Value::Int(cell) => Some((1..=10).contains(&cell.wrapping_sub(*number))),
-                _ => None,
-            },
-            Filter::Compare(column, comparison, value) => {
-                let order = match (&cells[self.index(*column)], value) {
-                    (Value::Int(cell), Value::Int(value)) => cell.cmp(value),
-                    (Value::Float(cell), Value::Float(value)) => {
-                        cell.partial_cmp(value).unwrap_or(cell.total_cmp(value))
-                    }
-                    (Value::Text(cell), Value::Text(value)) => cell.cmp(value),
-                    (Value::Flag(cell), Value::Flag(value)) => cell.cmp(value),
-                    _ => return None,
-                };
-                Some(match comparison {
-                    Comparison::Eq => order.is_eq(),
-                    Comparison::Ne => order.is_ne(),
-                    Comparison::Lt => order.is_lt(),
-                    Comparison::Le => order.is_le(),
-                    Comparison::Gt => order.is_gt(),
-                    Comparison::Ge => order.is_ge(),
-                })
-            }
-        }
-    }
-
-    fn batch(&self, rows: &[Row], columns: &[usize]) -> Result<RecordBatch> {
-        let arrays =
-            columns.iter().map(|&column| array(self.schema.field(column), rows.iter().map(|row| &row.0[column])));
+    /// These columns of `rows`, with perhaps one of them `set` to a value.
+    fn batch(&self, rows: &[Row<'_>], columns: &[usize], set: Option<(usize, &Value)>) -> Result<RecordBatch> {
+        let arrays = columns.iter().map(|&column| {
+            let value = set.filter(|(other, _)| *other == column).map(|(_, value)| value);
+            array(self.schema.field(column), rows.iter().map(|row| value.unwrap_or(&row.0[column])))
+        });
         let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
         let schema = self.schema.project(columns);
         let batch =
@@ -162,7 +117,7 @@ impl NaiveTable {
     }
 
     /// The latest files, less `rows`.
-    fn without(&self, rows: &[Row]) -> Vec<FileLayout> {
+    fn without(&self, rows: &[Row<'_>]) -> Vec<FileLayout> {
         let mut files = self.files(None).to_vec();
         for (index, file) in files.iter_mut().enumerate() {
             let positions: Vec<usize> = rows.iter().filter(|row| row.1 == index).map(|row| row.2).collect();
@@ -171,12 +126,16 @@ impl NaiveTable {
         files
     }
 
-    /// Makes a snapshot of `files` and a new one that holds `rows`, if there are any.
+    /// Makes a snapshot of `files` and a new one that holds `rows`, if there are any. With no first id, the ids are
+    /// their last column.
     fn commit(&mut self, mut files: Vec<FileLayout>, rows: &RecordBatch, first_row_id: Option<i64>) -> Result<()> {
         if rows.num_rows() > 0 {
             let path = self.dir.join(format!("{}.parquet", self.snapshots.len()));
-            write(&path, rows).map_err(|cause| Error::new(&path, cause))?;
-            files.push(FileLayout { rows: rows.num_rows(), deletes: Vec::new(), path, first_row_id });
+            let mut cells = write(&path, rows).and_then(|()| read(&path)).map_err(|cause| Error::new(&path, cause))?;
+            if let Some(first) = first_row_id {
+                cells.iter_mut().zip(first..).for_each(|(cells, id)| cells.push(Value::Int(id)));
+            }
+            files.push(FileLayout { rows: rows.num_rows(), deletes: Vec::new(), cells: cells.into() });
         }
         self.snapshots.push(files);
         Ok(())
@@ -189,6 +148,14 @@ impl Table for NaiveTable {
     }
 
     async fn append(&mut self, rows: RecordBatch) -> Result<()> {
+        let (given, own) = (rows.schema_ref().fields(), &self.schema.fields()[..self.index(Column::RowId)]);
+        let fits = |index: usize| {
+            (given[index].name(), given[index].data_type()) == (own[index].name(), own[index].data_type())
+                && (own[index].is_nullable() || rows.column(index).null_count() == 0)
+        };
+        if given.len() != own.len() || !(0..own.len()).all(fits) {
+            return Err(Error::new(&self.dir, "the rows do not fit the schema"));
+        }
         self.commit(self.files(None).to_vec(), &rows, Some(self.next_row_id))?;
         self.next_row_id += rows.num_rows() as i64;
         Ok(())
@@ -196,20 +163,21 @@ impl Table for NaiveTable {
 
     async fn delete(&mut self, filter: Option<&Filter>) -> Result<u64> {
         let rows = self.rows(filter, None)?;
-        self.snapshots.push(self.without(&rows));
-        Ok(rows.len() as u64)
+        let (files, count) = (self.without(&rows), rows.len());
+        self.snapshots.push(files);
+        Ok(count as u64)
     }
 
     async fn update(&mut self, filter: Option<&Filter>, column: usize, value: &Value) -> Result<u64> {
-        let mut rows = self.rows(filter, None)?;
-        rows.iter_mut().for_each(|(cells, ..)| cells[column] = value.clone());
-        self.commit(self.without(&rows), &self.batch(&rows, &self.all_columns())?, None)?;
-        self.next_row_id += rows.len() as i64;
-        Ok(rows.len() as u64)
+        let rows = self.rows(filter, None)?;
+        let (files, changed) = (self.without(&rows), self.batch(&rows, &self.all_columns(), Some((column, value)))?);
+        self.commit(files, &changed, None)?;
+        self.next_row_id += changed.num_rows() as i64;
+        Ok(changed.num_rows() as u64)
     }
 
     async fn compact(&mut self) -> Result<()> {
-        self.commit(Vec::new(), &self.batch(&self.rows(None, None)?, &self.all_columns())?, None)
+        self.commit(Vec::new(), &self.batch(&self.rows(None, None)?, &self.all_columns(), None)?, None)
     }
 
     async fn count(&mut self, filter: Option<&Filter>, at: Option<Snapshot>) -> Result<u64> {
@@ -221,7 +189,7 @@ impl Table for NaiveTable {
         let mut rows = self.rows(query.filter.as_ref(), at)?;
         rows.truncate(query.limit.filter(|_| query.ordered).unwrap_or(usize::MAX));
         let named = query.columns.as_ref().map(|columns| columns.iter().map(|&column| self.index(column)).collect());
-        let batch = self.batch(&rows, &named.unwrap_or_else(|| self.all_columns()))?;
+        let batch = self.batch(&rows, &named.unwrap_or_else(|| self.all_columns()), None)?;
         Ok((batch.schema(), vec![batch]))
     }
 }

@@ -35,6 +35,28 @@ pub enum Comparison {
     Ge,
 }
 
+/// A function of an integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Function {
+    /// The least integer stays as it is.
+    Negate,
+    /// It rounds towards zero.
+    Halve,
+    /// Whether it is not zero.
+    AsFlag,
+    /// Its digits.
+    AsText,
+    /// The nearest float.
+    AsFloat,
+    /// The same, by DataFusion's own function.
+    ArrowCast,
+    /// Zero for a null.
+    Coalesce,
+    /// The same, by its other name.
+    Nvl,
+}
+
 /// A condition, in SQL's three-valued logic.
 #[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "SQL's operators")]
@@ -45,8 +67,12 @@ pub enum Filter {
     Not(Box<Filter>),
     And(Box<Filter>, Box<Filter>),
     Or(Box<Filter>, Box<Filter>),
-    /// A float is one of these. As in DataFusion with so many, the two zeros differ.
-    Among(Column, [f64; 4]),
+    /// A cell equals one of these.
+    Among(Column, Vec<Value>),
+    /// A function of an integer compares so with what the function makes of this number.
+    Through(Function, Column, Comparison, i64),
+    /// A text fits a pattern, in which `%` is any text and `_` is any character.
+    Like(Column, String),
     /// An integer is 1 to 10 above this one, asked by a division that fails on a row which holds this one.
     JustAbove(Column, i64),
 }
@@ -54,7 +80,7 @@ pub enum Filter {
 /// A `SELECT` on one table.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
-    /// Distinct columns, perhaps none. `None` is `*`.
+    /// The columns, perhaps none. `None` is `*`. SQL has no way to repeat one.
     pub columns: Option<Vec<Column>>,
     /// The rows wanted.
     pub filter: Option<Filter>,
@@ -78,6 +104,34 @@ impl Value {
     }
 }
 
+impl Function {
+    /// What it makes of a cell.
+    pub fn of(self, cell: &Value) -> Value {
+        match (self, cell) {
+            (Function::Negate, Value::Int(number)) => Value::Int(number.wrapping_neg()),
+            (Function::Halve, Value::Int(number)) => Value::Int(number / 2),
+            (Function::AsFlag, Value::Int(number)) => Value::Flag(*number != 0),
+            (Function::AsText, Value::Int(number)) => Value::Text(number.to_string()),
+            (Function::AsFloat | Function::ArrowCast, Value::Int(number)) => Value::Float(*number as f64),
+            (Function::Coalesce | Function::Nvl, Value::Null) => Value::Int(0),
+            _ => cell.clone(),
+        }
+    }
+
+    fn sql(self, column: &str) -> String {
+        match self {
+            Function::Negate => format!("(-{column})"),
+            Function::Halve => format!("({column} / 2)"),
+            Function::AsFlag => format!("CAST({column} AS BOOLEAN)"),
+            Function::AsText => format!("CAST({column} AS VARCHAR)"),
+            Function::AsFloat => format!("CAST({column} AS DOUBLE)"),
+            Function::ArrowCast => format!("arrow_cast({column}, 'Float64')"),
+            Function::Coalesce => format!("coalesce({column}, 0)"),
+            Function::Nvl => format!("nvl({column}, 0)"),
+        }
+    }
+}
+
 impl Column {
     /// As a quoted name.
     pub fn sql(self, schema: &Schema) -> String {
@@ -89,35 +143,39 @@ impl Column {
 impl Filter {
     /// As a condition.
     pub fn sql(&self, schema: &Schema) -> String {
-        self.written(schema, false)
+        self.written(schema, true)
     }
 
-    /// DataFusion merges two lists on one column, and in a list that is then short the two zeros are equal. So a
-    /// list beside another is `mirrored`: the same test, on the negated column.
-    fn written(&self, schema: &Schema, mirrored: bool) -> String {
+    fn written(&self, schema: &Schema, is_alone: bool) -> String {
         let joined = |left: &Filter, word: &str, right: &Filter| {
-            format!("({} {word} {})", left.written(schema, mirrored), right.written(schema, mirrored != left.is_list()))
+            format!("({} {word} {})", left.written(schema, false), right.written(schema, false))
+        };
+        let compared = |left: String, comparison: Comparison, right: &Value| {
+            format!("({left} {} {})", ["=", "<>", "<", "<=", ">", ">="][comparison as usize], right.sql())
         };
         match self {
-            Filter::Compare(column, comparison, value) => {
-                let operator = ["=", "<>", "<", "<=", ">", ">="][*comparison as usize];
-                format!("({} {operator} {})", column.sql(schema), value.sql())
+            Filter::Compare(column, comparison, value) => compared(column.sql(schema), *comparison, value),
+            Filter::Through(function, column, comparison, number) => {
+                compared(function.sql(&column.sql(schema)), *comparison, &function.of(&Value::Int(*number)))
             }
             Filter::Among(column, values) => {
-                let sign = if mirrored { "-" } else { "" };
-                let values = values.map(|value| format!("{sign}{}", Value::Float(value).sql()));
-                format!("(({sign}{}) IN ({}))", column.sql(schema), values.join(", "))
+                let mut items: Vec<String> = values.iter().map(Value::sql).collect();
+                // DataFusion tells the zeros apart in a long list, and may merge a short one into one. No table has
+                // a say in that, so such a list names both.
+                if values.contains(&Value::Float(0.0)) && (values.len() > 3 || !is_alone) {
+                    items.extend([0.0, -0.0].map(|zero| Value::Float(zero).sql()));
+                }
+                format!("({} IN ({}))", column.sql(schema), items.join(", "))
+            }
+            Filter::Like(column, pattern) => {
+                format!("({} LIKE {})", column.sql(schema), Value::Text(pattern.clone()).sql())
             }
             Filter::JustAbove(column, number) => format!("(10 / ({} - ({number})) > 0)", column.sql(schema)),
             Filter::IsNull(column) => format!("({} IS NULL)", column.sql(schema)),
-            Filter::Not(filter) => format!("(NOT {})", filter.written(schema, mirrored)),
+            Filter::Not(filter) => format!("(NOT {})", filter.written(schema, is_alone)),
             Filter::And(left, right) => joined(left, "AND", right),
             Filter::Or(left, right) => joined(left, "OR", right),
         }
-    }
-
-    fn is_list(&self) -> bool {
-        if let Filter::Not(filter) = self { filter.is_list() } else { matches!(self, Filter::Among(..)) }
     }
 }
 

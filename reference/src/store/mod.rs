@@ -101,7 +101,8 @@ pub trait Store {
         Ok(())
     }
 
-    /// Ages the data: the marker of the molecule's page index goes wrong. The index stays right.
+    /// Ages the data: the marker of the molecule's page index goes wrong. So does the index, unless it was repaired
+    /// since the last write.
     fn spoil_marker(&mut self, _molecule: &[u8]) -> Result<()> {
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The store in memory, with nothing derived. Every read checks every row of every group.
 
 use super::{Address, BString, Conflict, Field, Fields, Name, Shelf, Store};
-use crate::Result;
+use crate::{Error, Result};
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroU16;
@@ -17,12 +17,22 @@ enum Row {
 /// The reference store.
 pub struct NaiveStore {
     groups: Vec<BTreeMap<Vec<u8>, Row>>,
+    largest_value: usize,
 }
 
 impl NaiveStore {
     /// An empty store of so many groups.
     pub fn new(groups: NonZeroU16) -> NaiveStore {
-        NaiveStore { groups: vec![BTreeMap::new(); groups.get().into()] }
+        NaiveStore { groups: vec![BTreeMap::new(); groups.get().into()], largest_value: usize::MAX }
+    }
+
+    /// Refuses a call that would write a longer value.
+    pub fn largest_value(self, largest_value: usize) -> NaiveStore {
+        NaiveStore { largest_value, ..self }
+    }
+
+    fn allow(&self, bytes: usize) -> Result<()> {
+        if bytes > self.largest_value { Err(Error::new("the reference", "a value is too long")) } else { Ok(()) }
     }
 
     fn group_of(&mut self, key: &[u8]) -> &mut BTreeMap<Vec<u8>, Row> {
@@ -51,6 +61,9 @@ impl NaiveStore {
 
 impl Store for NaiveStore {
     fn put(&mut self, shelf: &Shelf, records: &[(Name, Fields)]) -> Result<()> {
+        for (_, fields) in records {
+            self.allow(fields.iter().map(|field| 4 + field.len()).sum())?;
+        }
         for (name, fields) in records {
             self.write(record_key(shelf, name), Row::Record(name.clone(), fields.clone()));
             self.count_up(key(&shelf.molecule, "h/", &[]));
@@ -96,6 +109,7 @@ impl Store for NaiveStore {
     }
 
     fn append(&mut self, molecule: &[u8], entry: &[u8]) -> Result<u64> {
+        self.allow(entry.len())?;
         let number = self.count_up(key(molecule, "n/", &[]));
         self.write(key(molecule, "l:", &[&escaped(&number.to_be_bytes()), b"/"]), Row::Entry(number, entry.into()));
         Ok(number)
@@ -117,6 +131,7 @@ impl Store for NaiveStore {
         let record = record_key(&conflict.record.0, &conflict.record.1);
         let exists = self.group_of(&record).contains_key(&record);
         if exists {
+            self.allow(value.len())?;
             self.write(conflict_key(conflict), Row::Conflict(conflict.field, conflict.origin, value.into()));
         }
         Ok(exists)

@@ -1,5 +1,6 @@
 //! The suite for the SQLite sync queue.
 
+mod contract;
 mod ops;
 mod situations;
 mod subject;
@@ -7,33 +8,38 @@ mod subject;
 pub use ops::Op;
 pub use subject::{Answer, Subject};
 
-use twincheck::{Builder, Cost, Env, Pick, Step, Workload, probe};
+use crate::common::fsync;
+use twincheck::{Builder, Env, Pick, Step, Workload, probe};
 use twincheck_optimized::queue::{IndexedQueue, Options};
 use twincheck_reference::Fsync;
-use twincheck_reference::queue::{Key, Lane, NaiveQueue};
+use twincheck_reference::queue::{Key, Lane, ModelQueue, NaiveQueue};
 
-type Reference = Subject<NaiveQueue>;
+type Reference = Subject<ModelQueue>;
 type QueueStep<'a> = Step<'a, Op, (), Reference, Answer>;
+
+const LANES: [Lane; 2] = [Lane::Metadata, Lane::Deletions];
 
 /// The suite, to which more candidates can be added. The program needs a [`probe::CountingAllocator`].
 pub fn suite() -> Builder<Op, (), Reference, Answer> {
     let naive = |env: &Env| {
-        let fsync = crate::fsync(env);
-        Subject::open(env, move |path| NaiveQueue::open(path, fsync))
+        let fsync = fsync(env);
+        Subject::open(env, move |path, _| NaiveQueue::open(path, fsync))
     };
     let indexed = |switch: fn(Options) -> Options| {
         move |env: &Env| {
+            let fsync = fsync(env);
             // The rival's timing would move the calls at which faults come.
-            let (options, is_alone) = (switch(Options::default().fsync(crate::fsync(env))), env.has_faults());
-            Subject::open(env, move |path| {
-                let open = || IndexedQueue::open(path, options);
+            let is_alone = env.has_faults();
+            Subject::open(env, move |path, options| {
+                let open = || IndexedQueue::open(path, switch(options.fsync(fsync)));
                 if is_alone { open() } else { subject::beside_a_rival(path, open) }
             })
         }
     };
     let suite = twincheck::suite("queue", twincheck::ops::quickcheck::<Op>())
-        .reference(naive, Subject::apply)
+        .reference(|_| Subject::in_memory(ModelQueue::default()), Subject::apply)
         .resolve(resolve)
+        .is_error(|answer| *answer == Answer::Failed)
         .candidate("optimized", indexed(|options| options), Subject::apply)
         .candidate("load-all", naive, Subject::apply)
         .by_name_only()
@@ -50,22 +56,12 @@ pub fn suite() -> Builder<Op, (), Reference, Answer> {
         .axis("fields", |n| {
             [Op::EnqueueMany { like: Key::Field(ops::BUSY_PAGE.into(), "other".into()), count: n as u32 }]
         })
+        .axis("in-flight", in_flight)
+        .axis("resent", resent)
         .workload("sync-cycle", sync_cycle)
-        .size(size)
-        .contract(contract);
+        .size(contract::size)
+        .contract(contract::contract);
     situations::SITUATIONS.into_iter().fold(suite, |suite, (name, reached)| suite.situation(name, reached))
-}
-
-fn contract(step: &QueueStep<'_>) -> Cost {
-    match step.op() {
-        Op::Purge(_) => Cost::linear(),
-        // Closing moves to the file what a purge has left in the write-ahead log.
-        Op::Reopen => {
-            let in_memory = ["sqlite.rows", "sqlite.steps", "sqlite.pages", "alloc.calls", "alloc.bytes"];
-            in_memory.into_iter().fold(Cost::log(), Cost::on).and(Cost::linear())
-        }
-        _ => Cost::log(),
-    }
 }
 
 fn resolve(reference: &Reference, op: &mut Op) {
@@ -74,7 +70,7 @@ fn resolve(reference: &Reference, op: &mut Op) {
         Op::MarkMany { lane, last, .. } => (*lane, std::slice::from_mut(last)),
         _ => return,
     };
-    let last = reference.queue().last_id(lane).unwrap_or_else(|error| panic!("{error}"));
+    let last = reference.queue().last_id(lane);
     picks.iter_mut().for_each(|pick| pick.resolve(1..=last));
 }
 
@@ -91,17 +87,21 @@ fn pending(n: usize) -> [Op; 2] {
         .map(|like| Op::EnqueueMany { like, count: n as u32 })
 }
 
-fn finished(n: usize) -> impl Iterator<Item = Op> {
-    let marks =
-        [Lane::Metadata, Lane::Deletions].map(|lane| Op::MarkMany { lane, last: Pick::new(0), count: n as u32 });
-    pending(n).into_iter().chain(marks)
+fn mark_latest(n: usize) -> [Op; 2] {
+    LANES.map(|lane| Op::MarkMany { lane, last: Pick::new(0), count: n as u32 })
 }
 
-/// The rows that an op changed, or named by an id that was ever handed out.
-fn size(step: &QueueStep<'_>) -> u64 {
-    match (step.op(), step.answer()) {
-        (Op::MarkMany { last, count, .. }, _) => last.get().map_or(0, |last| last.unsigned_abs().min((*count).into())),
-        (_, Answer::Marked(rows) | Answer::Purged(rows)) => *rows as u64,
-        _ => 0,
-    }
+fn finished(n: usize) -> impl Iterator<Item = Op> {
+    pending(n).into_iter().chain(mark_latest(n))
+}
+
+/// Entries that were dequeued, and are not marked yet.
+fn in_flight(n: usize) -> impl Iterator<Item = Op> {
+    pending(n).into_iter().chain(LANES.map(|lane| Op::Dequeue { lane, limit: n as u64 }))
+}
+
+/// Finished entries of the very keys that streams use most.
+fn resent(n: usize) -> impl Iterator<Item = Op> {
+    let keys = vec![Key::Field(ops::BUSY_PAGE.into(), ops::BUSY_PAGE.into()), Key::Page(ops::BUSY_PAGE.into())];
+    [Op::EnqueueBatch { keys, times: n as u32 }].into_iter().chain(mark_latest(n))
 }

@@ -1,12 +1,13 @@
 //! The queue's ops, and their generator.
 
+use crate::Damage;
 use quickcheck::{Arbitrary, Gen};
 use serde::{Deserialize, Serialize};
 use twincheck::Pick;
 use twincheck_reference::queue::{Id, Key, Lane};
 
 /// An op on the queue. Picks are among all ids handed out in the lane, pending or not.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields are the arguments of `SyncQueue`'s methods")]
 pub enum Op {
@@ -28,6 +29,14 @@ pub enum Op {
     Purge(Lane),
     /// Closes the file and opens it again.
     Reopen,
+    /// Enqueues these keys, of either lane, so many times over in one call.
+    EnqueueBatch { keys: Vec<Key>, times: u32 },
+    /// Reopens with other options. An index that the file has stays.
+    ReopenWith { key_index: bool, pending_index: bool },
+    /// Goes on through a second connection, or through the first again. Both stay open.
+    TakeTurns,
+    /// Reads the oldest entries of a copy of the file.
+    ReadCopy(Damage),
 }
 
 /// More ids than one SQLite statement takes parameters.
@@ -43,13 +52,28 @@ fn below(noise: &mut Gen, end: u32) -> u32 {
     (byte() << 16 | byte() << 8 | byte()) % end
 }
 
+fn one_of<T: Copy>(noise: &mut Gen, choices: &[T]) -> T {
+    *noise.choose(choices).expect("not empty")
+}
+
+/// Mostly a few, and now and then more than any usual batch.
+fn count(noise: &mut Gen) -> u32 {
+    match below(noise, 200) {
+        0 => 8_192 + below(noise, 300),
+        1..5 => 1_024 + below(noise, 300),
+        5..40 => below(noise, 300),
+        _ => below(noise, 12),
+    }
+}
+
 fn text(noise: &mut Gen) -> String {
     // Pairs that a careless query would take for equal, and text that would break out of one.
     const AWKWARD: [&str; 12] = ["", "A", "a ", "a\0", "a\0b", "%", "_", "'", "\"; --", "é", "1", "01"];
-    match below(noise, 16) {
+    match below(noise, 18) {
         0..7 => BUSY_PAGE.to_owned(),
         7..10 => "b".to_owned(),
-        10..15 => (*noise.choose(&AWKWARD).expect("not empty")).to_owned(),
+        10..15 => one_of(noise, &AWKWARD).to_owned(),
+        15..17 => "p".repeat(one_of(noise, &[70, 70, 300, 300, 1_100])) + one_of(noise, &["", "x", "y"]),
         _ => String::arbitrary(noise),
     }
 }
@@ -61,25 +85,33 @@ fn key(noise: &mut Gen) -> Key {
 impl Arbitrary for Op {
     fn arbitrary(noise: &mut Gen) -> Op {
         let lane = if bool::arbitrary(noise) { Lane::Metadata } else { Lane::Deletions };
-        match below(noise, 100) {
-            0..34 => Op::Enqueue(key(noise)),
-            34..48 => Op::Find(key(noise)),
-            48..62 => Op::Mark(key(noise)),
-            62..78 => {
-                Op::Dequeue { lane, limit: *noise.choose(&[0, 1, 1, 2, 3, 5, 10, 50, u64::MAX]).expect("not empty") }
+        match below(noise, 200) {
+            0..62 => Op::Enqueue(key(noise)),
+            62..90 => Op::Find(key(noise)),
+            90..116 => Op::Mark(key(noise)),
+            116..148 => {
+                let limits = [0, 1, 1, 2, 2, 3, 3, 5, 5, 10, 10, 50, 50, 1_025, 8_193, u64::MAX];
+                Op::Dequeue { lane, limit: one_of(noise, &limits) }
             }
-            78..89 => Op::MarkIds { lane, ids: (0..below(noise, 5)).map(|_| Pick::arbitrary(noise)).collect() },
-            89..91 => {
-                let most = if below(noise, 5) == 0 { 300 } else { 12 };
-                Op::EnqueueMany { like: key(noise), count: below(noise, most) }
+            148..170 => Op::MarkIds { lane, ids: (0..below(noise, 5)).map(|_| Pick::arbitrary(noise)).collect() },
+            170..174 => Op::EnqueueMany { like: key(noise), count: count(noise) },
+            174..178 => {
+                let keys = (0..below(noise, 4)).map(|_| key(noise)).collect();
+                Op::EnqueueBatch { keys, times: count(noise) }
             }
-            91..95 => {
-                let count =
-                    if below(noise, 100) == 0 { PAST_PARAMETER_LIMIT + below(noise, 100) } else { below(noise, 400) };
+            178..186 => {
+                let count = match below(noise, 100) {
+                    0 => PAST_PARAMETER_LIMIT + below(noise, 100),
+                    1..5 => 1_024 + below(noise, 300),
+                    _ => below(noise, 400),
+                };
                 Op::MarkMany { lane, last: Pick::arbitrary(noise), count }
             }
-            95..98 => Op::Purge(lane),
-            _ => Op::Reopen,
+            186..192 => Op::Purge(lane),
+            192..195 => Op::Reopen,
+            195 => Op::ReopenWith { key_index: bool::arbitrary(noise), pending_index: bool::arbitrary(noise) },
+            196..199 => Op::TakeTurns,
+            _ => Op::ReadCopy(one_of(noise, &Damage::SAMPLES)),
         }
     }
 }

@@ -6,7 +6,11 @@ use twincheck_reference::queue::Lane;
 
 type Reached = fn(&QueueStep<'_>) -> bool;
 
-pub(super) const SITUATIONS: [(&str, Reached); 6] = [
+pub(super) const SITUATIONS: [(&str, Reached); 8] = [
+    ("a read made again after a write", |step| {
+        matches!(step.op(), Op::Find(_) | Op::Dequeue { .. }) && crate::common::has_changed(step)
+    }),
+    ("a dequeue of over 8,192", |step| matches!(step.answer(), Answer::Entries(entries) if entries.len() > 8_192)),
     ("a long history and little pending", long_history),
     ("20 enqueues in a row", many_enqueues),
     (
@@ -30,7 +34,7 @@ fn lane(op: &Op) -> Option<Lane> {
         Op::Dequeue { lane, .. } | Op::MarkIds { lane, .. } | Op::MarkMany { lane, .. } | Op::Purge(lane) => {
             Some(*lane)
         }
-        Op::Reopen => None,
+        _ => None,
     }
 }
 

@@ -1,8 +1,10 @@
 //! Applies ops to any implementation of the queue.
 
-use super::Op;
+use super::{LANES, Op};
+use crate::common::failed;
 use std::path::{Path, PathBuf};
 use twincheck::Env;
+use twincheck_optimized::queue::Options;
 use twincheck_reference::Result;
 use twincheck_reference::queue::{Entry, Id, Key, SyncQueue};
 
@@ -20,39 +22,71 @@ pub enum Answer {
     Purged(usize),
     /// The file is open again.
     Reopened,
+    /// The op gave an error, and must have changed nothing.
+    Failed,
 }
 
-type Open<Q> = Box<dyn Fn(&Path) -> Result<Q>>;
-
-/// A queue in a scratch folder, which can close and open itself.
-pub struct Subject<Q> {
-    /// `None` only while it reopens.
-    queue: Option<Q>,
+/// Where a queue is, and how it is opened.
+struct File<Q> {
     path: PathBuf,
     open: Open<Q>,
 }
 
+type Open<Q> = Box<dyn Fn(&Path, Options) -> Result<Q>>;
+
+/// A queue that can close and open itself.
+pub struct Subject<Q> {
+    /// The one in use is the last. There is none only while it reopens.
+    connections: Vec<Q>,
+    /// `None` for a queue in memory, which stays as it is.
+    file: Option<File<Q>>,
+}
+
 impl<Q: SyncQueue> Subject<Q> {
-    /// Opens a queue with `open`, now and for each `Reopen`.
-    pub fn open(env: &Env, open: impl Fn(&Path) -> Result<Q> + 'static) -> Self {
-        let path = env.dir().join("queue.db");
-        Subject { queue: Some(open(&path).unwrap_or_else(|error| panic!("{error}"))), path, open: Box::new(open) }
+    /// Opens a queue in a scratch folder with `open`, now and for each reopening.
+    pub fn open(env: &Env, open: impl Fn(&Path, Options) -> Result<Q> + 'static) -> Self {
+        let file = File { path: env.dir().join("queue.db"), open: Box::new(open) };
+        let mut subject = Subject { connections: Vec::new(), file: Some(file) };
+        subject.reopen(Options::default());
+        subject
+    }
+
+    pub(super) fn in_memory(queue: Q) -> Self {
+        Subject { connections: vec![queue], file: None }
     }
 
     pub(super) fn queue(&self) -> &Q {
-        self.queue.as_ref().expect("the queue is open")
+        self.connections.last().expect("the queue is open")
     }
 
     /// Applies one op.
     ///
     /// # Panics
-    /// On an error. No op has a right to fail, and two sides that both did must not pass.
+    /// If the queue does not reopen, since no op can follow.
     pub fn apply(&mut self, op: &Op) -> Answer {
-        self.try_apply(op).unwrap_or_else(|error| panic!("{error}"))
+        self.try_apply(op).unwrap_or_else(failed(Answer::Failed))
+    }
+
+    fn reopen(&mut self, options: Options) -> Answer {
+        if let Some(File { path, open }) = &self.file {
+            self.connections.clear();
+            self.connections.push(open(path, options).unwrap_or_else(|error| panic!("{error}")));
+        }
+        Answer::Reopened
+    }
+
+    fn take_turns(&mut self) -> Result<Answer> {
+        match &self.file {
+            Some(File { path, open }) if self.connections.len() == 1 => {
+                self.connections.push(open(path, Options::default())?)
+            }
+            _ => self.connections.reverse(),
+        }
+        Ok(Answer::Reopened)
     }
 
     fn try_apply(&mut self, op: &Op) -> Result<Answer> {
-        let queue = self.queue.as_mut().expect("the queue is open");
+        let queue = self.connections.last_mut().expect("the queue is open");
         Ok(match op {
             Op::Enqueue(key) => Answer::Ids(queue.enqueue(std::slice::from_ref(key))?),
             Op::Find(key) => Answer::Ids(queue.find(key)?),
@@ -72,13 +106,25 @@ impl<Q: SyncQueue> Subject<Q> {
                 Answer::Marked(queue.mark_ids(*lane, &(last - Id::from(*count) + 1..=last).collect::<Vec<_>>())?)
             }
             Op::Purge(lane) => Answer::Purged(queue.purge(*lane)?),
-            Op::Reopen => {
-                self.queue = None;
-                self.queue = Some((self.open)(&self.path)?);
-                Answer::Reopened
+            Op::EnqueueBatch { keys, times } => {
+                Answer::Ids(queue.enqueue(&Vec::from_iter((0..*times).flat_map(|_| keys.iter().cloned())))?)
             }
+            Op::Reopen => self.reopen(Options::default()),
+            Op::ReopenWith { key_index, pending_index } => {
+                self.reopen(Options::default().key_index(*key_index).pending_index(*pending_index))
+            }
+            Op::TakeTurns => self.take_turns()?,
+            Op::ReadCopy(damage) => Answer::Entries(match &self.file {
+                Some(File { path, open }) => damage.read_copy(path, |copy| open(copy, Options::default()), oldest)?,
+                None => damage.leaves(oldest(queue)?)?,
+            }),
         })
     }
+}
+
+fn oldest(queue: &mut impl SyncQueue) -> Result<Vec<Entry>> {
+    let [metadata, deletions] = LANES.map(|lane| queue.dequeue(lane, 10));
+    Ok([metadata?, deletions?].concat())
 }
 
 /// Calls `open`. If `path` is new, another connection holds its write lock for a moment, as a second process would

@@ -1,6 +1,6 @@
 //! What each op on the table may cost.
 
-use super::{Op, ScanStep};
+use super::{Answer, Misuse, Op, ScanStep};
 use twincheck::Cost;
 use twincheck_reference::scan::{Comparison, FileLayout, Filter, Value};
 
@@ -18,21 +18,94 @@ pub(super) fn deleted(file: &FileLayout) -> usize {
 pub fn reads(step: &ScanStep<'_>) -> Cost {
     let touches_no_more = || Cost::flat().on("objects.files").on("objects.row_groups");
     match step.op() {
-        Op::FindId(..) | Op::FindIdAnd(..) | Op::FindRowId(..) => touches_no_more(),
-        // With several partitions, how far the others get before the first row arrives is a race.
-        Op::First(_)
-            if step.setup().partitions.get() == 1
-                && files(step).first().is_some_and(|file| deleted(file) < file.rows) =>
-        {
-            touches_no_more()
-        }
+        Op::FindId(..) | Op::FindIdAnd(..) | Op::FindRowId(..) | Op::DeleteRowId(_) => touches_no_more(),
+        Op::First(_) if stops_in_the_first_file(step) => touches_no_more(),
         Op::Count { filter: None, .. } => Cost::at_most(0).on("objects.files"),
         _ => Cost::any(),
     }
 }
 
+/// With several partitions, how far the others get before the first row arrives is a race.
+fn stops_in_the_first_file(step: &ScanStep<'_>) -> bool {
+    step.setup().partitions.get() == 1 && files(step).first().is_some_and(|file| deleted(file) < file.rows)
+}
+
+/// All that every build can count.
+pub(super) fn from_inside(step: &ScanStep<'_>) -> Cost {
+    [masks, pruning, classes].into_iter().fold(reads(step), |cost, more| cost.and(more(step)))
+}
+
+/// How an op's work may grow with rows that it does not ask for.
+fn classes(step: &ScanStep<'_>) -> Cost {
+    let earlier = || step.history().rev().map(|(op, _)| op);
+    // A handle first reads what the other one has written.
+    let is_behind =
+        matches!(earlier().find(|op| !matches!(op, Op::Misuse(_) | Op::Update { .. })), Some(Op::TakeTurns));
+    let opens = matches!(step.op(), Op::Reopen | Op::ReopenWith { .. } | Op::TakeTurns);
+    if opens || is_behind || step.op().at().is_some() {
+        return Cost::linear();
+    }
+    // A file's footer and its deletes are read whole, and a rewrite puts the bystanders in one file with the rest.
+    let are_apart =
+        !earlier().any(|op| matches!(op, Op::Compact | Op::Update { .. } | Op::Misuse(Misuse::UpdateDividing(_))));
+    let among_files = || Cost::log().along("files").along("deletes").and(Cost::linear());
+    match step.op() {
+        Op::Append { .. } | Op::Count { filter: None, .. } => Cost::log(),
+        Op::FindId(..) | Op::FindIdAnd(..) if are_apart => Cost::log(),
+        Op::FindRowId(..) | Op::DeleteRowId(_) if are_apart => among_files().and(in_the_catalog()),
+        Op::First(_) if are_apart && stops_in_the_first_file(step) => among_files().and(in_the_catalog()),
+        Op::Compact => Cost::linear(),
+        _ => Cost::linear().and(in_the_catalog()),
+    }
+}
+
+/// The catalog is asked only for what is new.
+fn in_the_catalog() -> Cost {
+    Cost::log().on("sqlite.rows").on("sqlite.steps")
+}
+
+/// The table's own code works a batch at a time. It has a loop over rows only for those that are deleted or changed.
+pub(super) fn blocks(step: &ScanStep<'_>) -> Cost {
+    const FOR_OP: u64 = 3_000;
+    const FOR_FILE: u64 = 1_500;
+    const FOR_BATCH: u64 = 500;
+    const FOR_CHANGE: u64 = 30;
+    const FOR_LIST_ITEM: u64 = 100;
+    const ROWS_FOR_A_BLOCK: u64 = 10;
+
+    let (setup, files) = (step.setup(), files(step));
+    let written = match (step.op(), step.answer()) {
+        (Op::Append { rows, bulk, .. }, _) => u64::from(*rows) * setup.copies_of_a_row(*bulk),
+        (op, Answer::Count(rows)) if op.is_write() => *rows,
+        _ => 0,
+    };
+    let rows = written + files.iter().map(|file| file.rows as u64).sum::<u64>();
+    let batches = rows / u64::from(setup.batch.get()) + rows / u64::from(setup.row_group.get());
+    let is_append = matches!(step.op(), Op::Append { .. });
+    let changes = files.iter().map(|file| deleted(file) as u64).sum::<u64>() + if is_append { 0 } else { written };
+    let items = step.op().filter(setup).map_or(0, |filter| list_items(&filter));
+    // Opening, and reading the past, go through every write so far.
+    let writes = step.history().filter(|(op, _)| op.is_write()).count() as u64;
+    let most = FOR_OP
+        + FOR_FILE * files.len() as u64
+        + FOR_BATCH * batches
+        + FOR_CHANGE * (changes + writes * files.len() as u64)
+        + FOR_LIST_ITEM * items
+        + rows / ROWS_FOR_A_BLOCK;
+    Cost::at_most(most).on("blocks.twincheck-optimized")
+}
+
+fn list_items(filter: &Filter) -> u64 {
+    match filter {
+        Filter::Among(_, values) => values.len() as u64,
+        Filter::Not(filter) => list_items(filter),
+        Filter::And(left, right) | Filter::Or(left, right) => list_items(left) + list_items(right),
+        _ => 0,
+    }
+}
+
 /// What only the plan's own metrics show.
-pub(super) fn masks(step: &ScanStep<'_>) -> Cost {
+fn masks(step: &ScanStep<'_>) -> Cost {
     let is_judged = match step.op().query(step.setup()) {
         // How far several partitions get before a limit stops them is a race.
         Some(query) => query.limit.is_none() || step.setup().partitions.get() == 1,
@@ -49,23 +122,25 @@ pub(super) fn masks(step: &ScanStep<'_>) -> Cost {
 }
 
 /// Where a file's bounds decide a filter, only files with a row that passes are opened.
-pub(super) fn pruning(step: &ScanStep<'_>) -> Cost {
-    let (Op::Scan { filter: Some(test), .. } | Op::Count { filter: Some(test), .. }) = step.op() else {
+fn pruning(step: &ScanStep<'_>) -> Cost {
+    let Some(filter) = step.op().filter(step.setup()) else { return Cost::any() };
+    let reference = step.reference();
+    let files_with = |filter: &Filter| reference.table.files_with(filter, reference.snapshot_of(step.op()));
+    // Bounds do not show a gap between them, a NaN spoils those of floats, and those of long texts are shortened.
+    let is_decided = match &filter {
+        Filter::IsNull(_) | Filter::Compare(_, _, Value::Flag(_)) => true,
+        Filter::Compare(_, Comparison::Eq, _) => false,
+        Filter::Compare(_, _, Value::Int(_)) => true,
+        Filter::Compare(_, _, Value::Text(_)) => step.setup().text("t").len() < 1_000,
+        _ => false,
+    };
+    if !is_decided {
         return Cost::any();
+    }
+    // The plan of a write is not shown to the suite. Each file may have a delete file to read, and one to write.
+    let most = match files_with(&filter) as u64 {
+        files if step.op().is_write() => 3 * files + 1,
+        files => files + step.count("plan.delete_files_read"),
     };
-    let (reference, filter) = (step.reference(), test.filter(step.setup()));
-    let files_with = |filter: &Filter| {
-        reference.table.files_with(filter, reference.snapshot_of(step.op())).unwrap_or_else(|error| panic!("{error}"))
-    };
-    let undecided = match &filter {
-        Filter::IsNull(_) => 0,
-        // DataFusion keeps a file whose flags are all null.
-        Filter::Compare(column, _, Value::Flag(_)) => {
-            files(step).len() - files_with(&Filter::Not(Filter::IsNull(*column).into()))
-        }
-        // Bounds do not show a gap between them, and a NaN spoils those of floats.
-        Filter::Compare(_, comparison, Value::Int(_) | Value::Text(_)) if *comparison != Comparison::Eq => 0,
-        _ => return Cost::any(),
-    };
-    Cost::at_most((files_with(&filter) + undecided) as u64 + step.count("plan.delete_files_read")).on("objects.files")
+    Cost::at_most(most).on("objects.files")
 }

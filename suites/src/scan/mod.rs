@@ -1,6 +1,7 @@
 //! The suite for the row-ID scan with deletes.
 
 mod contract;
+mod generator;
 mod ops;
 mod setup;
 mod situations;
@@ -9,7 +10,7 @@ mod subject;
 mod workloads;
 
 pub use contract::reads;
-pub use ops::{Op, Test};
+pub use ops::{Misuse, Op, Test};
 pub use setup::{Col, Setup};
 pub use sql::SqlTable;
 pub use subject::{Answer, Reopen, Subject};
@@ -18,7 +19,7 @@ use object_store::ObjectStore;
 use proptest::strategy::Strategy;
 use std::sync::{Arc, LazyLock};
 use twincheck::probe::object_store_0_13::Objects;
-use twincheck::{Async, Builder, Env, Step};
+use twincheck::{Async, Builder, Env, Step, probe};
 use twincheck_optimized::scan::Options;
 use twincheck_reference::scan::{Comparison, NaiveTable};
 
@@ -39,6 +40,7 @@ const BY_NAME: [(&str, Switch); 4] = [
 /// Bystanders' ids start here, past any that a stream asks for. Each unit has this many rows.
 const FAR: i64 = 1000;
 const UNIT: u32 = 8;
+const MOST_UNITS: usize = 64;
 
 impl Reopen for NaiveTable {
     async fn reopen(&mut self) -> twincheck_reference::Result<()> {
@@ -46,17 +48,25 @@ impl Reopen for NaiveTable {
     }
 }
 
-/// The suite, to which more candidates can be added.
+/// The suite, to which more candidates can be added. The program needs a [`probe::CountingAllocator`].
 pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
     let metric = |name| move |subject: &Subject<SqlTable>| subject.table.plans.total(name);
-    from_outside("scan", |_| true)
+    let suite = from_outside("scan", |_| true)
+        .probe(probe::sqlite())
+        .probe(probe::allocations())
+        .axis_up_to("small-deletes", MOST_UNITS, small_deletes)
         .counter("plan.masked_rows", metric("masked_rows"))
         .counter("plan.files_with_deletes_opened", metric("files_with_deletes_opened"))
         .counter("plan.delete_files_read", metric("delete_files_read"))
         // A short run may meet no mask and no delete file.
         .may_stay_zero("plan.masked_rows")
-        .may_stay_zero("plan.delete_files_read")
-        .contract(|step| contract::reads(step).and(contract::masks(step)).and(contract::pruning(step)))
+        .may_stay_zero("plan.delete_files_read");
+    if *crate::common::COUNTS_BLOCKS {
+        let suite = suite.probe(probe::blocks().of_crate("twincheck-optimized"));
+        suite.contract(|step| contract::from_inside(step).and(contract::blocks(step)))
+    } else {
+        suite.contract(contract::from_inside)
+    }
 }
 
 /// The suite without the plan's own metrics, which another implementation does not have, and with
@@ -64,11 +74,12 @@ pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
 pub fn from_outside(name: &str, supports: fn(&Op) -> bool) -> Builder<Op, Setup, Reference, Answer> {
     let open = |switch: Switch| {
         async move |env: &Env<'_, Setup>| {
-            let table = SqlTable::with(env.dir(), env.setup(), switch(Options::default().fsync(crate::fsync(env))));
+            let table =
+                SqlTable::with(env.dir(), env.setup(), switch(Options::default().fsync(crate::common::fsync(env))));
             Subject::resumed(table.unwrap_or_else(|error| panic!("{error}")), env.setup()).await
         }
     };
-    let suite = twincheck::suite(name, twincheck::ops::proptest(ops::ops().prop_filter("supported", supports)))
+    let suite = twincheck::suite(name, twincheck::ops::proptest(generator::ops().prop_filter("supported", supports)))
         .setup(twincheck::ops::proptest(setup::setups()))
         .reference_async(
             async |env| Subject::new(NaiveTable::new(env.dir(), &env.setup().schema()), env.setup()),
@@ -77,11 +88,14 @@ pub fn from_outside(name: &str, supports: fn(&Op) -> bool) -> Builder<Op, Setup,
         .resolve(|reference, op| op.resolve(&reference.table, reference.snapshot_of(op)))
         .on_reopen(|reference| reference.keep_one_of_each_snapshot())
         .row_order(Op::row_order)
+        .is_error(|answer| *answer == Answer::Failed)
         .candidate_async("optimized", open(|options| options), Subject::apply)
         .probe(OBJECTS.clone())
-        .axis_up_to("files", 64, |n| (0..n).map(far_file))
-        .axis_up_to("row-groups", 64, |n| [Op::Append { first_id: FAR, rows: UNIT * n as u32, odd: 0 }])
-        .axis_up_to("deletes", 64, |n| (0..n).flat_map(|number| [far_file(number), delete_half(number)]))
+        .axis_up_to("files", MOST_UNITS, |n| (0..n).map(far_file))
+        .axis_up_to("row-groups", MOST_UNITS, |n| {
+            [Op::Append { first_id: FAR, rows: UNIT * n as u32, odd: 0, bulk: false }]
+        })
+        .axis_up_to("deletes", MOST_UNITS, |n| (0..n).flat_map(|number| [far_file(number), delete_half(number)]))
         .contract(contract::reads)
         .size(|step| if let Answer::Count(rows) = step.answer() { *rows } else { 0 })
         .workload("full-scan", || workloads::scan(false))
@@ -104,7 +118,14 @@ fn far_id(file: usize) -> i64 {
 }
 
 fn far_file(number: usize) -> Op {
-    Op::Append { first_id: far_id(number), rows: UNIT, odd: 0 }
+    Op::Append { first_id: far_id(number), rows: UNIT, odd: 0, bulk: false }
+}
+
+/// One file, of which `n` rows are deleted one at a time.
+fn small_deletes(n: usize) -> impl Iterator<Item = Op> {
+    let file = Op::Append { first_id: FAR, rows: 2 * MOST_UNITS as u32, odd: 0, bulk: false };
+    let delete = |number| Op::Delete(Some(Test::Id(Comparison::Eq, FAR + 2 * number as i64)));
+    [file].into_iter().chain((0..n).map(delete))
 }
 
 /// The later half of the newest file: more rows than are ever kept inline.

@@ -1,12 +1,10 @@
-//! The table's ops and their generator. Nothing here knows an implementation.
+//! The table's ops. Nothing here knows an implementation.
 
 use super::setup::{Col, Setup};
-use proptest::option::weighted;
-use proptest::prelude::*;
-use proptest::sample::{select, subsequence};
+use crate::common::is_default;
 use serde::{Deserialize, Serialize};
 use twincheck::Pick;
-use twincheck_reference::scan::{Column, Comparison, Filter, NaiveTable, Query, Snapshot, Value};
+use twincheck_reference::scan::{Column, Comparison, Filter, Function, NaiveTable, Query, Snapshot, Value};
 
 /// A condition. One on a column that the schema lacks is about `id` instead.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +24,34 @@ pub enum Test {
     FloatNotIn([f64; 4]),
     /// It divides by zero on a deleted row, which no query may see.
     IdJustAboveDeleted(Pick<i64>),
+    FloatIn(Vec<f64>),
+    /// The list has so many ids, from the first one up and a step apart.
+    IdIn {
+        first: i64,
+        step: u8,
+        count: u16,
+    },
+    Like(String),
+    /// A function of a column of integers, against the same function of a number.
+    Through(Function, Col, Comparison, i64),
+}
+
+/// A call that may be refused.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Misuse {
+    /// An append whose first column has another name.
+    Misnamed,
+    /// An append whose last id is null.
+    AppendNullId,
+    /// An update of every id to null.
+    SetNullId,
+    /// A delete whose filter divides by zero on a row with this id.
+    DeleteDividing(i64),
+    /// An update with such a filter.
+    UpdateDividing(i64),
+    /// A count at the next snapshot.
+    ReadTheFuture,
 }
 
 /// The columns to return, less those that the schema lacks. `None` is `*`.
@@ -41,6 +67,9 @@ pub enum Op {
         first_id: i64,
         rows: u32,
         odd: u8,
+        /// Whether each row comes with the setup's copies.
+        #[serde(default, skip_serializing_if = "is_default")]
+        bulk: bool,
     },
     Scan {
         columns: Columns,
@@ -71,6 +100,16 @@ pub enum Op {
     },
     Compact,
     Reopen,
+    /// Reopens with row groups that are so many times the setup's, and another limit on inline deletes.
+    ReopenWith {
+        row_group_times: u8,
+        inline_deletes: u8,
+    },
+    /// Goes on through another handle on the same table.
+    TakeTurns,
+    /// Reads columns that may repeat, as a program can and SQL cannot.
+    Project(Vec<Col>),
+    Misuse(Misuse),
 }
 
 impl Test {
@@ -82,6 +121,9 @@ impl Test {
             |column, comparison, value: Value| on(column, &|column| Filter::Compare(column, comparison, value.clone()));
         // Where a test has nothing to ask about. A scan that returns no row checks little.
         let few = || compare(Col::Id, Comparison::Lt, Value::Int(4));
+        let among = |column, values: Vec<Value>| {
+            setup.column(column).filter(|_| !values.is_empty()).map_or_else(few, |column| Filter::Among(column, values))
+        };
         match self {
             Test::Id(comparison, id) => compare(Col::Id, *comparison, Value::Int(*id)),
             Test::RowId(comparison, pick) => {
@@ -89,10 +131,20 @@ impl Test {
             }
             Test::Int(comparison, number) => compare(Col::Int, *comparison, Value::Int(*number)),
             Test::Float(comparison, number) => compare(Col::Float, *comparison, Value::Float(*number)),
-            Test::Text(comparison, text) => compare(Col::Text, *comparison, Value::Text(text.clone())),
+            Test::Text(comparison, text) => compare(Col::Text, *comparison, Value::Text(setup.text(text))),
             Test::Flag(flag) => compare(Col::Flag, Comparison::Eq, Value::Flag(*flag)),
-            Test::FloatNotIn(values) => {
-                setup.column(Col::Float).map_or_else(few, |column| Filter::Not(Filter::Among(column, *values).into()))
+            Test::FloatNotIn(values) => Test::Not(Test::FloatIn(values.into()).into()).filter(setup),
+            Test::FloatIn(values) => among(Col::Float, values.iter().copied().map(Value::Float).collect()),
+            Test::IdIn { first, step, count } => {
+                let id = |number: u16| Value::Int(first.saturating_add(i64::from(number) * i64::from(*step)));
+                among(Col::Id, (0..*count).map(id).collect())
+            }
+            Test::Like(pattern) => {
+                setup.column(Col::Text).map_or_else(few, |column| Filter::Like(column, setup.text(pattern)))
+            }
+            Test::Through(function, column, comparison, number) => {
+                let column = setup.column(*column).filter(|_| matches!(column, Col::Int | Col::RowId));
+                Filter::Through(*function, column.unwrap_or(Column::Data(0)), *comparison, *number)
             }
             Test::IdJustAboveDeleted(pick) => pick.get().map_or_else(few, |id| Filter::JustAbove(Column::Data(0), *id)),
             Test::IsNull(column) => on(*column, &Filter::IsNull),
@@ -105,9 +157,7 @@ impl Test {
     fn resolve(&mut self, table: &NaiveTable, at: Option<Snapshot>) {
         match self {
             Test::RowId(_, pick) => pick.resolve(0..table.next_row_id()),
-            Test::IdJustAboveDeleted(pick) => {
-                pick.resolve(table.only_deleted(Column::Data(0), at).unwrap_or_else(|error| panic!("{error}")))
-            }
+            Test::IdJustAboveDeleted(pick) => pick.resolve(table.only_deleted(Column::Data(0), at)),
             Test::Not(test) => test.resolve(table, at),
             Test::And(left, right) | Test::Or(left, right) => {
                 [left, right].into_iter().for_each(|test| test.resolve(table, at))
@@ -140,6 +190,10 @@ impl Op {
             }
             Op::FindRowId(pick, columns) => (columns, Some(Test::RowId(Comparison::Eq, *pick)), false, None),
             Op::First(columns) => (columns, None, false, Some(1)),
+            Op::Project(columns) => {
+                let columns = columns.iter().filter_map(|column| setup.column(*column)).collect();
+                return Some(Query { columns: Some(columns), ..Query::default() });
+            }
             _ => return None,
         };
         let distinct = |wanted: &Vec<Col>| {
@@ -150,93 +204,30 @@ impl Op {
         Some(Query { columns: wanted.as_ref().map(distinct), filter, ordered, limit })
     }
 
+    /// Which rows it reads or changes.
+    pub(super) fn filter(&self, setup: &Setup) -> Option<Filter> {
+        match self {
+            Op::Count { filter, .. } | Op::Delete(filter) | Op::Update { filter, .. } => {
+                filter.as_ref().map(|test| test.filter(setup))
+            }
+            Op::DeleteRowId(pick) => Some(Test::RowId(Comparison::Eq, *pick).filter(setup)),
+            Op::Misuse(Misuse::DeleteDividing(id) | Misuse::UpdateDividing(id)) => {
+                Some(Filter::JustAbove(Column::Data(0), *id))
+            }
+            _ => self.query(setup)?.filter,
+        }
+    }
+
+    pub(super) fn is_write(&self) -> bool {
+        match self {
+            Op::Misuse(misuse) => !matches!(misuse, Misuse::ReadTheFuture),
+            _ => {
+                matches!(self, Op::Append { .. } | Op::Delete(_) | Op::DeleteRowId(_) | Op::Update { .. } | Op::Compact)
+            }
+        }
+    }
+
     pub(super) fn at(&self) -> Option<&Pick> {
         if let Op::Scan { at, .. } | Op::Count { at, .. } = self { at.as_ref() } else { None }
     }
-}
-
-const COLS: [Col; 6] = [Col::Id, Col::RowId, Col::Int, Col::Float, Col::Text, Col::Flag];
-
-fn floats() -> impl Strategy<Value = f64> {
-    select(&[0.0, 1.0, 2.5, 4.0, 8.0, 1e6, -0.0, f64::INFINITY, f64::NAN])
-}
-
-fn texts() -> impl Strategy<Value = String> {
-    select(&["", "t03", "t08", "t12", "t20", "it's", "é"]).prop_map(String::from)
-}
-
-fn tests() -> impl Strategy<Value = Test> {
-    use Comparison::*;
-    let comparison = || select(&[Eq, Ne, Lt, Le, Gt, Ge, Gt, Ge]);
-    let leaf = prop_oneof![
-        4 => (comparison(), 0..16i64).prop_map(|(comparison, id)| Test::Id(comparison, id)),
-        2 => (comparison(), any::<Pick<i64>>()).prop_map(|(comparison, pick)| Test::RowId(comparison, pick)),
-        2 => (comparison(), select(&[0, 2, 5, 9, -1, i64::MAX])).prop_map(|(comparison, number)| Test::Int(comparison, number)),
-        3 => (comparison(), floats()).prop_map(|(comparison, number)| Test::Float(comparison, number)),
-        2 => (comparison(), texts()).prop_map(|(comparison, text)| Test::Text(comparison, text)),
-        1 => any::<bool>().prop_map(Test::Flag),
-        1 => select(&COLS).prop_map(Test::IsNull),
-        3 => (select(&[0.0, 0.0, -0.0, 1.5]), floats()).prop_map(|(first, last)| Test::FloatNotIn([first, 3.0, 3.5, last])),
-        2 => any::<Pick<i64>>().prop_map(Test::IdJustAboveDeleted),
-    ]
-    .boxed();
-    let pair = || (leaf.clone().prop_map(Box::new), leaf.clone().prop_map(Box::new));
-    let joined = prop_oneof![
-        8 => leaf.clone(),
-        1 => pair().prop_map(|(left, right)| Test::And(left, right)),
-        2 => pair().prop_map(|(left, right)| Test::Or(left, right)),
-    ];
-    (joined, proptest::bool::weighted(0.15))
-        .prop_map(|(test, negated)| if negated { Test::Not(test.into()) } else { test })
-}
-
-/// Half are about the row id, which is in no file and so takes a path of its own. Those are mostly true.
-fn further_tests() -> impl Strategy<Value = Test> {
-    let by_row_id = (select(&[Comparison::Lt, Comparison::Le, Comparison::Ne]), any::<Pick<i64>>());
-    prop_oneof![by_row_id.prop_map(|(comparison, pick)| Test::RowId(comparison, pick)), tests()]
-}
-
-/// Writes mostly take a few rows, so that some stay to be read.
-fn narrow_tests() -> impl Strategy<Value = Option<Test>> {
-    let between =
-        |(low, width)| Test::And(Test::Id(Comparison::Ge, low).into(), Test::Id(Comparison::Lt, low + width).into());
-    let test = prop_oneof![3 => (0..16i64, 1..6i64).prop_map(between), 2 => (1..6i64).prop_map(|id| Test::Id(Comparison::Lt, id)), 3 => tests()];
-    weighted(0.97, test)
-}
-
-pub(super) fn ops() -> impl Strategy<Value = Op> {
-    let columns = || weighted(0.7, subsequence(&COLS[..], 0..=4).prop_shuffle());
-    let at = || weighted(0.2, any::<Pick>());
-    let value = prop_oneof![
-        Just(Value::Null),
-        (0..9i64).prop_map(Value::Int),
-        floats().prop_map(Value::Float),
-        texts().prop_map(Value::Text),
-        any::<bool>().prop_map(Value::Flag),
-    ];
-    let append =
-        (select(&[0, 0, 0, 3, 8, 15]), select(&[0, 1, 2, 4, 6, 9, 9, 13, 13, 17, 24]), select(&[0, 1, 3, 4, 7]));
-    let scan = (
-        columns(),
-        weighted(0.6, tests()),
-        proptest::bool::weighted(0.2),
-        weighted(0.3, select(&[1, 1, 2, 3, 7, 20, 0])),
-        at(),
-    );
-    prop_oneof![
-        14 => append.prop_map(|(first_id, rows, odd)| Op::Append { first_id, rows, odd }),
-        // A file of one odd value has that for both of its bounds. The one at id 3 is `-0.0`.
-        2 => select(&[3, 3, 3, 0, 1]).prop_map(|first_id| Op::Append { first_id, rows: 1, odd: 1 }),
-        14 => scan.prop_map(|(columns, filter, ordered, limit, at)| Op::Scan { columns, filter, ordered, limit, at }),
-        2 => (0..14i64, columns()).prop_map(|(id, columns)| Op::FindId(id, columns)),
-        2 => (0..6i64, further_tests(), columns()).prop_map(|(id, test, columns)| Op::FindIdAnd(id, test, columns)),
-        2 => (any::<Pick<i64>>(), columns()).prop_map(|(pick, columns)| Op::FindRowId(pick, columns)),
-        2 => columns().prop_map(Op::First),
-        2 => (weighted(0.4, tests()), at()).prop_map(|(filter, at)| Op::Count { filter, at }),
-        5 => narrow_tests().prop_map(Op::Delete),
-        3 => any::<Pick<i64>>().prop_map(Op::DeleteRowId),
-        3 => (narrow_tests(), value).prop_map(|(filter, set)| Op::Update { filter, set }),
-        1 => Just(Op::Compact),
-        1 => Just(Op::Reopen),
-    ]
 }

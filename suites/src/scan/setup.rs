@@ -1,5 +1,6 @@
 //! The schema and the settings of a case, and the rows that an append makes.
 
+use crate::common::is_default;
 use datafusion::arrow::array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use datafusion::prelude::SessionConfig;
@@ -44,6 +45,12 @@ pub struct Setup {
     pub pushdown: bool,
     /// The largest delete that is kept in the catalog.
     pub inline_deletes: u8,
+    /// How many more of each row a bulk append has.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub copies: u16,
+    /// How many characters the usual texts have in common, at their start.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shared_text: u16,
 }
 
 pub(super) fn setups() -> impl Strategy<Value = Setup> {
@@ -61,16 +68,22 @@ pub(super) fn setups() -> impl Strategy<Value = Setup> {
         },
     );
     let among = |sizes: &'static [u32]| select(sizes).prop_map(|size| NonZeroU32::new(size).expect("not zero"));
-    let sizes =
-        (among(&[1, 2, 3, 5, 8, 8192]), among(&[2, 3, 4, 7, 8]), among(&[1, 1, 1, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8]));
-    (columns, sizes, any::<bool>(), select(&[0, 1, 3, 3])).prop_map(
-        |(columns, (batch, row_group, partitions), pushdown, inline_deletes)| Setup {
+    // Tiny batches and row groups bring out their edges, and leave no time for many rows.
+    let sizes = prop_oneof![
+        5 => (among(&[1, 2, 3, 5, 8, 8192]), among(&[2, 3, 4, 7, 8]), Just(0)),
+        1 => (among(&[1000, 8192, 8192]), among(&[1500, 8192, 131_072]), Just(370)),
+    ];
+    let reading = (among(&[1, 1, 1, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8]), any::<bool>());
+    (columns, sizes, reading, select(&[0, 1, 3, 3]), select(&[0, 0, 0, 0, 40, 600])).prop_map(
+        |(columns, (batch, row_group, copies), (partitions, pushdown), inline_deletes, shared_text)| Setup {
             columns,
             batch,
             row_group,
             partitions,
             pushdown,
             inline_deletes,
+            copies,
+            shared_text,
         },
     )
 }
@@ -117,9 +130,20 @@ impl Setup {
         if wanted == Col::RowId { Some(Column::RowId) } else { data }
     }
 
+    /// `text` as this case has it. The usual ones start with `t`, and have the shared characters next.
+    pub(super) fn text(&self, text: &str) -> String {
+        let lengthened = |rest| format!("t{}{rest}", "é".repeat(self.shared_text.into()));
+        text.strip_prefix('t').map_or_else(|| text.to_owned(), lengthened)
+    }
+
+    pub(super) fn copies_of_a_row(&self, bulk: bool) -> u64 {
+        if bulk { 1 + u64::from(self.copies) } else { 1 }
+    }
+
     /// Rows whose values rise with their ids, so that pruning bites. Every `odd`th is null or special.
-    pub(super) fn rows(&self, first_id: i64, count: u32, odd: u8) -> RecordBatch {
-        let ids = || (0..i64::from(count)).map(|offset| first_id.saturating_add(offset));
+    pub(super) fn rows(&self, first_id: i64, count: u32, odd: u8, bulk: bool) -> RecordBatch {
+        let each = self.copies_of_a_row(bulk) as i64;
+        let ids = || (0..i64::from(count) * each).map(|row| first_id.saturating_add(row / each));
         let turn =
             |id: i64| (odd > 0 && id % i64::from(odd) == 0).then(|| (id / i64::from(odd)).rem_euclid(4) as usize);
         let array = |(kind, _, nullable): (Col, &str, bool)| -> ArrayRef {
@@ -139,7 +163,7 @@ impl Setup {
                 }
                 Col::Text => {
                     let text = |(id, turn): (i64, Option<usize>)| {
-                        turn.map_or(format!("t{id:02}"), |turn| ["", "null", "it's", "é\0"][turn].into())
+                        turn.map_or(self.text(&format!("t{id:02}")), |turn| ["", "null", "it's", "é\0"][turn].into())
                     };
                     Arc::new(StringArray::from_iter(cells.map(|cell| cell.map(text))))
                 }

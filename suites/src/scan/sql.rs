@@ -5,7 +5,7 @@ use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{Int64Type, SchemaRef};
 use datafusion::common::DFSchema;
 use datafusion::logical_expr::Expr;
-use datafusion::physical_plan::collect;
+use datafusion::physical_plan::{ExecutionPlan, collect};
 use datafusion::prelude::SessionContext;
 use datafusion::scalar::ScalarValue;
 use object_store::ObjectStore;
@@ -14,12 +14,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use twincheck::probe::datafusion_55::PlanMetrics;
 use twincheck_optimized::scan::{Options, RowIdTable};
-use twincheck_reference::scan::{Filter, Query, Snapshot, Table, Value};
+use twincheck_reference::scan::{Column, Filter, Query, Snapshot, Table, Value};
 use twincheck_reference::{Error, Fsync, Result};
 
 /// A `RowIdTable` in a session of its own, counted by the suite's probes.
 pub struct SqlTable {
     table: RowIdTable,
+    /// Another handle, which is opened when it first gets a turn.
+    waiting: Option<RowIdTable>,
     session: SessionContext,
     schema: SchemaRef,
     dir: PathBuf,
@@ -36,8 +38,7 @@ impl SqlTable {
 
     /// The same, with fsync as `options` have it.
     pub(super) fn with(dir: &Path, setup: &Setup, options: Options) -> Result<SqlTable> {
-        let options =
-            options.row_group_rows(setup.row_group.get() as usize).inline_deletes(setup.inline_deletes.into());
+        let options = laid_out(options, setup);
         let store = counted(Arc::new(LocalFileSystem::new_with_prefix(dir).map_err(|cause| Error::new(dir, cause))?));
         let table = if dir.join("catalog.db").exists() {
             RowIdTable::open(dir, store.clone(), options)?
@@ -45,7 +46,16 @@ impl SqlTable {
             RowIdTable::create(dir, store.clone(), &setup.schema(), options)?
         };
         let (schema, session) = (table.provider(0)?.schema(), SessionContext::new_with_config(setup.session()));
-        Ok(SqlTable { table, session, schema, dir: dir.to_owned(), store, options, plans: PlanMetrics::default() })
+        Ok(SqlTable {
+            table,
+            waiting: None,
+            session,
+            schema,
+            dir: dir.to_owned(),
+            store,
+            options,
+            plans: PlanMetrics::default(),
+        })
     }
 
     async fn run(&self, sql: &str, at: Option<Snapshot>) -> Result<(SchemaRef, Vec<RecordBatch>)> {
@@ -53,12 +63,30 @@ impl SqlTable {
         let run = async {
             self.session.deregister_table("t")?;
             self.session.register_table("t", provider)?;
-            let plan = self.session.sql(sql).await?.create_physical_plan().await?;
-            let batches = collect(plan.clone(), self.session.task_ctx()).await?;
-            self.plans.record(&*plan);
-            datafusion::error::Result::<_>::Ok((plan.schema(), batches))
+            self.collect(self.session.sql(sql).await?.create_physical_plan().await?).await
         };
         run.await.map_err(|cause| Error::new(&self.dir, format!("{sql}: {cause}")))
+    }
+
+    /// Straight from the provider, with no plan around it.
+    async fn project(&self, columns: &[Column]) -> Result<(SchemaRef, Vec<RecordBatch>)> {
+        let index =
+            |column: &Column| if let Column::Data(index) = column { *index } else { self.schema.fields().len() - 1 };
+        let (provider, projection) =
+            (self.table.provider(self.table.snapshot()?)?, columns.iter().map(index).collect());
+        let run =
+            async { self.collect(provider.scan(&self.session.state(), Some(&projection), &[], None).await?).await };
+        run.await.map_err(|cause| Error::new(&self.dir, cause))
+    }
+
+    async fn collect(&self, plan: Arc<dyn ExecutionPlan>) -> datafusion::error::Result<(SchemaRef, Vec<RecordBatch>)> {
+        let batches = collect(plan.clone(), self.session.task_ctx()).await?;
+        self.plans.record(&*plan);
+        Ok((plan.schema(), batches))
+    }
+
+    fn handle(&self) -> Result<RowIdTable> {
+        RowIdTable::open(&self.dir, self.store.clone(), self.options)
     }
 
     fn parse(&self, filter: Option<&Filter>) -> Result<Option<Expr>> {
@@ -76,7 +104,9 @@ impl Table for SqlTable {
     async fn append(&mut self, rows: RecordBatch) -> Result<()> {
         // As a host program may. File names must not depend on it.
         fastrand::seed(7);
-        self.table.append(&[rows]).await
+        let third = rows.num_rows() / 3;
+        let parts = [(0, third), (third, 0), (third, third), (2 * third, rows.num_rows() - 2 * third)];
+        self.table.append(&parts.map(|(start, length)| rows.slice(start, length))).await
     }
 
     async fn delete(&mut self, filter: Option<&Filter>) -> Result<u64> {
@@ -107,13 +137,33 @@ impl Table for SqlTable {
     }
 
     async fn scan(&mut self, query: &Query, at: Option<Snapshot>) -> Result<(SchemaRef, Vec<RecordBatch>)> {
-        self.run(&query.sql(&self.schema), at).await
+        match &query.columns {
+            Some(columns) if (1..columns.len()).any(|later| columns[..later].contains(&columns[later])) => {
+                self.project(columns).await
+            }
+            _ => self.run(&query.sql(&self.schema), at).await,
+        }
     }
 }
 
 impl Reopen for SqlTable {
     async fn reopen(&mut self) -> Result<()> {
-        self.table = RowIdTable::open(&self.dir, self.store.clone(), self.options)?;
+        self.table = self.handle()?;
         Ok(())
     }
+
+    async fn reopen_with(&mut self, setup: &Setup) -> Result<()> {
+        self.options = laid_out(self.options, setup);
+        self.reopen().await
+    }
+
+    async fn take_turns(&mut self) -> Result<()> {
+        let next = self.waiting.take().map_or_else(|| self.handle(), Ok)?;
+        self.waiting = Some(std::mem::replace(&mut self.table, next));
+        Ok(())
+    }
+}
+
+fn laid_out(options: Options, setup: &Setup) -> Options {
+    options.row_group_rows(setup.row_group.get() as usize).inline_deletes(setup.inline_deletes.into())
 }

@@ -1,10 +1,13 @@
 //! Applies ops to any implementation of the table.
 
-use super::{Col, Op, Setup, Test};
+use super::{Col, Misuse, Op, Setup};
+use crate::common::failed;
+use datafusion::arrow::array::{Int64Array, RecordBatch};
+use std::sync::Arc;
 use twincheck::Order;
 use twincheck::arrow_59::Rows;
 use twincheck_reference::Result;
-use twincheck_reference::scan::{Column, Comparison, Snapshot, Table, Value};
+use twincheck_reference::scan::{Column, Snapshot, Table, Value};
 
 /// What an op on the table returns.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +19,8 @@ pub enum Answer {
     Count(u64),
     /// The rows of a query.
     Rows(Rows),
+    /// The op gave an error, and must have changed nothing.
+    Failed,
 }
 
 impl Op {
@@ -34,6 +39,16 @@ impl Op {
 pub trait Reopen: Table {
     /// Forgets all that is not in the table's files.
     async fn reopen(&mut self) -> Result<()>;
+
+    /// The same, and from then on writes by the row groups and inline deletes of `setup`, if it has such options.
+    async fn reopen_with(&mut self, _setup: &Setup) -> Result<()> {
+        self.reopen().await
+    }
+
+    /// Changes to another handle on the same files, if it can have two.
+    async fn take_turns(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// A table, with the snapshots that picks can point at.
@@ -68,9 +83,16 @@ impl<T: Reopen> Subject<T> {
     /// Applies one op.
     ///
     /// # Panics
-    /// On an error. No op has a right to fail, and two sides that both did must not pass.
+    /// If the table cannot say which snapshot a write has left, since no later op could name it.
     pub async fn apply(&mut self, op: &Op) -> Answer {
-        self.try_apply(op).await.unwrap_or_else(|error| panic!("{error}"))
+        let answer = self.try_apply(op).await.unwrap_or_else(failed(Answer::Failed));
+        if op.is_write() {
+            let latest = self.table.snapshot().await.unwrap_or_else(|error| panic!("{error}"));
+            // A commit may be made although its sync fails.
+            let is_made = answer != Answer::Failed || self.snapshots.last().is_some_and(|last| *last != latest);
+            self.snapshots.extend(is_made.then_some(latest));
+        }
+        answer
     }
 
     async fn try_apply(&mut self, op: &Op) -> Result<Answer> {
@@ -79,26 +101,48 @@ impl<T: Reopen> Subject<T> {
             let (schema, batches) = table.scan(&query, at).await?;
             return Ok(Answer::Rows(Rows::new(schema, batches)));
         }
-        let filter = |test: &Option<Test>| test.as_ref().map(|test| test.filter(setup));
-        let answer = match op {
-            Op::Count { filter: test, .. } => return table.count(filter(test).as_ref(), at).await.map(Answer::Count),
-            Op::Append { first_id, rows, odd } => {
-                table.append(setup.rows(*first_id, *rows, *odd)).await.map(|()| Answer::Done)?
+        let filter = op.filter(setup);
+        let filter = filter.as_ref();
+        match op {
+            Op::Count { .. } => return table.count(filter, at).await.map(Answer::Count),
+            Op::Misuse(Misuse::ReadTheFuture) => {
+                let next = table.snapshot().await? + 1;
+                return table.count(None, Some(next)).await.map(Answer::Count);
             }
-            Op::Delete(test) => Answer::Count(table.delete(filter(test).as_ref()).await?),
-            Op::DeleteRowId(pick) => {
-                Answer::Count(table.delete(filter(&Some(Test::RowId(Comparison::Eq, *pick))).as_ref()).await?)
+            Op::Delete(_) | Op::DeleteRowId(_) | Op::Misuse(Misuse::DeleteDividing(_)) => {
+                return table.delete(filter).await.map(Answer::Count);
             }
-            Op::Update { filter: test, set } => match target(setup, set) {
-                Some(column) => Answer::Count(table.update(filter(test).as_ref(), column, set).await?),
-                None => Answer::Done,
-            },
-            Op::Compact => table.compact().await.map(|()| Answer::Done)?,
-            _ => return table.reopen().await.map(|()| Answer::Done),
-        };
-        self.snapshots.push(table.snapshot().await?);
-        Ok(answer)
+            Op::Update { set, .. } => {
+                if let Some(column) = target(setup, set) {
+                    return table.update(filter, column, set).await.map(Answer::Count);
+                }
+            }
+            Op::Misuse(Misuse::UpdateDividing(_)) => {
+                return table.update(filter, 0, &Value::Int(0)).await.map(Answer::Count);
+            }
+            Op::Misuse(Misuse::SetNullId) => return table.update(None, 0, &Value::Null).await.map(Answer::Count),
+            Op::Append { first_id, rows, odd, bulk } => table.append(setup.rows(*first_id, *rows, *odd, *bulk)).await?,
+            Op::Misuse(Misuse::Misnamed) => table.append(with_ids(setup, "ID", Some(8))).await?,
+            Op::Misuse(Misuse::AppendNullId) => table.append(with_ids(setup, "id", None)).await?,
+            Op::Compact => table.compact().await?,
+            Op::TakeTurns => table.take_turns().await?,
+            Op::ReopenWith { row_group_times, inline_deletes } => {
+                let row_group = setup.row_group.get().saturating_mul((*row_group_times).into());
+                let row_group = row_group.try_into().unwrap_or(setup.row_group);
+                table.reopen_with(&Setup { row_group, inline_deletes: *inline_deletes, ..setup.clone() }).await?;
+            }
+            _ => table.reopen().await?,
+        }
+        Ok(Answer::Done)
     }
+}
+
+/// Nine rows, whose first column has this name and this last value.
+fn with_ids(setup: &Setup, name: &str, last: Option<i64>) -> RecordBatch {
+    let (schema, mut columns, _) = setup.rows(0, 9, 0, false).into_parts();
+    columns[0] = Arc::new(Int64Array::from_iter((0..8).map(Some).chain([last])));
+    let names = [name].into_iter().chain(schema.fields()[1..].iter().map(|field| field.name().as_str()));
+    RecordBatch::try_from_iter(names.zip(columns)).expect("the columns have one length")
 }
 
 /// The column that an update sets to `value`.

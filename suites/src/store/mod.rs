@@ -1,8 +1,8 @@
 //! The suite for the partitioned store.
 
 mod contract;
+mod meter;
 mod ops;
-mod probe;
 mod situations;
 mod subject;
 mod workloads;
@@ -10,7 +10,8 @@ mod workloads;
 pub use ops::{Cursor, Op, Setup, Which};
 pub use subject::{Answer, Subject};
 
-use twincheck::{Builder, Env, Pick, Step};
+use crate::common::fsync;
+use twincheck::{Builder, Env, Pick, Step, probe};
 use twincheck_optimized::store::{AnchoredStore, Options};
 use twincheck_reference::Fsync;
 use twincheck_reference::store::{Address, BString, NaiveStore, Name, Shelf};
@@ -18,6 +19,8 @@ use twincheck_reference::store::{Address, BString, NaiveStore, Name, Shelf};
 type Reference = Subject<NaiveStore>;
 type StoreStep<'a> = Step<'a, Op, Setup, Reference, Answer>;
 type Switch = fn(Options) -> Options;
+
+const AXES: [&str; 6] = ["partitions", "molecules", "records", "entries", "conflicts", "value-bytes"];
 
 /// They are slow, or else fast and unsafe.
 const BY_NAME: [(&str, Switch); 6] = [
@@ -31,24 +34,31 @@ const BY_NAME: [(&str, Switch); 6] = [
     ("no-fsync", |options| options.fsync(Fsync::Off)),
 ];
 
-/// The suite, to which more candidates can be added.
+/// The suite, to which more candidates can be added. The program needs a [`probe::CountingAllocator`].
 pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
     let open = |switch: Switch| {
         move |env: &Env<Setup>| {
-            let (path, options) = (env.dir().join("store.db"), switch(options(env.setup()).fsync(crate::fsync(env))));
-            Subject::open(move || AnchoredStore::open(&path, options.clone()))
+            let fsync = fsync(env);
+            Subject::open(env, move |path, setup| AnchoredStore::open(path, switch(options(setup).fsync(fsync))))
         }
     };
+    let naive = |env: &Env<Setup>| NaiveStore::new(env.setup().groups).largest_value(ops::LARGEST_VALUE);
     let suite = twincheck::suite("store", twincheck::ops::arbitrary::<Op>())
         .setup(twincheck::ops::arbitrary::<Setup>())
-        .reference(|env| Subject::in_memory(NaiveStore::new(env.setup().groups)), Subject::apply)
+        .reference(move |env| Subject::in_memory(naive(env)), Subject::apply)
         .resolve(Subject::resolve)
+        .is_error(|answer| *answer == Answer::Failed)
         .candidate("optimized", open(|options| options), Subject::apply)
-        .probe(probe::StoreProbe::default())
+        .probe(meter::StoreProbe::default())
+        .probe(probe::sqlite())
+        .probe(probe::allocations())
         // Each unit takes a commit or several.
         .axis_up_to("partitions", 4096, |n| (0..n).map(|number| put("a", Some(format!("other-{number}").into()))))
         .axis_up_to("molecules", 1024, |n| (0..n).flat_map(molecule))
         .axis_up_to("records", 4096, records)
+        .axis_up_to("entries", 4096, |n| vec![Op::Append { molecule: "a".into(), entry: "v".into(), padding: 0 }; n])
+        .axis_up_to("conflicts", 4096, conflicts)
+        .axis_up_to("value-bytes", 4096, large_values)
         .shape(shape)
         .workload("board-list", workloads::board_list)
         .workload("show-card", workloads::show_card)
@@ -64,8 +74,9 @@ pub fn options(setup: &Setup) -> Options {
     Options::default()
         .groups(setup.groups)
         .cache_bytes(setup.cache as usize)
+        .largest_value(ops::LARGEST_VALUE)
         .fsync(Fsync::Off)
-        .meter(probe::METER.clone())
+        .meter(meter::METER.clone())
 }
 
 fn shape(op: &Op) -> &'static str {
@@ -77,9 +88,12 @@ fn shape(op: &Op) -> &'static str {
     }
 }
 
+fn first_of(molecule: &str, partition: Option<BString>) -> Address {
+    Address(Shelf { molecule: molecule.into(), partition }, Name(0, "k".into()))
+}
+
 fn put(molecule: &str, partition: Option<BString>) -> Op {
-    let record = Which::At(Address(Shelf { molecule: molecule.into(), partition }, Name(0, "k".into())));
-    Op::Put { record, fields: 1, value: "v".into() }
+    Op::Put { record: Which::At(first_of(molecule, partition)), fields: 1, value: "v".into(), padding: 0 }
 }
 
 /// Another molecule with one row of each kind.
@@ -88,8 +102,8 @@ fn molecule(number: usize) -> [Op; 4] {
     [
         put(&name, Some("p".into())),
         put(&name, None),
-        Op::Raise { record: Which::Earlier(Pick::new(0)), field: 0, origin: 0, value: "w".into() },
-        Op::Append { molecule: name.into(), entry: "v".into() },
+        Op::Raise { record: Which::Earlier(Pick::new(0)), field: 0, origin: 0, value: "w".into(), padding: 0 },
+        Op::Append { molecule: name.into(), entry: "v".into(), padding: 0 },
     ]
 }
 
@@ -99,5 +113,34 @@ fn records(n: usize) -> [Op; 2] {
         shelf: Shelf { molecule: "a".into(), partition },
         count: n as u32,
         fields: 1,
+        last_padding: 0,
+    })
+}
+
+/// Conflicts of other records of the molecule that streams use most, 64 for each.
+fn conflicts(n: usize) -> impl Iterator<Item = Op> {
+    (0..n)
+        .flat_map(|number| {
+            let origin = (number % 64) as u8;
+            let record = (origin == 0).then(|| put("a", Some(format!("disputed-{number}").into())));
+            let conflict = Op::Raise {
+                record: Which::At(first_of("a", Some(format!("disputed-{}", number / 64 * 64).into()))),
+                field: 0,
+                origin,
+                value: "w".into(),
+                padding: 0,
+            };
+            record.into_iter().chain([conflict])
+        })
+        // So that the newest record and conflict, which picks favour, are not among the many.
+        .chain(molecule(0))
+}
+
+/// Twelve log entries of another molecule, each with 16 bytes for a unit.
+fn large_values(n: usize) -> impl Iterator<Item = Op> {
+    (0..12).map(move |number| Op::Append {
+        molecule: "other".into(),
+        entry: format!("{number}").into(),
+        padding: 16 * n as u32,
     })
 }

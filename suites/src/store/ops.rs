@@ -1,5 +1,7 @@
 //! The store's ops and setup, and their generators.
 
+use crate::Damage;
+use crate::common::is_default;
 use arbitrary::{Arbitrary, Result, Unstructured};
 use serde::{Deserialize, Serialize};
 use std::num::NonZeroU16;
@@ -9,8 +11,11 @@ use twincheck_reference::store::{Address, BString, Conflict, Name, Shelf};
 /// A cache that holds everything that a case writes.
 pub(super) const AMPLE: u32 = 64 << 20;
 
+/// Both sides refuse a longer value.
+pub(super) const LARGEST_VALUE: usize = 100_000;
+
 /// How the store of a case is laid out.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Setup {
     /// Few groups make partitions collide.
@@ -39,7 +44,8 @@ pub enum Cursor {
     After(Which),
 }
 
-/// One call on the store. A record has `fields` fields, each of them `value` and its number.
+/// One call on the store. A record has `fields` fields, each of them `value` and its number. A value with
+/// `padding` is longer by so many bytes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the variants are the calls of `Store`")]
@@ -48,6 +54,8 @@ pub enum Op {
         record: Which,
         fields: u8,
         value: BString,
+        #[serde(default, skip_serializing_if = "is_default")]
+        padding: u32,
     },
     Delete(Which),
     Show(Which),
@@ -58,6 +66,8 @@ pub enum Op {
     Append {
         molecule: BString,
         entry: BString,
+        #[serde(default, skip_serializing_if = "is_default")]
+        padding: u32,
     },
     ReadLog {
         molecule: BString,
@@ -69,6 +79,8 @@ pub enum Op {
         field: u8,
         origin: u8,
         value: BString,
+        #[serde(default, skip_serializing_if = "is_default")]
+        padding: u32,
     },
     Resolve(Pick<Conflict>),
     Scan(BString),
@@ -81,7 +93,13 @@ pub enum Op {
         shelf: Shelf,
         count: u32,
         fields: u8,
+        #[serde(default, skip_serializing_if = "is_default")]
+        last_padding: u32,
     },
+    /// Reopens with other options. The file keeps its own number of groups.
+    ReopenWith(Setup),
+    /// Scans a copy of the file.
+    ReadCopy(Damage),
 }
 
 impl Which {
@@ -123,7 +141,10 @@ fn which(noise: &mut Unstructured<'_>, earlier: u8) -> Result<Which> {
     }
     // 37, 47 and 58 are the bytes that keys escape.
     let sort = *noise.choose(&[0, 0, 0, 0, 1, 1, 37, 47, 58, u32::MAX])?;
-    let key = bytes(noise, 1, &[b"k", b"k\0", b"k\xff", b"k\xff\xff", b"l", b"k/x", b"k%2Fx", b"k.", b""])?;
+    let mut key = bytes(noise, 1, &[b"k", b"k\0", b"k\xff", b"k\xff\xff", b"l", b"k/x", b"k%2Fx", b"k.", b""])?;
+    if noise.ratio(1, 8)? {
+        key.splice(..0, vec![b'k'; *noise.choose(&[70, 70, 300])?]);
+    }
     Ok(Which::At(Address(shelf(noise)?, Name(sort, key))))
 }
 
@@ -131,8 +152,26 @@ fn value(noise: &mut Unstructured<'_>) -> Result<BString> {
     bytes(noise, 0, &[b"", b"v", b"w", b"\0\xff/"])
 }
 
+/// Mostly none. The others are about the sizes at which a store may keep a value in another way, or too long.
+fn padding(noise: &mut Unstructured<'_>) -> Result<u32> {
+    if noise.ratio(7, 8)? {
+        return Ok(0);
+    }
+    let about = noise.choose(&[500, 500, 1_000, 1_000, 2_000, 4_096, 16_000, LARGEST_VALUE as u32])?;
+    Ok(about + 2 - noise.int_in_range(0..=8)?)
+}
+
+/// Mostly a few, and now and then more than any usual batch.
+fn count(noise: &mut Unstructured<'_>) -> Result<u32> {
+    match noise.int_in_range(0..=255)? {
+        255 => Ok(8_200),
+        250.. => Ok(1_100),
+        _ => noise.choose(&[2, 3, 4, 4, 6, 6, 9, 9, 20, 0, 120]).copied(),
+    }
+}
+
 fn limit(noise: &mut Unstructured<'_>) -> Result<u32> {
-    noise.choose(&[1, 2, 1, 2, 3, 3, 5, 5, 8, 8, 50, 0, u32::MAX]).copied()
+    noise.choose(&[1, 2, 1, 2, 3, 3, 5, 5, 8, 8, 50, 0, u32::MAX, 1_025]).copied()
 }
 
 fn prefix(noise: &mut Unstructured<'_>) -> Result<BString> {
@@ -164,32 +203,40 @@ fn prefix(noise: &mut Unstructured<'_>) -> Result<BString> {
 impl Arbitrary<'_> for Op {
     fn arbitrary(noise: &mut Unstructured<'_>) -> Result<Op> {
         Ok(match noise.int_in_range(0..=63)? {
-            0..12 => {
-                Op::Put { record: which(noise, 1)?, fields: *noise.choose(&[1, 2, 3, 2, 0])?, value: value(noise)? }
-            }
+            0..12 => Op::Put {
+                record: which(noise, 1)?,
+                fields: *noise.choose(&[1, 2, 3, 2, 0, 1, 2, 3, 60])?,
+                value: value(noise)?,
+                padding: padding(noise)?,
+            },
             12..15 => Op::Delete(which(noise, 7)?),
             15..24 => Op::Show(which(noise, 7)?),
             24..29 => Op::List { from: Cursor::Start(shelf(noise)?), limit: limit(noise)? },
             29..35 => Op::List { from: Cursor::After(which(noise, 5)?), limit: limit(noise)? },
-            35..41 => Op::Append { molecule: molecule(noise)?, entry: value(noise)? },
+            35..41 => Op::Append { molecule: molecule(noise)?, entry: value(noise)?, padding: padding(noise)? },
             41..44 => {
                 let from = *noise.choose(&[0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 2, 36, u64::MAX])?;
                 Op::ReadLog { molecule: molecule(noise)?, from, limit: limit(noise)? }
             }
             44..49 => {
-                let (field, origin) = (*noise.choose(&[0, 0, 1, 2])?, *noise.choose(b"\0\x01&/")?);
-                Op::Raise { record: which(noise, 7)?, field, origin, value: value(noise)? }
+                let (field, origin) = (*noise.choose(&[0, 0, 0, 1, 1, 2, 2, 38, 47])?, *noise.choose(b"\0\x01&/")?);
+                Op::Raise { record: which(noise, 7)?, field, origin, value: value(noise)?, padding: padding(noise)? }
             }
             49..51 => Op::Resolve(noise.arbitrary()?),
             51..55 => Op::Scan(prefix(noise)?),
             55 => Op::DropCache,
-            56 => Op::Reopen,
+            56 => match noise.int_in_range(0..=7)? {
+                0..3 => Op::Reopen,
+                3..6 => Op::ReopenWith(noise.arbitrary()?),
+                _ => Op::ReadCopy(*noise.choose(&Damage::SAMPLES)?),
+            },
             57..59 => Op::ForgetConflictList(molecule(noise)?),
             59..62 => Op::SpoilMarker(molecule(noise)?),
             _ => Op::PutMany {
                 shelf: shelf(noise)?,
-                count: *noise.choose(&[2, 3, 4, 4, 6, 6, 9, 9, 20, 0, 120])?,
+                count: count(noise)?,
                 fields: 1,
+                last_padding: if noise.ratio(7, 8)? { 0 } else { LARGEST_VALUE as u32 },
             },
         })
     }

@@ -1,12 +1,21 @@
 //! Inputs that broke other stores, which a run must reach.
 
-use super::probe::SWEEPS;
+use super::meter::SWEEPS;
 use super::{Answer, Op, StoreStep};
 use twincheck_reference::store::{Address, Fields, Name};
 
 type Reached = fn(&StoreStep<'_>) -> bool;
 
-pub(super) const SITUATIONS: [(&str, Reached); 12] = [
+pub(super) const SITUATIONS: [(&str, Reached); 16] = [
+    ("a read made again after a write", |step| returns_something(step) && crate::common::has_changed(step)),
+    ("a page of over 1,024", |step| page(step).len() > 1_024),
+    ("a put that fails part of the way", |step| {
+        matches!((step.op(), step.answer()), (Op::PutMany { count: 2.., .. }, Answer::Failed))
+    }),
+    (
+        "a reopen with another number of groups",
+        |step| matches!(step.op(), Op::ReopenWith(other) if other.groups != step.setup().groups),
+    ),
     ("a read", |step| matches!(step.op(), Op::Show(_) | Op::List { .. } | Op::ReadLog { .. } | Op::Scan(_))),
     ("a read that returns something", returns_something),
     ("a prefix ending in 0xFF beside its successor", beside_successor),

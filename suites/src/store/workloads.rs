@@ -24,12 +24,12 @@ pub(super) fn board_list() -> Workload<Op, Setup> {
     // What the cache charges for a record of 8 fields.
     const RECORD_BYTES: u32 = 227;
     let pages = (0..40).map(|page| Op::List { from: Cursor::After(card(50 * page)), limit: 50 });
-    let load = [Op::PutMany { shelf: board(), count: 100_000, fields: 8 }, Op::Reopen];
+    let load = [Op::PutMany { shelf: board(), count: 100_000, fields: 8, last_padding: 0 }, Op::Reopen];
     Workload::new(setup(10_000 * RECORD_BYTES), load, pages).rows(40 * 50)
 }
 
 /// One record of 20 fields among 10,000, shown 1,000 times with every group cached.
 pub(super) fn show_card() -> Workload<Op, Setup> {
-    let load = [Op::PutMany { shelf: board(), count: 10_000, fields: 20 }, Op::Show(card(77))];
+    let load = [Op::PutMany { shelf: board(), count: 10_000, fields: 20, last_padding: 0 }, Op::Show(card(77))];
     Workload::new(setup(AMPLE), load, vec![Op::Show(card(77)); 1_000])
 }

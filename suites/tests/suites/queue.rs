@@ -73,7 +73,7 @@ impl SyncQueue for Buggy {
 
 fn planted(bug: Bug) -> Finding {
     let open = move |env: &Env| {
-        Subject::open(env, move |path| Ok(Buggy(IndexedQueue::open(path, Options::default().fsync(Fsync::Off))?, bug)))
+        Subject::open(env, move |path, options| Ok(Buggy(IndexedQueue::open(path, options.fsync(Fsync::Off))?, bug)))
     };
     let finding =
         finding(&queue::suite().candidate("buggy", open, Subject::apply).build(), search(1).candidate("buggy"));

@@ -16,11 +16,8 @@ const SLOW: [(&str, &[&str]); 5] = [
 
 type Store = Subject<AnchoredStore>;
 
-fn open(change: impl Fn(Options) -> Options) -> impl Fn(&Env<Setup>) -> Store {
-    move |env| {
-        let (path, options) = (env.dir().join("store.db"), change(store::options(env.setup())));
-        Subject::open(move || AnchoredStore::open(&path, options.clone()))
-    }
+fn open(change: fn(Options) -> Options) -> impl Fn(&Env<Setup>) -> Store {
+    move |env| Subject::open(env, move |path, setup| AnchoredStore::open(path, change(store::options(setup))))
 }
 
 fn tried(suite: Suite) -> Finding {
