@@ -25,8 +25,26 @@ pub(crate) fn create(
     if fsync == Fsync::On {
         draft.as_file().sync_all()?;
     }
+    // Or a rival could make the file after the check, and lose its log.
+    let lock = cfg!(unix).then(|| File::open(folder)).transpose()?;
+    lock.as_ref().map(File::lock).transpose()?;
+    if !path.try_exists()? {
+        remove_logs(path, folder, fsync)?;
+    }
     draft.persist_noclobber(path)?;
     Ok(folder_of_new_files(folder, fsync)?)
+}
+
+/// Those of an earlier database of this name, which SQLite would apply to the new one.
+#[cfg(any(feature = "store", feature = "scan"))]
+fn remove_logs(path: &std::path::Path, folder: &std::path::Path, fsync: Fsync) -> std::io::Result<()> {
+    for log in ["-wal", "-shm", "-journal"].map(|suffix| crate::format::beside(path, suffix)) {
+        if log.try_exists()? {
+            std::fs::remove_file(log)?;
+            folder_of_new_files(folder, fsync)?;
+        }
+    }
+    Ok(())
 }
 
 /// Only Unix can sync a folder, or needs to.

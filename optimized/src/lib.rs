@@ -10,9 +10,9 @@ pub mod scan;
 #[cfg(feature = "store")]
 pub mod store;
 
-#[cfg(any(feature = "scan", feature = "store"))]
+#[cfg(any(feature = "queue", feature = "scan", feature = "store"))]
 mod format;
 #[cfg(any(feature = "queue", feature = "scan", feature = "store"))]
 mod fsync;
-#[cfg(any(feature = "scan", feature = "store"))]
+#[cfg(any(feature = "queue", feature = "scan", feature = "store"))]
 mod unnamed;

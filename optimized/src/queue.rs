@@ -141,11 +141,15 @@ pub struct IndexedQueue {
 }
 
 impl IndexedQueue {
-    /// Opens the queue in `path`, making it if need be.
+    /// Opens the queue in `path`, making it if there is no such file or an empty one.
+    ///
+    /// # Errors
+    /// The file is no database, or is cut short. It is left as it was.
     pub fn open(path: &Path, options: Options) -> Result<IndexedQueue> {
         let open = || {
             // A relative path could be read as a URI, or as `:memory:`.
             let mut db = Connection::open(Path::new(".").join(path))?;
+            crate::format::if_whole(&db, path, || Ok(()))?;
             crate::fsync::set(&db, options.fsync)?;
             switch_to_wal(&db)?;
             // One that starts as a read would not wait for another writer.
@@ -157,7 +161,8 @@ impl IndexedQueue {
                     schema.execute_batch(sql)?;
                 }
             }
-            schema.commit().map(|()| db)
+            schema.commit()?;
+            crate::unnamed::Result::<_>::Ok(db)
         };
         Ok(IndexedQueue { db: open().map_err(|cause| Error::new(path, cause))?, path: path.to_owned() })
     }
