@@ -18,8 +18,8 @@ fn complete(molecule: &[u8]) -> Key {
     Key::of(molecule, "k/")
 }
 
-fn record(groups: &mut Groups, Address(shelf, name): &Address) -> Result<Option<Vec<u8>>> {
-    groups.get(Space::Rows, &keys::record(shelf, &keys::name_bytes(name)))
+fn record(Address(shelf, name): &Address) -> Key {
+    keys::record(shelf, &keys::name_bytes(name))
 }
 
 pub(super) fn mark_complete(groups: &mut Groups, molecule: &[u8]) -> Result<()> {
@@ -27,7 +27,7 @@ pub(super) fn mark_complete(groups: &mut Groups, molecule: &[u8]) -> Result<()> 
 }
 
 pub(super) fn raise(groups: &mut Groups, conflict: &Conflict, value: &[u8]) -> Result<bool> {
-    Ok(record(groups, &conflict.record)?.is_some() && write(groups, conflict, Some(value))?)
+    Ok(groups.has(Space::Rows, &record(&conflict.record))? && write(groups, conflict, Some(value))?)
 }
 
 pub(super) fn write(groups: &mut Groups, conflict: &Conflict, value: Option<&[u8]>) -> Result<bool> {
@@ -37,16 +37,15 @@ pub(super) fn write(groups: &mut Groups, conflict: &Conflict, value: Option<&[u8
 }
 
 pub(super) fn forget_list(groups: &mut Groups, molecule: &[u8]) -> Result<()> {
-    for (id, _) in groups.anchored(Space::Derived, &list(molecule), None, usize::MAX)? {
+    for id in groups.listed(&list(molecule), None, usize::MAX)? {
         groups.write(Space::Derived, &list(molecule).raw(&id), None)?;
     }
     groups.write(Space::Derived, &complete(molecule), None).map(drop)
 }
 
 pub(super) fn show(groups: &mut Groups, options: &Options, address: &Address) -> Result<Option<Vec<Field>>> {
-    let Some(bytes) = record(groups, address)? else { return Ok(None) };
-    let mut fields: Vec<Field> =
-        keys::fields(&bytes)?.into_iter().map(|value| Field { value, conflicts: Vec::new() }).collect();
+    let Some(fields) = groups.get(Space::Rows, &record(address), keys::fields)? else { return Ok(None) };
+    let mut fields: Vec<Field> = fields.into_iter().map(|value| Field { value, conflicts: Vec::new() }).collect();
     if options.conflict_lists {
         flag_listed(groups, address, &mut fields)
     } else {
@@ -59,14 +58,15 @@ pub(super) fn show(groups: &mut Groups, options: &Options, address: &Address) ->
 
 fn flag_listed(groups: &mut Groups, address: &Address, fields: &mut [Field]) -> Result<()> {
     let molecule = &address.0.molecule;
-    if groups.get(Space::Derived, &complete(molecule))?.is_none() {
+    if !groups.has(Space::Derived, &complete(molecule))? {
         groups.transaction(|groups| heal(groups, molecule))?;
     }
-    for (id, _) in groups.anchored(Space::Derived, &keys::conflicts_of(list(molecule), address), None, usize::MAX)? {
+    for id in groups.listed(&keys::conflicts_of(list(molecule), address), None, usize::MAX)? {
         let [number, _, origin] = keys::opened(&id)[..] else { return Err("the conflict list is damaged".into()) };
         if let Some(field) = fields.get_mut(usize::from(number)) {
-            let value = groups.get(Space::Rows, &keys::conflicts_of(rows(molecule), address).raw(&id))?;
-            field.conflicts.push((origin, value.ok_or("the conflict list names a missing conflict")?.into()));
+            let value = groups
+                .get(Space::Rows, &keys::conflicts_of(rows(molecule), address).raw(&id), |value| Ok(value.into()))?;
+            field.conflicts.push((origin, value.ok_or("the conflict list names a missing conflict")?));
         }
     }
     Ok(())

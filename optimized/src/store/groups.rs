@@ -1,12 +1,12 @@
 //! The one way to the groups. The engine and the cache are private to it, so nothing goes uncounted.
 
-use super::cache::{Cache, Group, weight};
-use super::engine::{Engine, GroupId};
+use super::cache::{Cache, Lookup, Rows};
+use super::engine::Engine;
 use super::keys::SEPARATOR;
+use super::read::{Extent, GroupId, Read};
 use super::{Meter, Options};
 use crate::unnamed::Result;
 use std::hash::Hasher;
-use std::ops::{Bound, ControlFlow};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -23,12 +23,20 @@ pub(super) struct Groups {
     cache: Cache,
     meter: Arc<Meter>,
     largest_value: usize,
+    /// What a transaction reads may be rolled back, so the cache keeps none of it.
+    is_writing: bool,
 }
 
 impl Groups {
     pub fn open(path: &Path, options: &Options) -> Result<Groups> {
         let engine = Engine::open(path, options.groups.get(), options.fsync)?;
-        Ok(Groups { engine, cache: Cache::new(options.cache_bytes), meter: options.meter.clone(), largest_value: options.largest_value })
+        Ok(Groups {
+            engine,
+            cache: Cache::new(options.cache_bytes),
+            meter: options.meter.clone(),
+            largest_value: options.largest_value,
+            is_writing: false,
+        })
     }
 
     pub fn drop_cache(&mut self) {
@@ -37,22 +45,25 @@ impl Groups {
 
     pub fn transaction<T>(&mut self, work: impl FnOnce(&mut Groups) -> Result<T>) -> Result<T> {
         self.engine.command("BEGIN")?;
+        self.is_writing = true;
         let outcome = work(self).and_then(|result| self.engine.command("COMMIT").map(|()| result));
+        self.is_writing = false;
         if outcome.is_err() {
             // SQLite has rolled back by itself after some errors, and then refuses this.
             drop(self.engine.command("ROLLBACK"));
-            self.cache.clear();
         }
         outcome
     }
 
-    pub fn get(&mut self, space: Space, key: &[u8]) -> Result<Option<Vec<u8>>> {
-        let mut found = None;
-        self.visit(self.home(space, key), key, key, |other, value| {
-            found = (other == key).then(|| value.to_vec());
-            ControlFlow::Break(())
-        })?;
+    /// What `decode` makes of a row's value.
+    pub fn get<T>(&mut self, space: Space, key: &[u8], decode: impl Fn(&[u8]) -> Result<T>) -> Result<Option<T>> {
+        let (read, mut found) = (Read { group: self.home(space, key), key, extent: Extent::Row }, None);
+        self.visit(read, |_, value| decode(value).map(|value| found = Some(value)))?;
         Ok(found)
+    }
+
+    pub fn has(&mut self, space: Space, key: &[u8]) -> Result<bool> {
+        Ok(self.get(space, key, |_| Ok(()))?.is_some())
     }
 
     /// Writes a row, or removes it. Says whether a row changed.
@@ -62,38 +73,44 @@ impl Groups {
         }
         let id = self.home(space, key);
         self.meter.visits.fetch_add(1, Relaxed);
-        self.cache.write(id, key, value);
+        self.cache.forget(id, key);
         self.engine.write(id, key, value)
     }
 
-    /// At most `limit` rows under a prefix that names its partition, past `after` and in order.
+    /// What `decode` makes of at most `limit` rows under a prefix that names its partition, past `after` and in order.
     /// Keys are given without the prefix.
-    pub fn anchored(
+    pub fn anchored<T>(
         &mut self,
         space: Space,
         prefix: &[u8],
         after: Option<&[u8]>,
         limit: usize,
-    ) -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
+        decode: impl Fn(&[u8], &[u8]) -> Result<T>,
+    ) -> Result<Vec<T>> {
         debug_assert!(prefix.contains(&SEPARATOR));
-        let from = after.map_or_else(|| prefix.to_vec(), |after| [prefix, after, b"\0"].concat());
-        let mut rows = Vec::new();
+        let (past, mut rows) = (after.map(|after| [prefix, after, b"\0"].concat()), Vec::new());
+        let (key, extent) = (past.as_deref().unwrap_or(prefix), Extent::Range { prefix: prefix.len(), limit });
         if limit > 0 {
-            self.visit(self.home(space, prefix), prefix, &from, |key, value| {
-                rows.push((key[prefix.len()..].to_vec(), value.to_vec()));
-                if rows.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            self.visit(Read { group: self.home(space, prefix), key, extent }, |key, value| {
+                decode(&key[prefix.len()..], value).map(|row| rows.push(row))
             })?;
         }
         Ok(rows)
     }
 
+    /// The same for the keys alone, of derived data.
+    pub fn listed(&mut self, prefix: &[u8], after: Option<&[u8]>, limit: usize) -> Result<Vec<Vec<u8>>> {
+        self.anchored(Space::Derived, prefix, after, limit, |key, _| Ok(key.to_vec()))
+    }
+
     /// Shows `each` the rows under `prefix` in every group. Keys are given without the prefix.
     pub fn sweep(&mut self, prefix: &[u8], reason: &'static str, mut each: impl FnMut(&[u8], &[u8])) -> Result<()> {
         self.meter.sweep(prefix, reason);
-        (0..self.engine.groups).try_for_each(|id| {
-            self.visit(id, prefix, prefix, |key, value| {
+        let extent = Extent::Range { prefix: prefix.len(), limit: usize::MAX };
+        (0..self.engine.groups).try_for_each(|group| {
+            self.visit(Read { group, key: prefix, extent }, |key, value| {
                 each(&key[prefix.len()..], value);
-                ControlFlow::Continue(())
+                Ok(())
             })
         })
     }
@@ -107,47 +124,28 @@ impl Groups {
         first + (hash ^ (hash >> 32)) as u32 % self.engine.groups
     }
 
-    /// Reads one group's rows under `prefix`, from the key `from` on, until `each` breaks.
-    fn visit(
-        &mut self,
-        id: GroupId,
-        prefix: &[u8],
-        from: &[u8],
-        mut each: impl FnMut(&[u8], &[u8]) -> ControlFlow<()>,
-    ) -> Result<()> {
+    fn visit(&mut self, read: Read<'_>, mut each: impl FnMut(&[u8], &[u8]) -> Result<()>) -> Result<()> {
         self.meter.visits.fetch_add(1, Relaxed);
-        if self.cache.should_load(id) {
-            self.load(id)?;
-        }
         let mut examined = 0;
         let mut examine = |key: &[u8], value: &[u8]| {
-            // The row that ends the range is not counted: whether there is one is up to the hash.
-            if !key.starts_with(prefix) {
-                return ControlFlow::Break(());
-            }
             examined += 1;
             each(key, value)
         };
-        if let Some(group) = self.cache.get(id) {
-            let mut rows = group.rows.range::<[u8], _>((Bound::Included(from), Bound::Unbounded));
-            _ = rows.try_for_each(|(key, value)| examine(key, value));
-        } else {
-            self.meter.cold_loads.fetch_add(1, Relaxed);
-            self.engine.read(id, from, examine)?;
+        match if self.is_writing { Lookup::Missed } else { self.cache.look_up(read) } {
+            Lookup::Found(rows) => rows.iter().try_for_each(|(key, value)| examine(key, value))?,
+            lookup => {
+                let mut kept = matches!(lookup, Lookup::WorthKeeping).then(Rows::default);
+                self.meter.cold_loads.fetch_add(1, Relaxed);
+                self.engine.read(read, |key, value| {
+                    kept = kept.take().and_then(|rows| self.cache.gather(rows, key, value));
+                    examine(key, value)
+                })?;
+                if let Some(rows) = kept {
+                    self.cache.keep(read, rows);
+                }
+            }
         }
         self.meter.rows.fetch_add(examined, Relaxed);
-        Ok(())
-    }
-
-    fn load(&mut self, id: GroupId) -> Result<()> {
-        self.meter.cold_loads.fetch_add(1, Relaxed);
-        let (mut rows, mut bytes) = (Vec::new(), 0);
-        self.engine.read(id, b"", |key, value| {
-            bytes += weight(key, value);
-            rows.push((key.into(), value.into()));
-            if self.cache.fits(bytes) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        self.cache.insert(id, Group { rows: rows.into_iter().collect(), bytes });
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ fn entry_key(molecule: &[u8], number: u64) -> Key {
 }
 
 fn count(groups: &mut Groups, molecule: &[u8]) -> Result<u64> {
-    groups.get(Space::Rows, &Key::of(molecule, "n/"))?.map_or(Ok(0), |bytes| keys::number(&bytes))
+    Ok(groups.get(Space::Rows, &Key::of(molecule, "n/"), keys::number)?.unwrap_or(0))
 }
 
 pub(super) fn append(groups: &mut Groups, molecule: &[u8], entry: &[u8]) -> Result<u64> {
@@ -31,8 +31,11 @@ pub(super) fn read(
 ) -> Result<Vec<BString>> {
     if options.addressed_logs {
         let numbers = (from..count(groups, molecule)?).take(limit);
-        let entry =
-            |number| Ok(groups.get(Space::Rows, &entry_key(molecule, number))?.ok_or("a log entry is missing")?.into());
+        let entry = |number| {
+            Ok(groups
+                .get(Space::Rows, &entry_key(molecule, number), |entry| Ok(entry.into()))?
+                .ok_or("a log entry is missing")?)
+        };
         return numbers.map(entry).collect();
     }
     let mut entries = BTreeMap::new();

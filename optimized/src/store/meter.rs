@@ -40,7 +40,7 @@ impl Meter {
         self.cold_loads.load(Relaxed)
     }
 
-    /// Rows that reads examined. Filling the cache is not examining.
+    /// Rows that reads examined. The row that ends a range is not counted: whether there is one is up to the hash.
     pub fn rows(&self) -> u64 {
         self.rows.load(Relaxed)
     }

@@ -9,6 +9,8 @@ mod logs;
 mod meter;
 mod options;
 mod pages;
+mod pieces;
+mod read;
 
 pub use meter::{Meter, Sweep};
 pub use options::Options;
@@ -80,16 +82,14 @@ impl Store for AnchoredStore {
 
     fn scan(&mut self, prefix: &[u8]) -> Result<Vec<(BString, BString)>> {
         self.read(|groups, _| {
-            let mut rows = Vec::new();
+            let row = |rest: &[u8], value: &[u8]| ([prefix, rest].concat().into(), value.into());
             if prefix.contains(&keys::SEPARATOR) {
-                rows = groups.anchored(Space::Rows, prefix, None, usize::MAX)?;
-            } else {
-                groups.sweep(prefix, "the prefix names no partition", |rest, value| {
-                    rows.push((rest.into(), value.into()))
-                })?;
-                rows.sort_unstable();
+                return groups.anchored(Space::Rows, prefix, None, usize::MAX, |rest, value| Ok(row(rest, value)));
             }
-            Ok(rows.into_iter().map(|(rest, value)| ([prefix, &rest].concat().into(), value.into())).collect())
+            let mut rows = Vec::new();
+            groups.sweep(prefix, "the prefix names no partition", |rest, value| rows.push(row(rest, value)))?;
+            rows.sort_unstable();
+            Ok(rows)
         })
     }
 

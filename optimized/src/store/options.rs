@@ -48,7 +48,7 @@ impl Options {
         Options { groups, ..self }
     }
 
-    /// The cache's budget. A group of more than a quarter of it is read from the file each time.
+    /// The cache's budget. A read of more than a quarter of it goes to the file each time.
     pub fn cache_bytes(self, cache_bytes: usize) -> Options {
         Options { cache_bytes, ..self }
     }

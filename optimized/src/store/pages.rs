@@ -7,8 +7,7 @@ use crate::unnamed::Result;
 use std::collections::BTreeMap;
 use twincheck_reference::store::{Address, Fields, Name, Shelf};
 
-/// Rows by the bytes of their names, in order.
-type Page = Vec<(Vec<u8>, Vec<u8>)>;
+type Page = Vec<(Name, Fields)>;
 
 /// Both numbers are headers. No header is 0.
 #[derive(Default)]
@@ -19,9 +18,11 @@ struct Marker {
 
 impl Marker {
     fn read(groups: &mut Groups, molecule: &[u8]) -> Result<Marker> {
-        let bytes = groups.get(Space::Derived, &Key::of(molecule, "m/"))?.unwrap_or_default();
-        let Some((first, second)) = bytes.split_at_checked(8) else { return Ok(Marker::default()) };
-        Ok(Marker { right_for: keys::number(first)?, repaired_at: keys::number(second)? })
+        let decode = |bytes: &[u8]| {
+            let (first, second) = bytes.split_at(bytes.len() / 2);
+            Ok(Marker { right_for: keys::number(first)?, repaired_at: keys::number(second)? })
+        };
+        Ok(groups.get(Space::Derived, &Key::of(molecule, "m/"), decode)?.unwrap_or_default())
     }
 
     fn write(&self, groups: &mut Groups, molecule: &[u8]) -> Result<()> {
@@ -35,7 +36,7 @@ fn index(molecule: &[u8]) -> Key {
 }
 
 fn header(groups: &mut Groups, molecule: &[u8]) -> Result<u64> {
-    groups.get(Space::Rows, &keys::header(molecule))?.map_or(Ok(0), |bytes| keys::number(&bytes))
+    Ok(groups.get(Space::Rows, &keys::header(molecule), keys::number)?.unwrap_or(0))
 }
 
 pub(super) fn put(groups: &mut Groups, shelf: &Shelf, records: &[(Name, Fields)]) -> Result<()> {
@@ -77,7 +78,7 @@ pub(super) fn spoil_marker(groups: &mut Groups, molecule: &[u8]) -> Result<()> {
     let marker = Marker::read(groups, molecule)?;
     // The index loses a record, and names one that may not exist.
     if marker.repaired_at != header(groups, molecule)? {
-        for (name, _) in groups.anchored(Space::Derived, &index(molecule), None, 1)? {
+        for name in groups.listed(&index(molecule), None, 1)? {
             groups.write(Space::Derived, &index(molecule).raw(&name), None)?;
         }
         groups.write(Space::Derived, &index(molecule).raw(&keys::name_bytes(&Name(0, "gone".into()))), Some(b""))?;
@@ -91,16 +92,19 @@ pub(super) fn list(
     shelf: &Shelf,
     after: Option<&Name>,
     limit: usize,
-) -> Result<Vec<(Name, Fields)>> {
+) -> Result<Page> {
     let after = after.map(keys::name_bytes);
-    let page = match shelf.partition {
+    match shelf.partition {
         Some(_) if options.anchored_scans => {
-            groups.anchored(Space::Rows, &keys::shelf(shelf), after.as_deref(), limit)?
+            groups.anchored(Space::Rows, &keys::shelf(shelf), after.as_deref(), limit, decoded)
         }
-        None if options.page_index => indexed(groups, options, shelf, after.as_deref(), limit)?,
-        _ => swept(groups, shelf, after.as_deref(), limit)?,
-    };
-    page.iter().map(|(name, value)| Ok((keys::name(name)?, keys::fields(value)?))).collect()
+        None if options.page_index => indexed(groups, options, shelf, after.as_deref(), limit),
+        _ => swept(groups, shelf, after.as_deref(), limit),
+    }
+}
+
+fn decoded(name: &[u8], value: &[u8]) -> Result<(Name, Fields)> {
+    Ok((keys::name(name)?, keys::fields(value)?))
 }
 
 fn indexed(groups: &mut Groups, options: &Options, shelf: &Shelf, after: Option<&[u8]>, limit: usize) -> Result<Page> {
@@ -115,17 +119,18 @@ fn indexed(groups: &mut Groups, options: &Options, shelf: &Shelf, after: Option<
             Marker { right_for: header, repaired_at: header }.write(groups, molecule)
         })?;
     }
-    let mut page = groups.anchored(Space::Derived, &index(molecule), after, limit)?;
-    for (name, value) in &mut page {
-        *value = groups.get(Space::Rows, &keys::record(shelf, name))?.ok_or("the page index names a missing record")?;
-    }
-    Ok(page)
+    let names = groups.listed(&index(molecule), after, limit)?;
+    let record = |name: &Vec<u8>| {
+        let record = groups.get(Space::Rows, &keys::record(shelf, name), |value| decoded(name, value))?;
+        Ok(record.ok_or("the page index names a missing record")?)
+    };
+    names.iter().map(record).collect()
 }
 
 /// Writes only where the index differs from the records.
 fn repair(groups: &mut Groups, shelf: &Shelf) -> Result<()> {
-    let indexed = groups.anchored(Space::Derived, &index(&shelf.molecule), None, usize::MAX)?;
-    let mut differences: BTreeMap<Vec<u8>, Option<&[u8]>> = indexed.into_iter().map(|(name, _)| (name, None)).collect();
+    let indexed = groups.listed(&index(&shelf.molecule), None, usize::MAX)?;
+    let mut differences: BTreeMap<Vec<u8>, Option<&[u8]>> = indexed.into_iter().map(|name| (name, None)).collect();
     groups.sweep(&keys::shelf(shelf), "the page index's marker is wrong", |name, _| {
         let name = keys::opened(name);
         if differences.remove(&name).is_none() {
@@ -156,5 +161,5 @@ fn swept(groups: &mut Groups, shelf: &Shelf, after: Option<&[u8]>, limit: usize)
             }
         }
     })?;
-    Ok(page.into_iter().collect())
+    page.iter().map(|(name, value)| decoded(name, value)).collect()
 }

@@ -12,9 +12,9 @@ fn copy(from: &Path, to: &Path) {
 }
 
 /// A copy of a sample's folder, since opening a database may write to it.
-fn thawed(name: &str) -> tempfile::TempDir {
+fn thawed(sample: &str) -> tempfile::TempDir {
     let dir = tempfile::tempdir().unwrap();
-    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/1").join(name), dir.path());
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen").join(sample), dir.path());
     dir
 }
 
@@ -61,13 +61,13 @@ mod queue {
                 queue.purge(Lane::Deletions).unwrap(),
             );
         });
-        check(thawed("queue").path());
+        check(thawed("1/queue").path());
         check(dir.path());
     }
 
     #[test]
     fn a_comparison_of_version_1_is_a_bar() {
-        let dir = thawed("comparison");
+        let dir = thawed("1/comparison");
         let against = |candidate| {
             let arguments = "compare queue --workload case.ron --pairs 6 --against comparison.json --candidate";
             crate::cli::twincheck(dir.path(), &Vec::from_iter(arguments.split(' ').chain([candidate]))).1
@@ -116,14 +116,44 @@ mod store {
         records().map(all).collect()
     }
 
+    fn open(dir: &Path) -> AnchoredStore {
+        AnchoredStore::open(&dir.join("store.db"), Options::default().groups(GROUPS)).unwrap()
+    }
+
+    /// Records, log entries and conflicts of each length at which values are kept in another way.
+    fn write_long(store: &mut dyn Store) {
+        write(store);
+        for (record, length) in records().zip([492, 493, 501, 1_000, 4_100, 16_000, 0, 500]) {
+            let value = Vec::from_iter((0..length).map(|index: u32| (index % 251) as u8));
+            store.put(&record.0, &[(record.1.clone(), vec![value.clone().into(), "".into()])]).unwrap();
+            store.append(&record.0.molecule, &value).unwrap();
+            store.raise(&Conflict { record, field: 0, origin: 1 }, &value).unwrap();
+        }
+    }
+
+    #[test]
+    fn a_store_with_long_values_opens_in_each_version_and_takes_writes() {
+        let dir = written("store-long", |dir| write_long(&mut open(dir)));
+        for dir in [dir, thawed("1/store-long"), thawed("2/store-long")] {
+            let mut naive = NaiveStore::new(GROUPS);
+            write_long(&mut naive);
+            assert!(read(&mut open(dir.path())) == read(&mut naive));
+            let db = rusqlite::Connection::open(dir.path().join("store.db")).unwrap();
+            let longest = db.query_row("SELECT max(length(value)) FROM rows", [], |row| row.get::<_, u32>(0));
+            assert_eq!((longest, db.close().is_ok()), (Ok(500), true));
+            write(&mut open(dir.path()));
+            write(&mut naive);
+            assert!(read(&mut open(dir.path())) == read(&mut naive));
+        }
+    }
+
     #[test]
     fn a_store_of_version_1_opens() {
-        let open = |dir: &Path| AnchoredStore::open(&dir.join("store.db"), Options::default().groups(GROUPS)).unwrap();
         let (dir, mut naive) = (written("store", |dir| write(&mut open(dir))), NaiveStore::new(GROUPS));
         write(&mut naive);
         let expected = read(&mut naive);
         assert!(expected[1].contains("theirs"));
-        assert_eq!(read(&mut open(thawed("store").path())), expected);
+        assert_eq!(read(&mut open(thawed("1/store").path())), expected);
         assert_eq!(read(&mut open(dir.path())), expected);
     }
 }
@@ -182,7 +212,7 @@ mod scan {
     fn a_table_of_version_1_opens_at_every_snapshot() {
         let runtime = tokio::runtime::Runtime::new().unwrap();
         let dir = written("scan", |dir| runtime.block_on(write(dir)));
-        runtime.block_on(check(thawed("scan").path()));
+        runtime.block_on(check(thawed("1/scan").path()));
         runtime.block_on(check(dir.path()));
     }
 }
