@@ -1,5 +1,7 @@
 //! The SQLite catalog: the schema, and which files and deletes each snapshot has.
 
+use super::bounds::Bounds;
+use super::tree::Files;
 use crate::format::Format;
 use crate::unnamed::Result;
 use datafusion::arrow::datatypes::{DataType, Field, Schema};
@@ -7,8 +9,10 @@ use datafusion::scalar::ScalarValue;
 use roaring::RoaringBitmap;
 use rusqlite::types::Value;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior, params};
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::Path;
+use std::sync::Arc;
 use twincheck_reference::Fsync;
 use twincheck_reference::scan::{ROW_ID, Snapshot};
 
@@ -26,13 +30,8 @@ const TABLES: &str = "
     CREATE TABLE deletes (
         file INTEGER, snapshot INTEGER, rows INTEGER NOT NULL, name TEXT, inline BLOB, PRIMARY KEY (file, snapshot));";
 
-/// What is known of one column of a file. The ends are null if unknown, as with a NaN among the values.
-#[derive(Clone, Debug)]
-pub(super) struct Bounds {
-    pub min: ScalarValue,
-    pub max: ScalarValue,
-    pub nulls: u64,
-}
+/// Made when a file first has any, so other catalogs stay as the first release wrote them.
+const LONG_TEXT: &str = "CREATE TABLE IF NOT EXISTS long_text (file INTEGER PRIMARY KEY, bytes INTEGER NOT NULL)";
 
 /// A data file as of some snapshot.
 #[derive(Clone, Debug, Default)]
@@ -43,11 +42,14 @@ pub(super) struct DataFile {
     pub rows: u32,
     /// `None` if the ids are embedded, as the last column.
     pub first_row_id: Option<i64>,
-    /// For each column in the file.
+    /// For each column in the file; and once it is in the catalog, for the row id in any case.
     pub bounds: Vec<Bounds>,
+    /// Its bytes of [long text](super::text).
+    pub long_text: u64,
     pub deleted_rows: u32,
-    /// It holds all that was deleted when it was written, so it may repeat inline positions.
+    /// It holds all that was deleted when it was written.
     pub delete_file: Option<String>,
+    /// All that was deleted since.
     pub inline_deletes: RoaringBitmap,
 }
 
@@ -76,7 +78,19 @@ pub(super) enum Write {
     Compaction,
 }
 
-pub(super) struct Catalog(Connection);
+/// A snapshot's files, and the last rows of `files` and `deletes` that were read for them. Those tables only grow.
+#[derive(Clone, Default)]
+struct Reading {
+    at: Snapshot,
+    files: Files,
+    last_file: i64,
+    last_delete: i64,
+}
+
+pub(super) struct Catalog {
+    db: Connection,
+    latest: RefCell<Reading>,
+}
 
 impl Catalog {
     pub fn create(path: &Path, schema: &Schema, fsync: Fsync) -> Result<Catalog> {
@@ -102,18 +116,18 @@ impl Catalog {
 
     pub fn open(path: &Path, fsync: Fsync) -> Result<Catalog> {
         let catalog = Catalog::connect(path, fsync)?;
-        FORMAT.check(&catalog.0, path)?;
+        FORMAT.check(&catalog.db, path)?;
         Ok(catalog)
     }
 
     fn connect(path: &Path, fsync: Fsync) -> Result<Catalog> {
         let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         crate::fsync::set(&db, fsync)?;
-        Ok(Catalog(db))
+        Ok(Catalog { db, latest: RefCell::default() })
     }
 
     pub fn schema(&self) -> Result<Schema> {
-        let mut statement = self.0.prepare("SELECT name, type, nullable FROM columns ORDER BY number")?;
+        let mut statement = self.db.prepare("SELECT name, type, nullable FROM columns ORDER BY number")?;
         let field = |row: &rusqlite::Row<'_>| -> Result<Field> {
             Ok(Field::new(row.get::<_, String>(0)?, row.get_ref(1)?.as_str()?.parse()?, row.get(2)?))
         };
@@ -121,56 +135,110 @@ impl Catalog {
     }
 
     pub fn snapshot(&self) -> Result<Snapshot> {
-        Ok(self.0.query_row("SELECT snapshot FROM state", [], |row| row.get::<_, i64>(0))?.try_into()?)
+        Ok(self
+            .db
+            .prepare_cached("SELECT snapshot FROM state")?
+            .query_row([], |row| row.get::<_, i64>(0))?
+            .try_into()?)
     }
 
-    /// The files that have a live row, oldest first. `schema` includes the row id.
-    pub fn files(&self, at: Snapshot, schema: &Schema) -> Result<Vec<DataFile>> {
+    /// The files of a snapshot. For the latest, only what is new is read. `schema` includes the row id.
+    pub fn files(&self, at: Snapshot, schema: &Schema) -> Result<Files> {
+        let mut latest = self.latest.borrow_mut();
+        if at < latest.at {
+            return Ok(self.advance(Reading::default(), at, schema)?.files);
+        }
+        if at > latest.at {
+            *latest = self.advance(latest.clone(), at, schema)?;
+        }
+        Ok(latest.files.clone())
+    }
+
+    fn advance(&self, mut reading: Reading, at: Snapshot, schema: &Schema) -> Result<Reading> {
+        // Or each statement would lock the file anew.
+        let _locked = self.db.unchecked_transaction()?;
         if at > self.snapshot()? {
             return Err(format!("there is no snapshot {at}").into());
         }
-        const VISIBLE: &str = "added <= ?1 AND (removed IS NULL OR removed > ?1)";
-        let mut files = BTreeMap::<i64, DataFile>::new();
-        let each = |sql: String, on_row: &mut dyn FnMut(i64, &rusqlite::Row<'_>) -> Result<()>| -> Result<()> {
-            self.0.prepare_cached(&sql)?.query_and_then([at as i64], |row| on_row(row.get(0)?, row))?.collect()
-        };
-        each(format!("SELECT id, name, bytes, rows, first_row_id FROM files WHERE {VISIBLE}"), &mut |id, row| {
-            let (name, bytes, rows, first_row_id) =
-                (row.get(1)?, row.get::<_, i64>(2)?.try_into()?, row.get(3)?, row.get(4)?);
-            files.insert(id, DataFile { id, name, bytes, rows, first_row_id, ..DataFile::default() });
-            Ok(())
-        })?;
-        each(
-            format!(
-                "SELECT id, min, max, nulls FROM files JOIN bounds ON file = id WHERE {VISIBLE} ORDER BY id, number"
-            ),
-            &mut |id, row| {
-                let bounds = &mut files.entry(id).or_default().bounds;
-                let of = schema.fields().get(bounds.len()).ok_or("a file has too many columns")?.data_type();
-                bounds.push(Bounds {
-                    min: scalar(row.get(1)?, of)?,
-                    max: scalar(row.get(2)?, of)?,
-                    nulls: row.get::<_, u32>(3)?.into(),
-                });
-                Ok(())
-            },
-        )?;
-        let deletes = "SELECT id, deletes.rows, deletes.name, inline FROM files JOIN deletes ON file = id";
-        each(format!("{deletes} WHERE {VISIBLE} AND snapshot <= ?1 ORDER BY id, snapshot"), &mut |id, row| {
-            let file = files.entry(id).or_default();
-            file.deleted_rows += row.get::<_, u32>(1)?;
-            match row.get(2)? {
-                Some(name) => file.delete_file = Some(name),
-                None => file.inline_deletes |= RoaringBitmap::deserialize_from(row.get_ref(3)?.as_blob()?)?,
+        // A compaction removes all files, so one of them speaks for the rest.
+        let mut is_removed = self.db.prepare_cached("SELECT 1 FROM files WHERE id = ?1 AND removed <= ?2")?;
+        if is_removed.exists(params![reading.files.last_id(), at as i64])? {
+            reading.files = Files::default();
+        }
+        let mut changed = self.added(reading.last_file, at, schema)?;
+        reading.last_file = changed.last_key_value().map_or(reading.last_file, |(id, _)| *id);
+        let deletes =
+            "SELECT rowid, file, rows, name, inline FROM deletes WHERE rowid > ?1 AND snapshot <= ?2 ORDER BY rowid";
+        self.each(deletes, [reading.last_delete, at as i64], |row| {
+            reading.last_delete = row.get(0)?;
+            let id = row.get(1)?;
+            let file = match (changed.entry(id), reading.files.get(id)) {
+                (Entry::Occupied(changed), _) => changed.into_mut(),
+                (Entry::Vacant(place), Some(file)) => place.insert(DataFile::clone(file)),
+                (Entry::Vacant(_), None) => return Ok(()),
+            };
+            file.deleted_rows += row.get::<_, u32>(2)?;
+            match row.get(3)? {
+                Some(name) => (file.delete_file, file.inline_deletes) = (Some(name), RoaringBitmap::new()),
+                None => file.inline_deletes.extend(RoaringBitmap::deserialize_from(row.get_ref(4)?.as_blob()?)?),
             }
             Ok(())
         })?;
-        Ok(files.into_values().filter(|file| file.deleted_rows < file.rows).collect())
+        let files = reading.files.with(&Vec::from_iter(changed.into_values().map(Arc::new)));
+        Ok(Reading { at, files, ..reading })
+    }
+
+    /// The files of a snapshot whose ids are past `after`, with none of their deletes.
+    fn added(&self, after: i64, at: Snapshot, schema: &Schema) -> Result<BTreeMap<i64, DataFile>> {
+        const WANTED: &str = "id > ?1 AND added <= ?2 AND (removed IS NULL OR removed > ?2)";
+        let (mut files, parameters) = (BTreeMap::<i64, DataFile>::new(), [after, at as i64]);
+        self.each(
+            &format!("SELECT id, name, bytes, rows, first_row_id FROM files WHERE {WANTED}"),
+            parameters,
+            |row| {
+                let (id, name, bytes, rows, first_row_id) = <(_, _, i64, _, _)>::try_from(row)?;
+                files.insert(
+                    id,
+                    DataFile { id, name, bytes: bytes.try_into()?, rows, first_row_id, ..DataFile::default() },
+                );
+                Ok(())
+            },
+        )?;
+        let bounds = format!(
+            "SELECT id, min, max, nulls FROM files JOIN bounds ON file = id WHERE {WANTED} ORDER BY id, number"
+        );
+        self.each(&bounds, parameters, |row| {
+            let file = files.entry(row.get(0)?).or_default();
+            let of = schema.fields().get(file.bounds.len()).ok_or("a file has too many columns")?.data_type();
+            let (min, max) = (scalar(row.get(1)?, of)?, scalar(row.get(2)?, of)?);
+            file.bounds.push(Bounds::new(min, max, row.get::<_, u32>(3)?.into(), file.rows.into()));
+            Ok(())
+        })?;
+        if !files.is_empty() && self.db.table_exists(None, "long_text")? {
+            let long_text = format!("SELECT id, long_text.bytes FROM files JOIN long_text ON file = id WHERE {WANTED}");
+            self.each(&long_text, parameters, |row| {
+                files.entry(row.get(0)?).or_default().long_text = row.get::<_, i64>(1)?.try_into()?;
+                Ok(())
+            })?;
+        }
+        for file in files.values_mut() {
+            file.bounds.extend(file.first_row_id.map(|first| Bounds::of_row_ids(first, &(0..file.rows))));
+        }
+        Ok(files)
+    }
+
+    fn each(
+        &self,
+        sql: &str,
+        parameters: [i64; 2],
+        on_row: impl FnMut(&rusqlite::Row<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.db.prepare_cached(sql)?.query_and_then(parameters, on_row)?.collect()
     }
 
     /// Makes the next snapshot, unless the table has changed since `read_at`.
     pub fn commit(&mut self, read_at: Option<Snapshot>, change: &Change) -> Result<()> {
-        let db = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let db = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let skipped = change.added.as_ref().filter(|_| change.kind != Write::Compaction).map_or(0, |file| file.rows);
         let advance = "UPDATE state SET snapshot = snapshot + 1, next_row_id = next_row_id + ?1 RETURNING snapshot, next_row_id - ?1";
         let (snapshot, first_row_id): (i64, i64) = db.query_row(advance, [skipped], |row| row.try_into())?;
@@ -178,7 +246,8 @@ impl Catalog {
             return Err("another writer changed the table meanwhile; nothing was written".into());
         }
         if change.kind == Write::Compaction {
-            db.execute("UPDATE files SET removed = ?1 WHERE removed IS NULL", [snapshot])?;
+            let last_removed = "SELECT id FROM files WHERE removed IS NOT NULL ORDER BY id DESC LIMIT 1";
+            db.execute(&format!("UPDATE files SET removed = ?1 WHERE id > coalesce(({last_removed}), 0)"), [snapshot])?;
         }
         if let Some(file) = &change.added {
             let row = params![
@@ -190,11 +259,15 @@ impl Catalog {
             ];
             db.execute("INSERT INTO files (name, bytes, rows, first_row_id, added) VALUES (?1, ?2, ?3, ?4, ?5)", row)?;
             let id = db.last_insert_rowid();
-            for (number, Bounds { min, max, nulls }) in (0..).zip(&file.bounds) {
+            for (number, Bounds { min, max, nulls, .. }) in (0..).zip(&file.bounds) {
                 db.execute(
                     "INSERT INTO bounds VALUES (?1, ?2, ?3, ?4, ?5)",
                     params![id, number, stored(min), stored(max), *nulls as i64],
                 )?;
+            }
+            if file.long_text > 0 {
+                db.execute(LONG_TEXT, [])?;
+                db.execute("INSERT INTO long_text VALUES (?1, ?2)", [id, file.long_text as i64])?;
             }
         }
         for (file, rows, positions) in &change.deletes {

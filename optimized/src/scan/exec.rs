@@ -1,6 +1,9 @@
 //! The plan node that scans a table.
 
+use super::catalog::DataFile;
+use super::prune::Demand;
 use super::read::{Recipe, Source, read};
+use super::tree::Files;
 use datafusion::common::stats::Precision;
 use datafusion::common::tree_node::TreeNodeRecursion;
 use datafusion::common::{DataFusionError, Result, Statistics, internal_datafusion_err};
@@ -11,69 +14,68 @@ use datafusion::physical_plan::metrics::{ExecutionPlanMetricsSet, MetricsSet};
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::{DisplayAs, DisplayFormatType, ExecutionPlan, Partitioning, PlanProperties};
 use futures::{StreamExt, TryStreamExt};
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// A file, and the positions of it that one partition reads.
-type Piece = (Arc<Source>, Range<u32>);
-
 #[derive(Debug)]
 pub(super) struct RowIdScanExec {
     recipe: Arc<Recipe>,
-    partitions: Vec<Vec<Piece>>,
-    files: usize,
-    live_rows: Precision<usize>,
+    files: Files,
+    /// The rows of all files are counted in order, and each partition takes so many.
+    share: u64,
+    /// The files that several partitions read, by id. Only these keep their footers and deletes, so memory does not
+    /// grow with the table.
+    shared: Arc<HashMap<i64, Arc<Source>>>,
     properties: Arc<PlanProperties>,
     metrics: ExecutionPlanMetricsSet,
 }
 
 impl RowIdScanExec {
-    pub fn new(
-        recipe: Recipe,
-        sources: Vec<Source>,
-        partitions: usize,
-        metrics: ExecutionPlanMetricsSet,
-    ) -> RowIdScanExec {
-        // Exact rows are what lets DataFusion answer `count(*)` without running this node.
-        let live_rows =
-            Precision::Exact(sources.iter().map(|Source { file, .. }| (file.rows - file.deleted_rows) as usize).sum());
-        let live_rows =
-            if recipe.pruning.is_none() && recipe.pushed.is_empty() { live_rows } else { live_rows.to_inexact() };
-        let (files, partitions) = (sources.len(), split(sources, partitions));
+    pub fn new(recipe: Recipe, files: Files, partitions: usize, metrics: ExecutionPlanMetricsSet) -> RowIdScanExec {
+        let rows = files.totals().rows.max(1);
+        let share = rows.div_ceil(partitions.max(1) as u64);
+        let partitions = rows.div_ceil(share);
+        let split = (1..partitions).filter_map(|partition| files.holding(partition * share));
+        let shared = Arc::new(split.map(|(file, _)| (file.id, Source::new(file))).collect());
         let properties = PlanProperties::new(
             EquivalenceProperties::new(recipe.schema.clone()),
-            Partitioning::UnknownPartitioning(partitions.len()),
+            Partitioning::UnknownPartitioning(partitions as usize),
             EmissionType::Incremental,
             Boundedness::Bounded,
         );
-        RowIdScanExec { recipe: recipe.into(), partitions, files, live_rows, properties: properties.into(), metrics }
+        RowIdScanExec { recipe: recipe.into(), files, share, shared, properties: properties.into(), metrics }
+    }
+
+    pub async fn load_deletes(&mut self, of: &Files) -> Result<(), twincheck_reference::Error> {
+        for (file, _) in pieces(of.clone(), 0..u64::MAX) {
+            let source = Source::new(&file);
+            source.deleted(&self.recipe).await?;
+            Arc::make_mut(&mut self.shared).insert(file.id, source);
+        }
+        Ok(())
     }
 }
 
-/// Deals the rows of all files out evenly, in order. There is always a partition.
-fn split(sources: Vec<Source>, most: usize) -> Vec<Vec<Piece>> {
-    let share = sources.iter().map(|source| u64::from(source.file.rows)).sum::<u64>().div_ceil(most.max(1) as u64);
-    let (mut partitions, mut room) = (vec![Vec::new()], share);
-    for source in sources.into_iter().map(Arc::new) {
-        let mut start = 0;
-        while start < source.file.rows {
-            if room == 0 {
-                partitions.push(Vec::new());
-                room = share;
-            }
-            let length = room.min((source.file.rows - start).into()) as u32;
-            partitions.last_mut().expect("there is one").push((source.clone(), start..start + length));
-            (start, room) = (start + length, room - u64::from(length));
-        }
-    }
-    partitions
+/// Each file that has some of `rows`, and their positions in it.
+fn pieces(files: Files, mut rows: Range<u64>) -> impl Iterator<Item = (Arc<DataFile>, Range<u32>)> {
+    std::iter::from_fn(move || {
+        let (file, start) = files.holding(rows.start).filter(|_| !rows.is_empty())?;
+        let length = (rows.end - rows.start).min((file.rows - start).into());
+        rows.start += length;
+        Some((file.clone(), start..start + length as u32))
+    })
 }
 
 impl DisplayAs for RowIdScanExec {
     fn fmt_as(&self, _: DisplayFormatType, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (partitions, pushed) = (self.partitions.len(), self.recipe.pushed.len());
-        write!(f, "RowIdScanExec: files={}, partitions={partitions}, pushed_filters={pushed}", self.files)
+        let (partitions, pushed) = (self.properties.partitioning.partition_count(), self.recipe.pushed.len());
+        write!(
+            f,
+            "RowIdScanExec: files={}, partitions={partitions}, pushed_filters={pushed}",
+            self.files.totals().files
+        )
     }
 }
 
@@ -102,13 +104,13 @@ impl ExecutionPlan for RowIdScanExec {
     }
 
     fn execute(&self, partition: usize, _: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
-        let pieces =
-            self.partitions.get(partition).ok_or_else(|| internal_datafusion_err!("no partition {partition}"))?;
-        let recipe = self.recipe.clone();
-        let batches = futures::stream::iter(pieces.clone()).then(move |(source, piece): Piece| {
-            // Only a file that is split keeps its footer and deletes, so memory does not grow with the table.
-            let whole = piece.len() == source.file.rows as usize;
-            read(recipe.clone(), if whole { source.detached().into() } else { source }, piece)
+        if partition >= self.properties.partitioning.partition_count() {
+            return Err(internal_datafusion_err!("no partition {partition}"));
+        }
+        let (recipe, shared, first_row) = (self.recipe.clone(), self.shared.clone(), partition as u64 * self.share);
+        let pieces = futures::stream::iter(pieces(self.files.clone(), first_row..first_row + self.share));
+        let batches = pieces.then(move |(file, piece): (Arc<DataFile>, Range<u32>)| {
+            read(recipe.clone(), shared.get(&file.id).cloned().unwrap_or_else(|| Source::new(&file)), piece)
         });
         let batches = batches.try_flatten().map_err(|error| DataFusionError::External(error.into()));
         Ok(Box::pin(RecordBatchStreamAdapter::new(self.schema(), batches)))
@@ -119,7 +121,14 @@ impl ExecutionPlan for RowIdScanExec {
     }
 
     fn partition_statistics(&self, partition: Option<usize>) -> Result<Arc<Statistics>> {
-        let rows = if partition.is_none() { self.live_rows } else { Precision::Absent };
+        let totals = self.files.totals();
+        let live_rows = (totals.rows - totals.deleted_rows) as usize;
+        let rows = match (partition, &self.recipe.demand) {
+            (Some(_), _) => Precision::Absent,
+            // This is what lets DataFusion answer `count(*)` without running the node.
+            (None, Demand::Nothing) if self.recipe.pushed.is_empty() => Precision::Exact(live_rows),
+            (None, _) => Precision::Inexact(live_rows),
+        };
         Ok(Arc::new(Statistics::new_unknown(&self.schema()).with_num_rows(rows)))
     }
 }

@@ -1,12 +1,12 @@
 //! Parquet files in the object store: writing data files, opening them, and delete files.
 
-use super::catalog::{Bounds, DataFile};
+use super::bounds::Observed;
+use super::catalog::DataFile;
+use super::text;
 use crate::unnamed::Result;
 use bytes::Bytes;
 use datafusion::arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch};
-use datafusion::arrow::datatypes::{DataType, Float64Type, Int64Type, Schema, SchemaRef};
-use datafusion::functions_aggregate::min_max::{MaxAccumulator, MinAccumulator};
-use datafusion::logical_expr::Accumulator;
+use datafusion::arrow::datatypes::{Int64Type, Schema, SchemaRef};
 use datafusion::parquet::arrow::ArrowWriter;
 use datafusion::parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReader};
 use datafusion::parquet::arrow::async_reader::AsyncFileReader;
@@ -15,7 +15,6 @@ use datafusion::parquet::errors::{ParquetError, Result as ParquetResult};
 use datafusion::parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 use datafusion::parquet::file::properties::WriterProperties;
 use datafusion::parquet::schema::types::ColumnPath;
-use datafusion::scalar::ScalarValue;
 use futures::future::BoxFuture;
 use futures::{FutureExt, Stream, TryFutureExt, TryStreamExt};
 use object_store::buffered::BufWriter;
@@ -26,6 +25,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use tokio::io::AsyncWriteExt;
 use twincheck_reference::Error;
+
+/// A row group is built in memory, and read whole.
+const ROW_GROUP_BYTES: usize = 128 << 20;
+const ROWS_AT_A_TIME: usize = 8192;
 
 /// The folder of a table's files.
 #[derive(Clone, Debug)]
@@ -44,6 +47,7 @@ fn fresh_name(kind: &str) -> String {
 /// Numbers here are mostly distinct and often rising, so a dictionary would only add work.
 fn properties(schema: &Schema, row_group_rows: usize) -> WriterProperties {
     let start = WriterProperties::builder().set_max_row_group_row_count(Some(row_group_rows));
+    let start = start.set_max_row_group_bytes(Some(ROW_GROUP_BYTES));
     let numbers = schema.fields().iter().filter(|field| field.data_type().is_numeric());
     let builder = numbers.fold(start, |builder, field| {
         let column = ColumnPath::new(vec![field.name().clone()]);
@@ -75,9 +79,14 @@ impl Folder {
             file.rows =
                 (file.rows as usize + batch.num_rows()).try_into().map_err(|_| "a file holds fewer than 2^32 rows")?;
             columns.iter_mut().zip(batch.columns()).try_for_each(|(column, array)| column.add(array))?;
-            encoder.write(&batch)?;
-            file.bytes += encoder.inner().len() as u64;
-            upload.put(std::mem::take(encoder.inner_mut()).into()).await?;
+            file.long_text += text::long_text(&batch);
+            // The encoder calls itself for each row group that a batch fills.
+            let step = row_group_rows.min(ROWS_AT_A_TIME);
+            for start in (0..batch.num_rows()).step_by(step) {
+                encoder.write(&batch.slice(start, step.min(batch.num_rows() - start)))?;
+                file.bytes += encoder.inner().len() as u64;
+                upload.put(std::mem::take(encoder.inner_mut()).into()).await?;
+            }
         }
         if file.rows == 0 {
             return Ok(None);
@@ -86,7 +95,7 @@ impl Folder {
         file.bytes += rest.len() as u64;
         upload.put(rest.into()).await?;
         upload.shutdown().await?;
-        file.bounds = columns.into_iter().map(Observed::bounds).collect::<Result<_>>()?;
+        file.bounds = columns.into_iter().map(|column| column.bounds(file.rows.into())).collect::<Result<_>>()?;
         Ok(Some(file))
     }
 
@@ -106,7 +115,7 @@ impl Folder {
         let read = async {
             let mut deleted = RoaringBitmap::new();
             let bytes = self.store.get(&name.as_str().into()).await?.bytes().await?;
-            for batch in ParquetRecordBatchReader::try_new(bytes, 8192)? {
+            for batch in ParquetRecordBatchReader::try_new(bytes, ROWS_AT_A_TIME)? {
                 let batch = batch?;
                 let positions = batch.columns().first().and_then(|column| column.as_primitive_opt::<Int64Type>());
                 deleted.extend(positions.ok_or("not a delete file")?.values().iter().map(|&position| position as u32));
@@ -122,35 +131,6 @@ impl Folder {
 
     pub fn reader(&self, file: &DataFile) -> Reader {
         Reader { store: self.store.clone(), name: file.name.as_str().into(), bytes: file.bytes }
-    }
-}
-
-/// The bounds of a column while it is written.
-struct Observed {
-    min: MinAccumulator,
-    max: MaxAccumulator,
-    nulls: u64,
-    has_nan: bool,
-}
-
-impl Observed {
-    fn new(of: &DataType) -> Result<Observed> {
-        Ok(Observed { min: MinAccumulator::try_new(of)?, max: MaxAccumulator::try_new(of)?, nulls: 0, has_nan: false })
-    }
-
-    fn add(&mut self, array: &ArrayRef) -> Result<()> {
-        self.nulls += array.null_count() as u64;
-        self.has_nan |=
-            array.as_primitive_opt::<Float64Type>().is_some_and(|floats| floats.iter().flatten().any(f64::is_nan));
-        self.min.update_batch(std::slice::from_ref(array))?;
-        Ok(self.max.update_batch(std::slice::from_ref(array))?)
-    }
-
-    fn bounds(mut self) -> Result<Bounds> {
-        let unknown = ScalarValue::Float64(None);
-        let (min, max) =
-            if self.has_nan { (unknown.clone(), unknown) } else { (self.min.evaluate()?, self.max.evaluate()?) };
-        Ok(Bounds { min, max, nulls: self.nulls })
     }
 }
 

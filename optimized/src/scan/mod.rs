@@ -2,6 +2,7 @@
 //!
 //! A scan reports the metrics `masked_rows`, `delete_files_read` and `files_with_deletes_opened`.
 
+mod bounds;
 mod catalog;
 mod exec;
 mod files;
@@ -10,6 +11,8 @@ mod options;
 mod provider;
 mod prune;
 mod read;
+mod text;
+mod tree;
 mod write;
 
 pub use options::Options;
@@ -22,7 +25,6 @@ use datafusion::catalog::{Session, TableProvider};
 use datafusion::logical_expr::Expr;
 use datafusion::scalar::ScalarValue;
 use files::Folder;
-use futures::StreamExt;
 use object_store::ObjectStore;
 use provider::Provider;
 use std::path::Path;
@@ -36,7 +38,9 @@ const CATALOG: &str = "catalog.db";
 pub struct RowIdTable {
     catalog: Catalog,
     folder: Folder,
+    /// The table's own columns, and the same with the row id.
     columns: SchemaRef,
+    schema: SchemaRef,
     options: Options,
 }
 
@@ -70,8 +74,11 @@ impl RowIdTable {
             let catalog = open(&std::path::absolute(dir.join(CATALOG))?)?;
             unnamed::Result::<_>::Ok((catalog.schema()?.into(), catalog))
         };
-        let (columns, catalog) = open().map_err(|cause| folder.error(CATALOG, cause))?;
-        Ok(RowIdTable { catalog, folder, columns, options })
+        let (columns, catalog): (SchemaRef, _) = open().map_err(|cause| folder.error(CATALOG, cause))?;
+        let schema = extended(&columns, [Field::new(ROW_ID, DataType::Int64, true)]);
+        let table = RowIdTable { catalog, folder, columns, schema, options };
+        table.at(table.snapshot()?)?;
+        Ok(table)
     }
 
     /// The latest snapshot. The empty table is 0.
@@ -85,15 +92,12 @@ impl RowIdTable {
     }
 
     /// Adds rows, as one file.
+    ///
+    /// # Errors
+    /// They do not fit the schema, or the table would have 1 GiB of text past the first 128 KiB of its values.
     pub async fn append(&mut self, rows: &[RecordBatch]) -> Result<()> {
-        let names = |schema: &Schema| schema.fields().iter().map(|field| field.name().clone()).collect::<Vec<_>>();
-        let batches =
-            futures::stream::iter(rows).map(|batch| match (names(&self.columns), names(batch.schema_ref())) {
-                (ours, theirs) if ours != theirs => Err(format!("the columns are {ours:?}, not {theirs:?}").into()),
-                _ => Ok(batch.clone()),
-            });
-        let added = self.folder.write_data(self.columns.clone(), batches, self.options.row_group_rows).await;
-        self.commit(None, added.map(|added| Change { added, ..Change::default() })).map(drop)
+        let change = self.at(self.snapshot()?)?.append(rows).await;
+        self.commit(None, change).map(drop)
     }
 
     /// Deletes the rows that pass `filter`, and says how many there were.
@@ -124,14 +128,12 @@ impl RowIdTable {
     }
 
     fn at(&self, at: Snapshot) -> Result<Provider> {
-        let row_id = Arc::new(Field::new(ROW_ID, DataType::Int64, true));
-        let schema = Schema::new(self.columns.fields().iter().cloned().chain([row_id]).collect::<Vec<_>>());
-        let files = self.catalog.files(at, &schema).map_err(|cause| self.folder.error(CATALOG, cause))?;
+        let files = self.catalog.files(at, &self.schema).map_err(|cause| self.folder.error(CATALOG, cause))?;
         Ok(Provider {
             folder: self.folder.clone(),
             options: self.options,
             columns: self.columns.clone(),
-            schema: schema.into(),
+            schema: self.schema.clone(),
             files,
         })
     }
@@ -160,8 +162,14 @@ impl RowIdTable {
             self.sync_files(&change)?;
         }
         self.catalog.commit(read_at, &change).map_err(|cause| self.folder.error(CATALOG, cause))?;
+        // The write is made, so an error here is left for the next call to meet.
+        _ = self.snapshot().and_then(|latest| self.at(latest));
         Ok(change.deletes.iter().map(|(_, rows, _)| rows).sum())
     }
+}
+
+fn extended(schema: &Schema, more: impl IntoIterator<Item = Field>) -> SchemaRef {
+    Schema::new(Vec::from_iter(schema.fields().iter().cloned().chain(more.into_iter().map(Arc::new)))).into()
 }
 
 /// `name`, lengthened until no column has it: users may name theirs anything.

@@ -1,127 +1,148 @@
-//! Skips the files and row groups in which no row can pass a filter.
+//! Says where no row can pass a filter.
+//!
+//! It knows a bare column against literals, and nothing else. Bounds do not carry through a cast or arithmetic, which
+//! may wrap or change the order.
 
-use super::catalog::{Bounds, DataFile};
-use crate::unnamed::Result;
-use datafusion::arrow::array::{ArrayRef, BooleanArray, Int64Array, UInt64Array};
-use datafusion::arrow::datatypes::{DataType, Schema};
-use datafusion::common::tree_node::TreeNode;
-use datafusion::common::{Column, DFSchema};
-use datafusion::logical_expr::{Expr, ExprSchemable};
-use datafusion::parquet::arrow::arrow_reader::ArrowReaderMetadata;
-use datafusion::parquet::arrow::arrow_reader::statistics::StatisticsConverter;
-use datafusion::physical_optimizer::pruning::{PruningPredicate, PruningStatistics};
+use super::bounds::Bounds;
+use datafusion::arrow::datatypes::Schema;
+use datafusion::logical_expr::{BinaryExpr, Expr, Like, Operator};
 use datafusion::scalar::ScalarValue;
-use std::collections::HashSet;
-use std::ops::Range;
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::cmp::Ordering;
 
-/// Minimums, maximums and null counts of one column, with an item for each file or row group.
-type Summary = [ArrayRef; 3];
-
-struct Containers<'a> {
-    schema: &'a Schema,
-    rows: Vec<u64>,
-    summary: &'a dyn Fn(usize) -> Option<Summary>,
+/// What must be true of a row that passes a filter.
+#[derive(Debug)]
+pub(super) enum Demand {
+    Nothing,
+    Impossible,
+    Both(Box<[Demand; 2]>),
+    Either(Box<[Demand; 2]>),
+    Of(usize, Test),
 }
 
-impl Containers<'_> {
-    fn part(&self, column: &Column, part: usize) -> Option<ArrayRef> {
-        (self.summary)(self.schema.index_of(&column.name).ok()?).map(|summary| summary[part].clone())
-    }
+#[derive(Debug)]
+pub(super) enum Test {
+    IsNull,
+    IsNotNull,
+    Compare(Operator, ScalarValue),
+    /// In rising order.
+    Among(Vec<ScalarValue>),
+    StartsWith(String),
 }
 
-impl PruningStatistics for Containers<'_> {
-    fn min_values(&self, column: &Column) -> Option<ArrayRef> {
-        self.part(column, 0)
+impl Demand {
+    pub fn of(filter: &Expr, schema: &Schema) -> Demand {
+        Demand::to_be(true, filter, schema).unwrap_or(Demand::Nothing)
     }
 
-    fn max_values(&self, column: &Column) -> Option<ArrayRef> {
-        self.part(column, 1)
-    }
-
-    fn null_counts(&self, column: &Column) -> Option<ArrayRef> {
-        self.part(column, 2)
-    }
-
-    fn num_containers(&self) -> usize {
-        self.rows.len()
-    }
-
-    fn row_counts(&self) -> Option<ArrayRef> {
-        Some(Arc::new(UInt64Array::from(self.rows.clone())))
-    }
-
-    fn contained(&self, _: &Column, _: &HashSet<ScalarValue>) -> Option<BooleanArray> {
-        None
-    }
-}
-
-/// Whether bounds say the same of `filter` as rows do. DataFusion tells `-0.0` from `0.0` in a long `IN` list, but
-/// not in the comparisons that it turns the list into for pruning.
-pub(super) fn is_sound_for(filter: &Expr, schema: &DFSchema) -> bool {
-    // The filter of a write has not been simplified, so its zero may be a cast, a sum or an integer.
-    let may_be_zero =
-        |item: &Expr| !matches!(item, Expr::Literal(ScalarValue::Float64(Some(float)), _) if *float != 0.0);
-    let is_unsound = |part: &Expr| match part {
-        Expr::InList(list) => Ok(list.expr.get_type(schema)?.is_floating() && list.list.iter().any(may_be_zero)),
-        _ => Ok(false),
-    };
-    filter.exists(is_unsound).is_ok_and(|any| !any)
-}
-
-/// For each file, whether it may hold a row that passes.
-pub(super) fn files(predicate: &PruningPredicate, files: &[DataFile]) -> Result<Vec<bool>> {
-    let summary = |column: usize| {
-        let of_file = |file: &DataFile| match (file.bounds.get(column), file.first_row_id) {
-            (Some(bounds), _) => Some(bounds.clone()),
-            (None, first) => first.map(|first| Bounds {
-                min: first.into(),
-                max: (first + i64::from(file.rows) - 1).into(),
-                nulls: 0,
-            }),
+    /// What it takes for `filter` to be `wanted`, and not null. `None` if that is unknown.
+    fn to_be(wanted: bool, filter: &Expr, schema: &Schema) -> Option<Demand> {
+        let column = |expression: &Expr| schema.index_of(&expression.try_as_col()?.name).ok();
+        let literal = |column: usize, expression: &Expr| {
+            let is_plain = |value: &&ScalarValue| !value.is_null() && !is_nan(value);
+            expression
+                .as_literal()
+                .filter(is_plain)
+                .filter(|value| value.data_type() == *schema.field(column).data_type())
+                .cloned()
         };
-        let bounds: Vec<Bounds> = files.iter().map(of_file).collect::<Option<_>>()?;
-        let array = |part: fn(&Bounds) -> ScalarValue| ScalarValue::iter_to_array(bounds.iter().map(part)).ok();
-        Some([
-            array(|bounds| bounds.min.clone())?,
-            array(|bounds| bounds.max.clone())?,
-            array(|bounds| bounds.nulls.into())?,
-        ])
-    };
-    let rows = files.iter().map(|file| file.rows.into()).collect();
-    Ok(predicate.prune(&Containers { schema: predicate.schema(), rows, summary: &summary })?)
-}
-
-/// For each row group, given by its positions, whether it may hold a row that passes.
-pub(super) fn row_groups(
-    predicate: &PruningPredicate,
-    file: &DataFile,
-    footer: &ArrowReaderMetadata,
-    groups: &[Range<u32>],
-) -> Result<Vec<bool>> {
-    let summary = |column: usize| -> Option<Summary> {
-        let Some(bounds) = file.bounds.get(column) else {
-            let first = file.first_row_id?;
-            let ids = |end: fn(&Range<u32>) -> u32| {
-                Int64Array::from_iter_values(groups.iter().map(|group| first + i64::from(end(group))))
-            };
-            let nulls = UInt64Array::from_value(0, groups.len());
-            return Some([Arc::new(ids(|group| group.start)), Arc::new(ids(|group| group.end - 1)), Arc::new(nulls)]);
+        let compare = |left: &Expr, operator: Operator, right: &Expr| {
+            let (column, operator) = (column(left)?, if wanted { operator } else { operator.negate()? });
+            Some(Demand::Of(column, Test::Compare(operator, literal(column, right)?)))
         };
-        // Parquet leaves NaN out of its bounds, though NaN passes `> 1`.
-        if bounds.max.is_null() && bounds.max.data_type() == DataType::Float64 {
-            return None;
+        match filter {
+            Expr::Not(inner) => Demand::to_be(!wanted, inner, schema),
+            Expr::Literal(value, _) if value.is_null() || *value == (!wanted).into() => Some(Demand::Impossible),
+            Expr::Column(_) => compare(filter, Operator::Eq, &datafusion::logical_expr::lit(true)),
+            Expr::IsNull(inner) | Expr::IsNotNull(inner) => {
+                let is_null = matches!(filter, Expr::IsNull(_)) == wanted;
+                Some(Demand::Of(column(inner)?, if is_null { Test::IsNull } else { Test::IsNotNull }))
+            }
+            Expr::BinaryExpr(BinaryExpr { left, op: op @ (Operator::And | Operator::Or), right }) => {
+                let sides = [left, right].map(|side| Demand::to_be(wanted, side, schema));
+                match (sides, (*op == Operator::And) == wanted) {
+                    ([Some(left), Some(right)], true) => Some(Demand::Both([left, right].into())),
+                    ([Some(left), Some(right)], false) => Some(Demand::Either([left, right].into())),
+                    ([left, right], true) => left.or(right),
+                    (_, false) => None,
+                }
+            }
+            Expr::BinaryExpr(BinaryExpr { left, op, right }) => {
+                compare(left, *op, right).or_else(|| compare(right, op.swap()?, left))
+            }
+            Expr::InList(list) if list.negated != wanted => {
+                let column = column(&list.expr)?;
+                let mut values = list.list.iter().map(|item| literal(column, item)).collect::<Option<Vec<_>>>()?;
+                values.sort_by(order);
+                Some(Demand::Of(column, Test::Among(values)))
+            }
+            Expr::Like(Like { negated, expr, pattern, escape_char: None, case_insensitive: false })
+                if *negated != wanted =>
+            {
+                let start = pattern.as_literal()?.try_as_str()??.split(['%', '_', '\\']).next()?;
+                Some(Demand::Of(column(expr)?, Test::StartsWith(start.to_owned())))
+            }
+            _ => None,
         }
-        let converter = StatisticsConverter::try_new(
-            footer.schema().field(column).name(),
-            footer.schema(),
-            footer.parquet_schema(),
-        )
-        .ok()?;
-        let groups = footer.metadata().row_groups();
-        let nulls = Arc::new(converter.row_group_null_counts(groups).ok()?);
-        Some([converter.row_group_mins(groups).ok()?, converter.row_group_maxes(groups).ok()?, nulls])
-    };
-    let rows = groups.iter().map(|group| group.len() as u64).collect();
-    Ok(predicate.prune(&Containers { schema: predicate.schema(), rows, summary: &summary })?)
+    }
+
+    /// Whether some row may meet it, given what `bounds` knows of each column.
+    pub fn may_be_met<'a>(&self, bounds: &impl Fn(usize) -> Option<Cow<'a, Bounds>>) -> bool {
+        match self {
+            Demand::Nothing => true,
+            Demand::Impossible => false,
+            Demand::Both(sides) => sides.iter().all(|side| side.may_be_met(bounds)),
+            Demand::Either(sides) => sides.iter().any(|side| side.may_be_met(bounds)),
+            Demand::Of(column, test) => bounds(*column).is_none_or(|bounds| test.may_pass(&bounds)),
+        }
+    }
+}
+
+impl Test {
+    fn may_pass(&self, Bounds { min, max, nulls, values }: &Bounds) -> bool {
+        match self {
+            Test::IsNull => *nulls > 0,
+            // Some operators, such as `IS DISTINCT FROM`, pass a null.
+            Test::Compare(operator, _) if !operator.returns_null_on_null() => true,
+            _ if *values == 0 => false,
+            _ if min.is_null() || max.is_null() => true,
+            Test::IsNotNull => true,
+            Test::Compare(operator, value) => {
+                // DataFusion tells `-0.0` from `0.0` in some places, and not in others.
+                let is_in_doubt = |end: &ScalarValue| is_zero(end) && is_zero(value);
+                let has_less = order(min, value).is_lt() || is_in_doubt(min);
+                let has_more = order(max, value).is_gt() || is_in_doubt(max);
+                match operator {
+                    Operator::Eq => order(min, value).is_le() && order(max, value).is_ge(),
+                    Operator::NotEq => has_less || has_more,
+                    Operator::Lt => has_less,
+                    Operator::LtEq => order(min, value).is_le(),
+                    Operator::Gt => has_more,
+                    Operator::GtEq => order(max, value).is_ge(),
+                    _ => true,
+                }
+            }
+            Test::Among(values) => {
+                let first = values.partition_point(|value| order(value, min).is_lt());
+                values.get(first).is_some_and(|value| order(value, max).is_le())
+            }
+            Test::StartsWith(start) => match (min.try_as_str().flatten(), max.try_as_str().flatten()) {
+                (Some(min), Some(max)) => max >= start.as_str() && (min < start.as_str() || min.starts_with(start)),
+                _ => true,
+            },
+        }
+    }
+}
+
+/// Of two values of one type, neither null nor NaN. The zeros are equal.
+fn order(left: &ScalarValue, right: &ScalarValue) -> Ordering {
+    left.partial_cmp(right).filter(|_| !(is_zero(left) && is_zero(right))).unwrap_or(Ordering::Equal)
+}
+
+fn is_zero(value: &ScalarValue) -> bool {
+    matches!(value, ScalarValue::Float64(Some(0.0)))
+}
+
+fn is_nan(value: &ScalarValue) -> bool {
+    matches!(value, ScalarValue::Float64(Some(float)) if float.is_nan())
 }

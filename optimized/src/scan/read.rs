@@ -1,9 +1,11 @@
 //! Reads one piece of one file: prunes its row groups, decodes, adds row ids and drops deleted rows.
 
+use super::Options;
+use super::bounds::Bounds;
 use super::catalog::DataFile;
 use super::files::Folder;
 use super::mask::Deleted;
-use super::{Options, prune};
+use super::prune::Demand;
 use crate::unnamed::Result;
 use datafusion::arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch, RecordBatchOptions};
 use datafusion::arrow::compute::filter_record_batch;
@@ -14,10 +16,10 @@ use datafusion::parquet::arrow::arrow_reader::{
 };
 use datafusion::parquet::arrow::{ParquetRecordBatchStreamBuilder, ProjectionMask, RowNumber};
 use datafusion::physical_expr::PhysicalExpr;
-use datafusion::physical_optimizer::pruning::PruningPredicate;
 use datafusion::physical_plan::metrics::Count;
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt};
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 use tokio::sync::OnceCell;
@@ -43,7 +45,7 @@ pub(super) struct Recipe {
     pub outputs: Vec<Output>,
     pub schema: SchemaRef,
     pub batch_size: usize,
-    pub pruning: Option<Arc<PruningPredicate>>,
+    pub demand: Demand,
     /// Filters for the reader to apply, each with the columns that it is bound to, in rising order.
     pub pushed: Vec<(Vec<usize>, Arc<dyn PhysicalExpr>)>,
     pub files_with_deletes_opened: Count,
@@ -54,19 +56,14 @@ pub(super) struct Recipe {
 /// A file in a scan, with what its pieces load once between them.
 #[derive(Debug)]
 pub(super) struct Source {
-    pub file: DataFile,
+    file: Arc<DataFile>,
     footer: OnceCell<ArrowReaderMetadata>,
     deleted: OnceCell<Arc<Deleted>>,
 }
 
 impl Source {
-    pub fn new(file: DataFile) -> Source {
-        Source { file, footer: OnceCell::new(), deleted: OnceCell::new() }
-    }
-
-    /// A copy with what is loaded so far. What it loads later goes when it does.
-    pub fn detached(&self) -> Source {
-        Source { file: self.file.clone(), footer: self.footer.clone(), deleted: self.deleted.clone() }
+    pub fn new(file: &Arc<DataFile>) -> Arc<Source> {
+        Source { file: file.clone(), footer: OnceCell::new(), deleted: OnceCell::new() }.into()
     }
 
     pub async fn deleted(&self, recipe: &Recipe) -> Result<Arc<Deleted>, Error> {
@@ -109,9 +106,8 @@ pub(super) async fn read(
     source: Arc<Source>,
     piece: Range<u32>,
 ) -> Result<BoxStream<'static, Result<RecordBatch, Error>>, Error> {
-    let in_file = |cause| recipe.folder.error(&source.file.name, cause);
-    let footer = source.footer(&recipe).await.map_err(in_file)?;
-    let mut groups = wanted_groups(&recipe, &source.file, footer, &piece).map_err(in_file)?;
+    let footer = source.footer(&recipe).await.map_err(|cause| recipe.folder.error(&source.file.name, cause))?;
+    let mut groups = wanted_groups(&recipe, &source.file, footer, &piece);
     if groups.is_empty() {
         return Ok(futures::stream::empty().boxed());
     }
@@ -126,6 +122,7 @@ pub(super) async fn read(
     };
     let mut decoded: Vec<usize> = recipe.outputs.iter().filter_map(stored).collect();
     decoded.sort_unstable();
+    decoded.dedup();
     let file = Arc::new(OpenFile { recipe, source, footer, deleted, decoded });
     let named = file.clone();
     let batches = futures::stream::iter(groups).map(move |(index, positions)| file.clone().row_group(index, positions));
@@ -137,20 +134,21 @@ fn wanted_groups(
     file: &DataFile,
     footer: &ArrowReaderMetadata,
     piece: &Range<u32>,
-) -> Result<Vec<(usize, Range<u32>)>> {
-    let mut end = 0;
-    let positions = footer.metadata().row_groups().iter().map(|group| {
-        let start = end;
-        end += group.num_rows() as u32;
-        start..end
-    });
-    let groups: Vec<Range<u32>> = positions.collect();
-    let may_pass =
-        recipe.pruning.as_ref().map(|predicate| prune::row_groups(predicate, file, footer, &groups)).transpose()?;
-    let wanted = |(index, group): &(usize, Range<u32>)| {
-        piece.contains(&group.start) && may_pass.as_ref().is_none_or(|may| may[*index])
-    };
-    Ok(groups.into_iter().enumerate().filter(wanted).collect())
+) -> Vec<(usize, Range<u32>)> {
+    let (mut wanted, mut end) = (Vec::new(), 0);
+    for (index, group) in footer.metadata().row_groups().iter().enumerate() {
+        let positions = end..end + group.num_rows() as u32;
+        end = positions.end;
+        let bounds = |column: usize| match group.columns().get(column) {
+            Some(_) if file.bounds.get(column)?.has_nan() => None,
+            Some(chunk) => Bounds::of_chunk(chunk).map(Cow::Owned),
+            None => Some(Cow::Owned(Bounds::of_row_ids(file.first_row_id?, &positions))),
+        };
+        if piece.contains(&positions.start) && recipe.demand.may_be_met(&bounds) {
+            wanted.push((index, positions));
+        }
+    }
+    wanted
 }
 
 /// Where in their file the rows of a batch are.
@@ -182,13 +180,16 @@ struct OpenFile {
 impl OpenFile {
     fn row_group(self: Arc<Self>, index: usize, group: Range<u32>) -> Result<BoxStream<'static, Result<RecordBatch>>> {
         let only = |columns: &[usize]| ProjectionMask::roots(self.footer.parquet_schema(), columns.iter().copied());
+        // Long text or a larger batch size could make a batch that Arrow cannot hold.
+        let mut chunks = self.footer.metadata().row_group(index).columns().iter();
+        let is_overfull = chunks.any(|chunk| chunk.unencoded_byte_array_data_bytes() > Some(i32::MAX.into()));
         let mut builder = ParquetRecordBatchStreamBuilder::new_with_metadata(
             self.recipe.folder.reader(&self.source.file),
             self.footer.clone(),
         )
         .with_row_groups(vec![index])
         .with_projection(only(&self.decoded))
-        .with_batch_size(self.recipe.batch_size);
+        .with_batch_size(if is_overfull { 1 } else { self.recipe.batch_size });
         let (filtered, mut next) = (!self.recipe.pushed.is_empty(), group.start);
         if filtered {
             // A filter may fail on a deleted row, as a division does on a zero.

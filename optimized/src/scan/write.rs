@@ -1,20 +1,16 @@
-//! Deletes, updates and compactions. Each writes its files, and gives the change to commit.
+//! Appends, deletes, updates and compactions. Each writes its files, and gives the change to commit.
 
 use super::catalog::{Change, DataFile, Positions, Write};
-use super::hidden_name;
-use super::provider::{Provider, bind};
-use super::read::Output;
+use super::provider::Provider;
+use super::{extended, hidden_name, text};
 use crate::unnamed::Result;
 use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{DataType, Field, Int64Type, Schema};
 use datafusion::catalog::Session;
+use datafusion::datasource::provider_as_source;
 use datafusion::execution::SendableRecordBatchStream;
-use datafusion::logical_expr::Expr;
-use datafusion::physical_expr::PhysicalSortExpr;
-use datafusion::physical_expr::expressions::col;
-use datafusion::physical_plan::ExecutionPlan;
-use datafusion::physical_plan::filter::FilterExec;
-use datafusion::physical_plan::sorts::sort::SortExec;
+use datafusion::logical_expr::{Expr, LogicalPlanBuilder, ident};
+use datafusion::physical_plan::execute_stream;
 use datafusion::scalar::ScalarValue;
 use futures::{StreamExt, TryStreamExt};
 use roaring::RoaringBitmap;
@@ -38,12 +34,29 @@ impl Matched {
     }
 }
 
+enum Wanted {
+    /// Each row's file and position.
+    Places,
+    /// Its columns and its id before those. Rows come in order of id, so that row groups can be pruned by it.
+    Rows,
+}
+
 impl Provider {
+    pub async fn append(&self, rows: &[RecordBatch]) -> Result<Change> {
+        let names = |schema: &Schema| Vec::from_iter(schema.fields().iter().map(|field| field.name().clone()));
+        if let Some(other) = rows.iter().find(|batch| names(batch.schema_ref()) != names(&self.columns)) {
+            return Err(
+                format!("the columns are {:?}, not {:?}", names(&self.columns), names(other.schema_ref())).into()
+            );
+        }
+        text::check_room(self.files.totals().long_text, rows.iter().map(text::long_text).sum())?;
+        let batches = futures::stream::iter(rows.iter().cloned().map(Ok));
+        let added = self.folder.write_data(self.columns.clone(), batches, self.options.row_group_rows).await?;
+        Ok(Change { added, ..Change::default() })
+    }
+
     pub async fn delete(&self, state: &dyn Session, filter: Option<Expr>) -> Result<Change> {
-        let used =
-            filter.iter().flat_map(Expr::column_refs).filter_map(|column| self.columns.index_of(&column.name).ok());
-        let (mut rows, mut matched) =
-            (self.matching(state, used.collect(), filter.clone(), false).await?, Matched::default());
+        let (mut rows, mut matched) = (self.matching(state, filter, Wanted::Places).await?, Matched::default());
         while let Some(mut batch) = rows.try_next().await? {
             matched.take_from(&mut batch);
         }
@@ -75,15 +88,16 @@ impl Provider {
         set: Option<(usize, ScalarValue)>,
     ) -> Result<(Option<DataFile>, Matched)> {
         let embedded = Field::new(hidden_name(&self.columns, "_row_id"), DataType::Int64, true);
-        let schema =
-            Arc::new(Schema::new(self.columns.fields().iter().cloned().chain([embedded.into()]).collect::<Vec<_>>()));
-        let mut matched = Matched::default();
-        // In order of row id, so that row groups can be pruned by it.
-        let rows = self.matching(state, (0..self.columns.fields().len()).collect(), filter, true).await?.map(|batch| {
+        let (schema, mut matched) = (extended(&self.columns, [embedded]), Matched::default());
+        let set_text = set.as_ref().and_then(|(_, value)| value.try_as_str()?).map_or(0, str::len);
+        let mut long_text = 0;
+        let rows = self.matching(state, filter, Wanted::Rows).await?.map(|batch| {
             let mut batch = batch?;
             matched.take_from(&mut batch);
             let mut columns = batch.columns().to_vec();
             if let Some((column, value)) = &set {
+                long_text += text::long_part(set_text) * batch.num_rows() as u64;
+                text::check_room(self.files.totals().long_text, long_text)?;
                 columns[*column] = value.to_array_of_size(batch.num_rows())?;
             }
             Ok(RecordBatch::try_new(schema.clone(), columns)?)
@@ -92,32 +106,34 @@ impl Provider {
         Ok((file, matched))
     }
 
-    /// The live rows that pass `filter`: `columns`, then row id, file and position.
+    /// The live rows that pass `filter`. It is planned as a query, so that a write takes the rows that a query shows.
     async fn matching(
         &self,
         state: &dyn Session,
-        columns: Vec<usize>,
         filter: Option<Expr>,
-        sorted: bool,
+        wanted: Wanted,
     ) -> Result<SendableRecordBatchStream> {
-        let outputs = columns.into_iter().map(Output::Data).chain([Output::RowId, Output::FileId, Output::Position]);
-        let mut plan: Arc<dyn ExecutionPlan> =
-            Arc::new(self.plan(state, outputs.collect(), filter.as_slice(), 1).await?);
+        for column in filter.iter().flat_map(Expr::column_refs) {
+            self.schema.index_of(&column.name)?;
+        }
+        let places = ["_file", "_position"].map(|name| hidden_name(&self.columns, name));
+        let schema = extended(&self.schema, places.iter().map(|name| Field::new(name, DataType::Int64, false)));
+        let mut query =
+            LogicalPlanBuilder::scan("t", provider_as_source(Arc::new(Provider { schema, ..self.clone() })), None)?;
         if let Some(filter) = filter {
-            // Bound to the visible columns first, so that naming a hidden one is an error.
-            bind(state, filter.clone(), &self.schema)?;
-            plan = Arc::new(FilterExec::try_new(bind(state, filter, &plan.schema())?, plan)?);
+            query = query.filter(filter)?;
         }
-        if sorted {
-            plan = Arc::new(SortExec::new([PhysicalSortExpr::new_default(col(ROW_ID, &plan.schema())?)].into(), plan));
-        }
-        Ok(plan.execute(0, state.task_ctx())?)
+        query = match wanted {
+            Wanted::Places => query.project(places.map(ident))?,
+            Wanted::Rows => query.sort_by([ident(ROW_ID)])?,
+        };
+        Ok(execute_stream(state.create_physical_plan(&query.build()?).await?, state.task_ctx())?)
     }
 
-    async fn write_deletes(&self, mut matched: Matched) -> Result<Vec<(i64, u64, Positions)>> {
+    async fn write_deletes(&self, matched: Matched) -> Result<Vec<(i64, u64, Positions)>> {
         let mut deletes = Vec::new();
-        for file in &self.files {
-            let Some(positions) = matched.0.remove(&file.id) else { continue };
+        for (id, positions) in matched.0 {
+            let file = self.files.get(id).ok_or("a row is of no file")?;
             let rows = positions.len();
             let positions = if rows <= self.options.inline_deletes {
                 Positions::Inline(positions)
