@@ -151,6 +151,8 @@ impl IndexedQueue {
             let mut db = Connection::open(Path::new(".").join(path))?;
             crate::format::if_whole(&db, path, || Ok(()))?;
             crate::fsync::set(&db, options.fsync)?;
+            // A mark writes a page of the table and of each index, so small ones make it cheaper. Only a new file heeds this.
+            db.pragma_update(None, "page_size", 2048)?;
             switch_to_wal(&db)?;
             // One that starts as a read would not wait for another writer.
             let schema = db.transaction_with_behavior(TransactionBehavior::Immediate)?;

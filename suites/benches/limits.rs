@@ -1,4 +1,4 @@
-//! The figures that `compare` cannot give, since they are not of two subjects with one answer.
+//! The fast sides' peak memory, and SQLite's steps for a mark.
 //!
 //!     cargo bench --bench limits
 
@@ -40,13 +40,6 @@ fn runtime() -> tokio::runtime::Runtime {
     tokio::runtime::Builder::new_multi_thread().worker_threads(2).build().unwrap()
 }
 
-fn cpu_seconds() -> f64 {
-    let mut time = libc::timespec::default();
-    // SAFETY: the call only writes to `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &raw mut time) };
-    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
-}
-
 fn session(dir: &Path) -> SessionContext {
     let table =
         scan::RowIdTable::open(dir, Arc::new(LocalFileSystem::new_with_prefix(dir).unwrap()), <_>::default()).unwrap();
@@ -71,26 +64,7 @@ fn scans() {
     let (dir, runtime) = (tempfile::tempdir().unwrap(), runtime());
     let store = Arc::new(LocalFileSystem::new_with_prefix(&dir).unwrap());
     let mut table = scan::RowIdTable::create(dir.path(), store, &ids(0).schema(), <_>::default()).unwrap();
-    runtime.block_on(async {
-        table.append(&[ids(0)]).await.unwrap();
-        let session = session(dir.path());
-        session.register_parquet("plain", format!("{}/", dir.path().display()), <_>::default()).await.unwrap();
-        let cpu = async |sql| {
-            let before = cpu_seconds();
-            let batches = session.sql(sql).await.unwrap().collect().await.unwrap();
-            assert_eq!(batches.iter().map(RecordBatch::num_rows).sum::<usize>(), 5_000_000);
-            cpu_seconds() - before
-        };
-        let mut ratios = Vec::new();
-        for _ in 0..21 {
-            ratios.push(cpu("SELECT rowid, id FROM t").await / cpu("SELECT id FROM plain").await);
-        }
-        ratios.sort_by(f64::total_cmp);
-        println!(
-            "scan: `rowid, id` takes {:.2}× the CPU of DataFusion's own read of `id` (median of 21 pairs)",
-            ratios[10]
-        );
-    });
+    runtime.block_on(table.append(&[ids(0)])).unwrap();
     let small = peak_of(&["stream".as_ref(), dir.path().as_ref()]);
     (1..10).for_each(|file| runtime.block_on(table.append(&[ids(file * 5_000_000)])).unwrap());
     println!(

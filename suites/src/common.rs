@@ -1,17 +1,35 @@
 //! What all three suites do alike.
 
+use std::fmt::Debug;
 use std::sync::LazyLock;
 use twincheck::probe::{self, Probe};
-use twincheck::{Cost, Env, Step};
+use twincheck::{Builder, Data, Env, Step};
 use twincheck_reference::{Error, Fsync};
 
 /// Whether `cargo twincheck` built this program.
 pub(crate) static COUNTS_BLOCKS: LazyLock<bool> = LazyLock::new(|| probe::blocks().start().is_ok());
 
+static COUNTS_ALLOCATIONS: LazyLock<bool> = LazyLock::new(|| probe::allocations().start().is_ok());
+
+/// Adds the probes that see a fast side from outside, as far as this program can count.
+pub(crate) fn witnessed<Op: Data, Setup: Data, R: 'static, A: Debug + 'static>(
+    mut suite: Builder<Op, Setup, R, A>,
+) -> Builder<Op, Setup, R, A> {
+    if *COUNTS_ALLOCATIONS {
+        suite = suite.probe(probe::allocations());
+    }
+    if *COUNTS_BLOCKS {
+        suite = suite.probe(probe::blocks().of_crate("twincheck-optimized"));
+    }
+    suite.probe(probe::sqlite())
+}
+
 /// Holds an op to `classes` in all but its reads and writes of the file, which may be linear.
-pub(crate) fn in_memory(classes: Cost) -> Cost {
-    let counters = ["sqlite.rows", "sqlite.steps", "sqlite.pages", "alloc.calls", "alloc.bytes"];
-    counters.into_iter().chain(COUNTS_BLOCKS.then_some("blocks")).fold(classes, Cost::on).and(Cost::linear())
+#[cfg(any(feature = "queue", feature = "store"))]
+pub(crate) fn in_memory(classes: twincheck::Cost) -> twincheck::Cost {
+    let counters = ["sqlite.rows", "sqlite.steps", "sqlite.pages"].into_iter();
+    let counters = counters.chain(["alloc.calls", "alloc.bytes"].into_iter().filter(|_| *COUNTS_ALLOCATIONS));
+    counters.chain(COUNTS_BLOCKS.then_some("blocks")).fold(classes, twincheck::Cost::on).and(twincheck::Cost::linear())
 }
 
 /// Syncs take time and change no answer, so they are made only where a crash will follow.

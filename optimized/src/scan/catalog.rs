@@ -90,6 +90,8 @@ struct Reading {
 pub(super) struct Catalog {
     db: Connection,
     latest: RefCell<Reading>,
+    /// The earlier snapshot that was last asked for.
+    past: RefCell<Reading>,
 }
 
 impl Catalog {
@@ -123,7 +125,7 @@ impl Catalog {
     fn connect(path: &Path, fsync: Fsync) -> Result<Catalog> {
         let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         crate::fsync::set(&db, fsync)?;
-        Ok(Catalog { db, latest: RefCell::default() })
+        Ok(Catalog { db, latest: RefCell::default(), past: RefCell::default() })
     }
 
     pub fn schema(&self) -> Result<Schema> {
@@ -142,16 +144,14 @@ impl Catalog {
             .try_into()?)
     }
 
-    /// The files of a snapshot. For the latest, only what is new is read. `schema` includes the row id.
+    /// The files of a snapshot. Only what is new since an earlier call is read. `schema` includes the row id.
     pub fn files(&self, at: Snapshot, schema: &Schema) -> Result<Files> {
-        let mut latest = self.latest.borrow_mut();
-        if at < latest.at {
-            return Ok(self.advance(Reading::default(), at, schema)?.files);
+        let is_past = at < self.latest.borrow().at;
+        let mut reading = if is_past { &self.past } else { &self.latest }.borrow_mut();
+        if at != reading.at {
+            *reading = self.advance(if at > reading.at { reading.clone() } else { Reading::default() }, at, schema)?;
         }
-        if at > latest.at {
-            *latest = self.advance(latest.clone(), at, schema)?;
-        }
-        Ok(latest.files.clone())
+        Ok(reading.files.clone())
     }
 
     fn advance(&self, mut reading: Reading, at: Snapshot, schema: &Schema) -> Result<Reading> {

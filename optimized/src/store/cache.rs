@@ -10,8 +10,8 @@ use std::hash::BuildHasher;
 
 /// What an entry takes beside its bytes: itself, its slot and the allocator's own.
 const ENTRY_OVERHEAD: usize = 192;
-/// The share of the budget that is filled by any read.
-const START: usize = 64;
+/// Any read is kept until the cache has so many bytes, or a 64th of its budget.
+const START: usize = 1 << 20;
 const LENGTH: usize = size_of::<usize>();
 
 /// Keys and values, each after its length.
@@ -70,7 +70,7 @@ fn hash(read: Read<'_>) -> u64 {
 impl Cache {
     pub fn new(budget: usize) -> Cache {
         let (entries, missed) =
-            (LruCache::unbounded_with_hasher(<_>::default()), vec![0; (budget / 256).clamp(8, 1 << 22)]);
+            (LruCache::unbounded_with_hasher(<_>::default()), vec![0; (budget / 256).clamp(8, 1 << 18)]);
         Cache { entries, writes: <_>::default(), missed, misses: 0, bytes: 0, budget }
     }
 
@@ -89,7 +89,11 @@ impl Cache {
         if self.entries.peek(&hash).is_some_and(is_right) {
             return self.entries.get(&hash).map_or(Lookup::Missed, |entry| Lookup::Found(&entry.rows));
         }
-        if self.was_missed(hash) || self.bytes < self.budget / START { Lookup::WorthKeeping } else { Lookup::Missed }
+        if self.was_missed(hash) || self.bytes < START.min(self.budget / 64) {
+            Lookup::WorthKeeping
+        } else {
+            Lookup::Missed
+        }
     }
 
     /// `rows` and one more, unless they would push out too much else.
@@ -135,8 +139,8 @@ impl Cache {
     }
 
     fn was_missed(&mut self, hash: u64) -> bool {
-        // With many bits set, reads that never come again would keep a full cache turning over.
-        if self.misses > self.missed.len() && self.bytes > self.budget / 2 {
+        // A read that comes again only after more than the cache holds would be pushed out before its next use.
+        if self.misses > self.entries.len().max(self.missed.len() / 64) && self.bytes > self.budget / 2 {
             self.missed.fill(0);
             self.misses = 0;
         }

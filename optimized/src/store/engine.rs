@@ -15,8 +15,8 @@ const FORMAT: Format = Format { name: "a store", application_id: *b"twSt", versi
 const READ_ROW: &str = "SELECT value FROM rows WHERE grp = ?1 AND key = ?2";
 const READ_RANGE: &str = "SELECT value, key FROM rows WHERE grp = ?1 AND key >= ?2 ORDER BY key";
 
-/// Twice what the log reaches between checkpoints. Past that, it gives back the room that a large write took.
-const LOG_BYTES: u32 = 8 << 20;
+/// About what the log reaches between checkpoints. Past that, it gives back the room that a large write took.
+const LOG_BYTES: u32 = 4 << 20;
 
 pub(super) struct Engine {
     db: Connection,

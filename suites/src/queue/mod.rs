@@ -8,8 +8,8 @@ mod subject;
 pub use ops::Op;
 pub use subject::{Answer, Subject};
 
-use crate::common::fsync;
-use twincheck::{Builder, Env, Pick, Step, Workload, probe};
+use crate::common::{fsync, witnessed};
+use twincheck::{Builder, Env, Pick, Step, Workload};
 use twincheck_optimized::queue::{IndexedQueue, Options};
 use twincheck_reference::Fsync;
 use twincheck_reference::queue::{Key, Lane, ModelQueue, NaiveQueue};
@@ -19,7 +19,7 @@ type QueueStep<'a> = Step<'a, Op, (), Reference, Answer>;
 
 const LANES: [Lane; 2] = [Lane::Metadata, Lane::Deletions];
 
-/// The suite, to which more candidates can be added. The program needs a [`probe::CountingAllocator`].
+/// The suite, to which more candidates can be added.
 pub fn suite() -> Builder<Op, (), Reference, Answer> {
     let naive = |env: &Env| {
         let fsync = fsync(env);
@@ -49,8 +49,6 @@ pub fn suite() -> Builder<Op, (), Reference, Answer> {
         .by_name_only()
         .candidate("no-fsync", indexed(|options| options.fsync(Fsync::Off)), Subject::apply)
         .by_name_only()
-        .probe(probe::sqlite())
-        .probe(probe::allocations())
         .axis("pending", pending)
         .axis("finished", finished)
         .axis("fields", |n| {
@@ -61,7 +59,7 @@ pub fn suite() -> Builder<Op, (), Reference, Answer> {
         .workload("sync-cycle", sync_cycle)
         .size(contract::size)
         .contract(contract::contract);
-    situations::SITUATIONS.into_iter().fold(suite, |suite, (name, reached)| suite.situation(name, reached))
+    situations::SITUATIONS.into_iter().fold(witnessed(suite), |suite, (name, reached)| suite.situation(name, reached))
 }
 
 fn resolve(reference: &Reference, op: &mut Op) {

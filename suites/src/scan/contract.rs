@@ -1,6 +1,7 @@
 //! What each op on the table may cost.
 
 use super::{Answer, Misuse, Op, ScanStep};
+use crate::common::COUNTS_BLOCKS;
 use twincheck::Cost;
 use twincheck_reference::scan::{Comparison, FileLayout, Filter, Value};
 
@@ -30,9 +31,9 @@ fn stops_in_the_first_file(step: &ScanStep<'_>) -> bool {
     step.setup().partitions.get() == 1 && files(step).first().is_some_and(|file| deleted(file) < file.rows)
 }
 
-/// All that every build can count.
+/// All that is asked of the bundled table.
 pub(super) fn from_inside(step: &ScanStep<'_>) -> Cost {
-    [masks, pruning, classes].into_iter().fold(reads(step), |cost, more| cost.and(more(step)))
+    [masks, pruning, classes, blocks].into_iter().fold(reads(step), |cost, more| cost.and(more(step)))
 }
 
 /// How an op's work may grow with rows that it does not ask for.
@@ -65,7 +66,7 @@ fn in_the_catalog() -> Cost {
 }
 
 /// The table's own code works a batch at a time. It has a loop over rows only for those that are deleted or changed.
-pub(super) fn blocks(step: &ScanStep<'_>) -> Cost {
+fn blocks(step: &ScanStep<'_>) -> Cost {
     const FOR_OP: u64 = 3_000;
     const FOR_FILE: u64 = 1_500;
     const FOR_BATCH: u64 = 500;
@@ -73,6 +74,9 @@ pub(super) fn blocks(step: &ScanStep<'_>) -> Cost {
     const FOR_LIST_ITEM: u64 = 100;
     const ROWS_FOR_A_BLOCK: u64 = 10;
 
+    if !*COUNTS_BLOCKS {
+        return Cost::any();
+    }
     let (setup, files) = (step.setup(), files(step));
     let written = match (step.op(), step.answer()) {
         (Op::Append { rows, bulk, .. }, _) => u64::from(*rows) * setup.copies_of_a_row(*bulk),

@@ -15,11 +15,12 @@ pub use setup::{Col, Setup};
 pub use sql::SqlTable;
 pub use subject::{Answer, Reopen, Subject};
 
+use crate::common::{fsync, witnessed};
 use object_store::ObjectStore;
 use proptest::strategy::Strategy;
 use std::sync::{Arc, LazyLock};
 use twincheck::probe::object_store_0_13::Objects;
-use twincheck::{Async, Builder, Env, Step, probe};
+use twincheck::{Async, Builder, Env, Step};
 use twincheck_optimized::scan::Options;
 use twincheck_reference::scan::{Comparison, NaiveTable};
 
@@ -48,25 +49,18 @@ impl Reopen for NaiveTable {
     }
 }
 
-/// The suite, to which more candidates can be added. The program needs a [`probe::CountingAllocator`].
+/// The suite, to which more candidates can be added.
 pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
     let metric = |name| move |subject: &Subject<SqlTable>| subject.table.plans.total(name);
-    let suite = from_outside("scan", |_| true)
-        .probe(probe::sqlite())
-        .probe(probe::allocations())
+    witnessed(from_outside("scan", |_| true))
         .axis_up_to("small-deletes", MOST_UNITS, small_deletes)
         .counter("plan.masked_rows", metric("masked_rows"))
         .counter("plan.files_with_deletes_opened", metric("files_with_deletes_opened"))
         .counter("plan.delete_files_read", metric("delete_files_read"))
         // A short run may meet no mask and no delete file.
         .may_stay_zero("plan.masked_rows")
-        .may_stay_zero("plan.delete_files_read");
-    if *crate::common::COUNTS_BLOCKS {
-        let suite = suite.probe(probe::blocks().of_crate("twincheck-optimized"));
-        suite.contract(|step| contract::from_inside(step).and(contract::blocks(step)))
-    } else {
-        suite.contract(contract::from_inside)
-    }
+        .may_stay_zero("plan.delete_files_read")
+        .contract(contract::from_inside)
 }
 
 /// The suite without the plan's own metrics, which another implementation does not have, and with
@@ -74,8 +68,7 @@ pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
 pub fn from_outside(name: &str, supports: fn(&Op) -> bool) -> Builder<Op, Setup, Reference, Answer> {
     let open = |switch: Switch| {
         async move |env: &Env<'_, Setup>| {
-            let table =
-                SqlTable::with(env.dir(), env.setup(), switch(Options::default().fsync(crate::common::fsync(env))));
+            let table = SqlTable::with(env.dir(), env.setup(), switch(Options::default().fsync(fsync(env))));
             Subject::resumed(table.unwrap_or_else(|error| panic!("{error}")), env.setup()).await
         }
     };

@@ -102,7 +102,7 @@ fn caching(past: &mut Past, step: &StoreStep<'_>) -> Cost {
     past.read += bytes + BYTES_FOR_ROW * (step.count(COLD_LOADS) + step.count(ROWS));
     let is_empty = matches!(last, Some(Op::DropCache | Op::Reopen | Op::ReopenWith(_)));
     // Past its start, it keeps a read only once that has come again.
-    let needed = if past.read < u64::from(cache / 64) { 1 } else { 2 };
+    let needed = if past.read < 1 << 20 { 1 } else { 2 };
     if is_empty || bytes > cache.into() {
         Cost::at_least(step.count(VISITS).min(1)).on(COLD_LOADS)
     } else if cache >= AMPLE && earlier >= needed {
@@ -185,5 +185,12 @@ fn anchored(step: &StoreStep<'_>) -> Cost {
     // Rows of many groups share pages only while the file is small.
     let is_spread = matches!(step.op(), Op::PutMany { .. } | Op::ReadLog { .. } | Op::List { .. }) && visits > 1;
     let classes = if is_spread { in_memory(Cost::log()) } else { Cost::log() };
-    Cost::at_most(visits).on(VISITS).and(never_sweeps).and(Cost::flat().on(ROWS)).and(classes)
+    let examined = match step.op() {
+        // The header and the marker, and each row with its entry in the index.
+        Op::List { .. } if visits > 1 => Cost::at_most(2 + 2 * rows),
+        Op::List { .. } | Op::Scan(_) => Cost::at_most(rows),
+        Op::ReadLog { .. } => Cost::at_most(1 + rows),
+        _ => Cost::flat(),
+    };
+    Cost::at_most(visits).on(VISITS).and(never_sweeps).and(examined.on(ROWS)).and(classes)
 }

@@ -10,8 +10,8 @@ mod workloads;
 pub use ops::{Cursor, Op, Setup, Which};
 pub use subject::{Answer, Subject};
 
-use crate::common::fsync;
-use twincheck::{Builder, Env, Pick, Step, probe};
+use crate::common::{fsync, witnessed};
+use twincheck::{Builder, Env, Pick, Step};
 use twincheck_optimized::store::{AnchoredStore, Options};
 use twincheck_reference::Fsync;
 use twincheck_reference::store::{Address, BString, NaiveStore, Name, Shelf};
@@ -34,7 +34,7 @@ const BY_NAME: [(&str, Switch); 6] = [
     ("no-fsync", |options| options.fsync(Fsync::Off)),
 ];
 
-/// The suite, to which more candidates can be added. The program needs a [`probe::CountingAllocator`].
+/// The suite, to which more candidates can be added.
 pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
     let open = |switch: Switch| {
         move |env: &Env<Setup>| {
@@ -50,8 +50,6 @@ pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
         .is_error(|answer| *answer == Answer::Failed)
         .candidate("optimized", open(|options| options), Subject::apply)
         .probe(meter::StoreProbe::default())
-        .probe(probe::sqlite())
-        .probe(probe::allocations())
         // Each unit takes a commit or several.
         .axis_up_to("partitions", 4096, |n| (0..n).map(|number| put("a", Some(format!("other-{number}").into()))))
         .axis_up_to("molecules", 1024, |n| (0..n).flat_map(molecule))
@@ -66,7 +64,7 @@ pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
     let suite = BY_NAME
         .into_iter()
         .fold(suite, |suite, (name, switch)| suite.candidate(name, open(switch), Subject::apply).by_name_only());
-    situations::SITUATIONS.into_iter().fold(suite, |suite, (name, reached)| suite.situation(name, reached))
+    situations::SITUATIONS.into_iter().fold(witnessed(suite), |suite, (name, reached)| suite.situation(name, reached))
 }
 
 /// The options that follow a case's setup, and count where the suite's probe reads.
