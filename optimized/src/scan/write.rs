@@ -23,9 +23,9 @@ use twincheck_reference::scan::ROW_ID;
 struct Matched(BTreeMap<i64, RoaringBitmap>);
 
 impl Matched {
-    /// Takes the last two columns off `batch`: each row's file and position.
-    fn take_from(&mut self, batch: &mut RecordBatch) {
-        let [positions, files] = [(); 2].map(|()| batch.remove_column(batch.num_columns() - 1));
+    /// The last two columns of `batch` are each row's file and position.
+    fn take_from(&mut self, batch: &RecordBatch) {
+        let [files, positions] = [2, 1].map(|back| batch.column(batch.num_columns() - back));
         for (file, position) in
             files.as_primitive::<Int64Type>().values().iter().zip(positions.as_primitive::<Int64Type>().values())
         {
@@ -57,8 +57,8 @@ impl Provider {
 
     pub async fn delete(&self, state: &dyn Session, filter: Option<Expr>) -> Result<Change> {
         let (mut rows, mut matched) = (self.matching(state, filter, Wanted::Places).await?, Matched::default());
-        while let Some(mut batch) = rows.try_next().await? {
-            matched.take_from(&mut batch);
+        while let Some(batch) = rows.try_next().await? {
+            matched.take_from(&batch);
         }
         Ok(Change { deletes: self.write_deletes(matched).await?, ..Change::default() })
     }
@@ -80,7 +80,8 @@ impl Provider {
         Ok(Change { added: self.rewrite(state, None, None).await?.0, deletes: Vec::new(), kind: Write::Compaction })
     }
 
-    /// Writes the rows that pass `filter` to a new file, with their ids and perhaps one column set.
+    /// Writes the rows that pass `filter` to a new file, with their ids. If a column is set, also says where
+    /// they were.
     async fn rewrite(
         &self,
         state: &dyn Session,
@@ -92,10 +93,10 @@ impl Provider {
         let set_text = set.as_ref().and_then(|(_, value)| value.try_as_str()?).map_or(0, str::len);
         let mut long_text = 0;
         let rows = self.matching(state, filter, Wanted::Rows).await?.map(|batch| {
-            let mut batch = batch?;
-            matched.take_from(&mut batch);
-            let mut columns = batch.columns().to_vec();
+            let batch = batch?;
+            let mut columns = batch.columns()[..schema.fields().len()].to_vec();
             if let Some((column, value)) = &set {
+                matched.take_from(&batch);
                 long_text += text::long_part(set_text) * batch.num_rows() as u64;
                 text::check_room(self.files.totals().long_text, long_text)?;
                 columns[*column] = value.to_array_of_size(batch.num_rows())?;

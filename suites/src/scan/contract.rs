@@ -36,16 +36,21 @@ pub(super) fn from_inside(step: &ScanStep<'_>) -> Cost {
     [masks, pruning, classes, blocks].into_iter().fold(reads(step), |cost, more| cost.and(more(step)))
 }
 
+/// Whether the op may have to go through earlier writes: to open, to read the past, or to catch up with another handle.
+fn reads_history(step: &ScanStep<'_>) -> bool {
+    // These may end before they look at the table.
+    let last = step.history().map(|(op, _)| op).rfind(|op| !matches!(op, Op::Misuse(_) | Op::Update { .. }));
+    matches!(last, Some(Op::TakeTurns))
+        || matches!(step.op(), Op::Reopen | Op::ReopenWith { .. } | Op::TakeTurns)
+        || step.op().at().is_some()
+}
+
 /// How an op's work may grow with rows that it does not ask for.
 fn classes(step: &ScanStep<'_>) -> Cost {
-    let earlier = || step.history().rev().map(|(op, _)| op);
-    // A handle first reads what the other one has written.
-    let is_behind =
-        matches!(earlier().find(|op| !matches!(op, Op::Misuse(_) | Op::Update { .. })), Some(Op::TakeTurns));
-    let opens = matches!(step.op(), Op::Reopen | Op::ReopenWith { .. } | Op::TakeTurns);
-    if opens || is_behind || step.op().at().is_some() {
+    if reads_history(step) {
         return Cost::linear();
     }
+    let earlier = || step.history().map(|(op, _)| op);
     // A file's footer and its deletes are read whole, and a rewrite puts the bystanders in one file with the rest.
     let are_apart =
         !earlier().any(|op| matches!(op, Op::Compact | Op::Update { .. } | Op::Misuse(Misuse::UpdateDividing(_))));
@@ -67,7 +72,7 @@ fn in_the_catalog() -> Cost {
 
 /// The table's own code works a batch at a time. It has a loop over rows only for those that are deleted or changed.
 fn blocks(step: &ScanStep<'_>) -> Cost {
-    const FOR_OP: u64 = 3_000;
+    const FOR_OP: u64 = 4_000;
     const FOR_FILE: u64 = 1_500;
     const FOR_BATCH: u64 = 500;
     const FOR_CHANGE: u64 = 30;
@@ -78,22 +83,24 @@ fn blocks(step: &ScanStep<'_>) -> Cost {
         return Cost::any();
     }
     let (setup, files) = (step.setup(), files(step));
+    let held: u64 = files.iter().map(|file| file.rows as u64).sum();
     let written = match (step.op(), step.answer()) {
         (Op::Append { rows, bulk, .. }, _) => u64::from(*rows) * setup.copies_of_a_row(*bulk),
         (op, Answer::Count(rows)) if op.is_write() => *rows,
+        (op, Answer::Failed) if op.is_write() => held,
         _ => 0,
     };
-    let rows = written + files.iter().map(|file| file.rows as u64).sum::<u64>();
+    let rows = written + held;
     let batches = rows / u64::from(setup.batch.get()) + rows / u64::from(setup.row_group.get());
     let is_append = matches!(step.op(), Op::Append { .. });
     let changes = files.iter().map(|file| deleted(file) as u64).sum::<u64>() + if is_append { 0 } else { written };
     let items = step.op().filter(setup).map_or(0, |filter| list_items(&filter));
-    // Opening, and reading the past, go through every write so far.
-    let writes = step.history().filter(|(op, _)| op.is_write()).count() as u64;
+    // Each write may have touched the files of all before it.
+    let writes = if reads_history(step) { step.history().filter(|(op, _)| op.is_write()).count() as u64 } else { 0 };
     let most = FOR_OP
         + FOR_FILE * files.len() as u64
         + FOR_BATCH * batches
-        + FOR_CHANGE * (changes + writes * files.len() as u64)
+        + FOR_CHANGE * (changes + writes * writes)
         + FOR_LIST_ITEM * items
         + rows / ROWS_FOR_A_BLOCK;
     Cost::at_most(most).on("blocks.twincheck-optimized")
