@@ -14,11 +14,14 @@ pub enum Damage {
     Lost,
     /// The copy is closed, and loses so many bytes at its end, but neither none nor all. It must be refused.
     Cut(u32),
+    /// Power is lost while the log is copied to the file, which then ends inside a new page. The log makes that good.
+    Torn,
 }
 
 impl Damage {
-    pub(crate) const SAMPLES: [Damage; 8] = [
+    pub(crate) const SAMPLES: [Damage; 9] = [
         Damage::None,
+        Damage::Torn,
         Damage::Lost,
         Damage::Lost,
         Damage::Cut(1),
@@ -45,6 +48,15 @@ impl Damage {
                 drop(open(&copy)?);
                 cut(&copy, bytes).map_err(failed)?;
             }
+            Damage::Torn => {
+                let length = || copy.metadata().map(|file| file.len()).map_err(failed);
+                let before = length()?;
+                drop(open(&copy)?);
+                if length()? > before {
+                    let log = |path: &Path| path.with_extension("db-wal");
+                    std::fs::copy(log(path), log(&copy)).and_then(|_| cut(&copy, 512)).map_err(failed)?;
+                }
+            }
         }
         read(&mut open(&copy)?)
     }
@@ -52,7 +64,7 @@ impl Damage {
     /// What [`read_copy`](Damage::read_copy) must give, if the subject holds `whole`.
     pub(crate) fn leaves<T: Default>(self, whole: T) -> Result<T> {
         match self {
-            Damage::None => Ok(whole),
+            Damage::None | Damage::Torn => Ok(whole),
             Damage::Lost => Ok(T::default()),
             Damage::Cut(_) => Err(Error::new("the copy", "cut short")),
         }

@@ -12,6 +12,9 @@ use serde::{Deserialize, Serialize};
 /// Names an entry within its lane. Ids start at 1, rise, and are never reused.
 pub type Id = i64;
 
+/// A key with a text of more bytes is refused.
+pub const LONGEST_TEXT: usize = 1_000_000_000;
+
 /// One of the two queues.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Lane {
@@ -49,7 +52,7 @@ pub struct Entry {
     pub key: Key,
 }
 
-/// The calls of the queue. Each is atomic.
+/// The calls of the queue. Each is atomic, and one that fails changes nothing.
 pub trait SyncQueue {
     /// Adds a pending entry for each key, and returns their ids.
     fn enqueue(&mut self, keys: &[Key]) -> Result<Vec<Id>>;

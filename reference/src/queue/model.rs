@@ -1,7 +1,7 @@
 //! The queue as two lists in memory.
 
-use super::{Entry, Id, Key, Lane, SyncQueue};
-use crate::Result;
+use super::{Entry, Id, Key, LONGEST_TEXT, Lane, SyncQueue};
+use crate::{Error, Result};
 use std::collections::BTreeSet;
 
 /// The reference queue. It has no file and no SQL, so it can share no mistake with a queue that has.
@@ -51,6 +51,13 @@ impl List {
 
 impl SyncQueue for ModelQueue {
     fn enqueue(&mut self, keys: &[Key]) -> Result<Vec<Id>> {
+        let is_too_long = |key: &Key| match key {
+            Key::Field(page, field) => page.len().max(field.len()) > LONGEST_TEXT,
+            Key::Page(page) => page.len() > LONGEST_TEXT,
+        };
+        if keys.iter().any(is_too_long) {
+            return Err(Error::new("the model", "a key is too long"));
+        }
         Ok(keys.iter().map(|key| self.list(key.lane()).add(key)).collect())
     }
 

@@ -65,12 +65,14 @@ fn compare(cell: &Value, comparison: Comparison, value: &Value) -> Option<bool> 
 }
 
 fn fits(text: &str, pattern: &str) -> bool {
-    let Some(wild) = pattern.find(['%', '_']) else { return text == pattern };
+    let Some(wild) = pattern.find(['%', '_', '\\']) else { return text == pattern };
     let (Some(text), rest) = (text.strip_prefix(&pattern[..wild]), &pattern[wild + 1..]) else { return false };
     let mut tails = text.char_indices().map(|(start, _)| &text[start..]).chain([""]);
-    if pattern[wild..].starts_with('%') {
-        tails.any(|tail| fits(tail, rest))
-    } else {
-        tails.nth(1).is_some_and(|tail| fits(tail, rest))
+    match (&pattern[wild..=wild], rest.split_at_checked(1)) {
+        ("%", _) => tails.any(|tail| fits(tail, rest)),
+        ("_", _) => tails.nth(1).is_some_and(|tail| fits(tail, rest)),
+        (_, escaped) => {
+            escaped.is_some_and(|(next, rest)| text.strip_prefix(next).is_some_and(|text| fits(text, rest)))
+        }
     }
 }

@@ -56,10 +56,10 @@ impl NaiveTable {
         &self.snapshots[at.map_or(self.snapshots.len() - 1, |at| at as usize)]
     }
 
-    /// How many data files hold a row that passes `filter`, be it deleted or not.
-    pub fn files_with(&self, filter: &Filter, at: Option<Snapshot>) -> usize {
-        let holds = |file: &&FileLayout| file.cells.iter().any(|cells| filter.passes(cells) == Some(true));
-        self.files(at).iter().filter(holds).count()
+    /// How many runs of rows hold one that passes `filter`, be it deleted or not, if each file is cut into runs of `length`.
+    pub fn runs_with(&self, filter: &Filter, length: usize, at: Option<Snapshot>) -> usize {
+        let runs = self.files(at).iter().flat_map(|file| file.cells.chunks(length));
+        runs.filter(|run| run.iter().any(|cells| filter.passes(cells) == Some(true))).count()
     }
 
     /// The integers that only deleted rows hold in `column`, now or at a past snapshot.

@@ -23,7 +23,7 @@ pub enum Column {
     RowId,
 }
 
-/// How a cell compares with a value. NaN is above every other float, and the two zeros are equal.
+/// How a cell compares with a value. NaN is past every other float on the side of its sign, and the two zeros are equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "SQL's operators")]
 pub enum Comparison {
@@ -71,7 +71,7 @@ pub enum Filter {
     Among(Column, Vec<Value>),
     /// A function of an integer compares so with what the function makes of this number.
     Through(Function, Column, Comparison, i64),
-    /// A text fits a pattern, in which `%` is any text and `_` is any character.
+    /// A text fits a pattern, in which `%` is any text and `_` is any character, unless a backslash comes first.
     Like(Column, String),
     /// An integer is 1 to 10 above this one, asked by a division that fails on a row which holds this one.
     JustAbove(Column, i64),

@@ -9,7 +9,7 @@ pub(super) fn contract(step: &QueueStep<'_>) -> Cost {
     // SQLite's steps for the call, and for each row. They do not depend on the depth of a tree.
     let (fixed, each) = match step.op() {
         Op::Find(_) | Op::Dequeue { .. } => (20, 8),
-        Op::Enqueue(_) | Op::EnqueueMany { .. } | Op::EnqueueBatch { .. } => (20, 80),
+        Op::Enqueue(_) | Op::EnqueueMany { .. } | Op::EnqueueBatch { .. } | Op::EnqueueTooLong { .. } => (20, 80),
         Op::Mark(_) | Op::MarkIds { .. } | Op::MarkMany { .. } => (30, 70),
         Op::Purge(_) => (20, 40),
         // Closing moves to the file what earlier ops have left in the write-ahead log.
@@ -25,7 +25,7 @@ pub(super) fn contract(step: &QueueStep<'_>) -> Cost {
 /// The rows that an op returned or changed, or that it named.
 pub(super) fn size(step: &QueueStep<'_>) -> u64 {
     match (step.op(), step.answer()) {
-        (Op::MarkMany { count, .. }, _) => (*count).into(),
+        (Op::MarkMany { count, .. } | Op::EnqueueTooLong { count, .. }, _) => (*count).into(),
         (Op::MarkIds { ids, .. }, _) => ids.len() as u64,
         (_, Answer::Marked(rows) | Answer::Purged(rows)) => *rows as u64,
         (_, Answer::Ids(ids)) => ids.len() as u64,

@@ -37,6 +37,8 @@ pub enum Op {
     TakeTurns,
     /// Reads the oldest entries of a copy of the file.
     ReadCopy(Damage),
+    /// Enqueues as `EnqueueMany` does, with a last key that is too long.
+    EnqueueTooLong { like: Key, count: u32 },
 }
 
 /// More ids than one SQLite statement takes parameters.
@@ -86,7 +88,9 @@ impl Arbitrary for Op {
     fn arbitrary(noise: &mut Gen) -> Op {
         let lane = if bool::arbitrary(noise) { Lane::Metadata } else { Lane::Deletions };
         match below(noise, 200) {
-            0..62 => Op::Enqueue(key(noise)),
+            0..60 => Op::Enqueue(key(noise)),
+            60 => Op::EnqueueTooLong { like: key(noise), count: count(noise) },
+            61 => Op::ReadCopy(Damage::Torn),
             62..90 => Op::Find(key(noise)),
             90..116 => Op::Mark(key(noise)),
             116..148 => {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use twincheck::Env;
 use twincheck_optimized::queue::Options;
 use twincheck_reference::Result;
-use twincheck_reference::queue::{Entry, Id, Key, SyncQueue};
+use twincheck_reference::queue::{Entry, Id, Key, LONGEST_TEXT, SyncQueue};
 
 /// What an op on the queue returns.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,6 +100,13 @@ impl<Q: SyncQueue> Subject<Q> {
             }
             Op::EnqueueMany { like, count } => {
                 Answer::Ids(queue.enqueue(&(0..*count).map(|number| numbered(like, number)).collect::<Vec<_>>())?)
+            }
+            Op::EnqueueTooLong { like, count } => {
+                // SAFETY: zeros are UTF-8. Checking that would touch a gigabyte that is otherwise only reserved.
+                let last = Key::Page(unsafe { String::from_utf8_unchecked(vec![0; LONGEST_TEXT + 1]) });
+                Answer::Ids(
+                    queue.enqueue(&Vec::from_iter((0..*count).map(|number| numbered(like, number)).chain([last])))?,
+                )
             }
             Op::MarkMany { lane, last, count } => {
                 let last = last.get().copied().unwrap_or(0);

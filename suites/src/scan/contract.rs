@@ -1,9 +1,13 @@
 //! What each op on the table may cost.
 
-use super::{Answer, Misuse, Op, ScanStep};
+use super::{Answer, Col, Misuse, Op, ScanStep};
 use crate::common::COUNTS_BLOCKS;
 use twincheck::Cost;
-use twincheck_reference::scan::{Comparison, FileLayout, Filter, Value};
+use twincheck_reference::scan::{Column, Comparison, FileLayout, Filter, Query, Value};
+
+/// Bounds of longer texts are shortened: in the catalog, and by Parquet.
+const LONGEST_FILE_BOUND: usize = 1_024;
+const LONGEST_GROUP_BOUND: usize = 64;
 
 /// The files that the op's snapshot has, as the reference lays them out.
 pub(super) fn files(step: &ScanStep<'_>) -> Vec<FileLayout> {
@@ -33,15 +37,15 @@ fn stops_in_the_first_file(step: &ScanStep<'_>) -> bool {
 
 /// All that is asked of the bundled table.
 pub(super) fn from_inside(step: &ScanStep<'_>) -> Cost {
-    [masks, pruning, classes, blocks].into_iter().fold(reads(step), |cost, more| cost.and(more(step)))
+    [masks, pruning, columns, classes, blocks].into_iter().fold(reads(step), |cost, more| cost.and(more(step)))
 }
 
 /// Whether the op may have to go through earlier writes: to open, to read the past, or to catch up with another handle.
 fn reads_history(step: &ScanStep<'_>) -> bool {
     // These may end before they look at the table.
     let last = step.history().map(|(op, _)| op).rfind(|op| !matches!(op, Op::Misuse(_) | Op::Update { .. }));
-    matches!(last, Some(Op::TakeTurns))
-        || matches!(step.op(), Op::Reopen | Op::ReopenWith { .. } | Op::TakeTurns)
+    matches!(last, Some(Op::TakeTurns | Op::AppendDuring(_)))
+        || matches!(step.op(), Op::Reopen | Op::ReopenWith { .. } | Op::TakeTurns | Op::AppendDuring(_))
         || step.op().at().is_some()
 }
 
@@ -86,6 +90,7 @@ fn blocks(step: &ScanStep<'_>) -> Cost {
     let held: u64 = files.iter().map(|file| file.rows as u64).sum();
     let written = match (step.op(), step.answer()) {
         (Op::Append { rows, bulk, .. }, _) => u64::from(*rows) * setup.copies_of_a_row(*bulk),
+        (Op::AppendDuring(_), _) => held + 3,
         (op, Answer::Count(rows)) if op.is_write() => *rows,
         (op, Answer::Failed) if op.is_write() => held,
         _ => 0,
@@ -94,7 +99,16 @@ fn blocks(step: &ScanStep<'_>) -> Cost {
     let batches = rows / u64::from(setup.batch.get()) + rows / u64::from(setup.row_group.get());
     let is_append = matches!(step.op(), Op::Append { .. });
     let changes = files.iter().map(|file| deleted(file) as u64).sum::<u64>() + if is_append { 0 } else { written };
-    let items = step.op().filter(setup).map_or(0, |filter| list_items(&filter));
+    let items = step
+        .op()
+        .filter(setup)
+        .iter()
+        .flat_map(leaves)
+        .map(|leaf| match leaf {
+            Filter::Among(_, values) => values.len() as u64,
+            _ => 0,
+        })
+        .sum::<u64>();
     // Each write may have touched the files of all before it.
     let writes = if reads_history(step) { step.history().filter(|(op, _)| op.is_write()).count() as u64 } else { 0 };
     let most = FOR_OP
@@ -106,13 +120,27 @@ fn blocks(step: &ScanStep<'_>) -> Cost {
     Cost::at_most(most).on("blocks.twincheck-optimized")
 }
 
-fn list_items(filter: &Filter) -> u64 {
+fn leaves(filter: &Filter) -> Vec<&Filter> {
     match filter {
-        Filter::Among(_, values) => values.len() as u64,
-        Filter::Not(filter) => list_items(filter),
-        Filter::And(left, right) | Filter::Or(left, right) => list_items(left) + list_items(right),
-        _ => 0,
+        Filter::Not(filter) => leaves(filter),
+        Filter::And(left, right) | Filter::Or(left, right) => [leaves(left), leaves(right)].concat(),
+        _ => vec![filter],
     }
+}
+
+/// Of each row group that it opens, an op fetches only the columns that it returns or tests.
+fn columns(step: &ScanStep<'_>) -> Cost {
+    let returned = match (step.op(), step.op().query(step.setup())) {
+        (_, Some(Query { columns: Some(columns), ordered, .. })) => {
+            columns.len() + usize::from(ordered && !columns.contains(&Column::RowId))
+        }
+        (Op::Count { .. } | Op::Delete(_) | Op::DeleteRowId(_), _) => 0,
+        _ => return Cost::any(),
+    };
+    let tested = step.op().filter(step.setup()).map_or(0, |filter| leaves(&filter).len());
+    // A footer takes two ranges.
+    let most = 2 * step.count("objects.files") + (returned + tested) as u64 * step.count("objects.row_groups");
+    Cost::at_most(most).on("objects.ranges")
 }
 
 /// What only the plan's own metrics show.
@@ -132,26 +160,26 @@ fn masks(step: &ScanStep<'_>) -> Cost {
     Cost::at_most(masked as u64).on("plan.masked_rows").and(delete_files)
 }
 
-/// Where a file's bounds decide a filter, only files with a row that passes are opened.
+/// Where bounds decide a filter, only files and row groups with a row that passes are opened.
 fn pruning(step: &ScanStep<'_>) -> Cost {
-    let Some(filter) = step.op().filter(step.setup()) else { return Cost::any() };
-    let reference = step.reference();
-    let files_with = |filter: &Filter| reference.table.files_with(filter, reference.snapshot_of(step.op()));
-    // Bounds do not show a gap between them, a NaN spoils those of floats, and those of long texts are shortened.
-    let is_decided = match &filter {
-        Filter::IsNull(_) | Filter::Compare(_, _, Value::Flag(_)) => true,
+    let (setup, reference) = (step.setup(), step.reference());
+    let Some(filter) = step.op().filter(setup) else { return Cost::any() };
+    // Bounds do not show a gap between them, and a NaN spoils those of floats.
+    let is_decided = |are_files: bool| match &filter {
+        Filter::IsNull(column) => are_files || Some(*column) != setup.column(Col::Float),
+        Filter::Compare(_, _, Value::Flag(_)) => true,
         Filter::Compare(_, Comparison::Eq, _) => false,
         Filter::Compare(_, _, Value::Int(_)) => true,
-        Filter::Compare(_, _, Value::Text(_)) => step.setup().text("t").len() < 1_000,
+        Filter::Compare(_, _, Value::Text(_)) => {
+            setup.text("t0000").len() < if are_files { LONGEST_FILE_BOUND } else { LONGEST_GROUP_BOUND }
+        }
         _ => false,
     };
-    if !is_decided {
-        return Cost::any();
-    }
-    // The plan of a write is not shown to the suite. Each file may have a delete file to read, and one to write.
-    let most = match files_with(&filter) as u64 {
-        files if step.op().is_write() => 3 * files + 1,
-        files => files + step.count("plan.delete_files_read"),
+    let runs_with = |length: usize| reference.table.runs_with(&filter, length, reference.snapshot_of(step.op())) as u64;
+    // The plan of a write is not shown to the suite. Each file that it opens may have a delete file.
+    let delete_files = if step.op().is_write() { runs_with(usize::MAX) } else { step.count("plan.delete_files_read") };
+    let most = |are_files: bool, length: usize, counter: &'static str| {
+        if is_decided(are_files) { Cost::at_most(runs_with(length) + delete_files).on(counter) } else { Cost::any() }
     };
-    Cost::at_most(most).on("objects.files")
+    most(true, usize::MAX, "objects.files").and(most(false, setup.row_group.get() as usize, "objects.row_groups"))
 }

@@ -1,6 +1,6 @@
 //! Draws the table's ops.
 
-use super::{Col, Misuse, Op, Test};
+use super::{Col, Misuse, Op, Test, Write};
 use proptest::collection::vec;
 use proptest::option::weighted;
 use proptest::prelude::*;
@@ -20,7 +20,7 @@ fn floats() -> impl Strategy<Value = f64> {
 }
 
 fn texts() -> impl Strategy<Value = String> {
-    select(&["", "t03", "t08", "t12", "t20", "it's", "é"]).prop_map(String::from)
+    select(&["", "t03", "t08", "t12", "t20", "it's_%", "é"]).prop_map(String::from)
 }
 
 /// DataFusion treats short and long ones in different ways.
@@ -53,7 +53,7 @@ fn tests() -> impl Strategy<Value = Test> {
         1 => any::<bool>().prop_map(Test::Flag),
         1 => select(&COLS).prop_map(Test::IsNull),
         4 => (lists(), any::<bool>()).prop_map(|(test, negated)| if negated { Test::Not(test.into()) } else { test }),
-        2 => select(&["t0%", "t1_", "t_3", "t%2", "%3", "t08", "it's%", "é%", "%"]).prop_map(|pattern| Test::Like(pattern.into())),
+        2 => select(&["t0%", "t1_", "t_3", "t%2", "%3", "t08", "it's%", r"it's\_%", r"it's\_\%", r"t0\_", "é%", "%"]).prop_map(|pattern| Test::Like(pattern.into())),
         5 => (select(&FUNCTIONS), select(&[Col::Id, Col::Int, Col::Int, Col::RowId]), comparison(), select(&[0, 0, 0, 2, 5, 11, -1]))
             .prop_map(|(function, column, comparison, number)| Test::Through(function, column, comparison, number)),
         2 => any::<Pick<i64>>().prop_map(Test::IdJustAboveDeleted),
@@ -119,7 +119,8 @@ pub(super) fn ops() -> impl Strategy<Value = Op> {
         5 => narrow_tests().prop_map(Op::Delete),
         3 => any::<Pick<i64>>().prop_map(Op::DeleteRowId),
         3 => (narrow_tests(), value).prop_map(|(filter, set)| Op::Update { filter, set }),
-        1 => Just(Op::Compact),
+        2 => Just(Op::Compact),
+        1 => select(&[Write::Delete, Write::Update, Write::Compact]).prop_map(Op::AppendDuring),
         1 => Just(Op::Reopen),
         1 => (1..4u8, select(&[0, 1, 3, 255]))
             .prop_map(|(row_group_times, inline_deletes)| Op::ReopenWith { row_group_times, inline_deletes }),

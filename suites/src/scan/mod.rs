@@ -10,7 +10,7 @@ mod subject;
 mod workloads;
 
 pub use contract::reads;
-pub use ops::{Misuse, Op, Test};
+pub use ops::{Misuse, Op, Test, Write};
 pub use setup::{Col, Setup};
 pub use sql::SqlTable;
 pub use subject::{Answer, Reopen, Subject};
@@ -54,6 +54,7 @@ pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
     let metric = |name| move |subject: &Subject<SqlTable>| subject.table.plans.total(name);
     witnessed(from_outside("scan", |_| true))
         .axis_up_to("small-deletes", MOST_UNITS, small_deletes)
+        .axis_up_to("scattered-deletes", MOST_UNITS, scattered_deletes)
         .counter("plan.masked_rows", metric("masked_rows"))
         .counter("plan.files_with_deletes_opened", metric("files_with_deletes_opened"))
         .counter("plan.delete_files_read", metric("delete_files_read"))
@@ -119,6 +120,13 @@ fn small_deletes(n: usize) -> impl Iterator<Item = Op> {
     let file = Op::Append { first_id: FAR, rows: 2 * MOST_UNITS as u32, odd: 0, bulk: false };
     let delete = |number| Op::Delete(Some(Test::Id(Comparison::Eq, FAR + 2 * number as i64)));
     [file].into_iter().chain((0..n).map(delete))
+}
+
+/// One file of `n` units, less every other row.
+fn scattered_deletes(n: usize) -> [Op; 2] {
+    let rows = UNIT * n as u32;
+    let delete = Op::Delete(Some(Test::IdIn { first: FAR, step: 2, count: (rows / 2) as u16 }));
+    [Op::Append { first_id: FAR, rows, odd: 0, bulk: false }, delete]
 }
 
 /// The later half of the newest file: more rows than are ever kept inline.

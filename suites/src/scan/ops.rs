@@ -54,6 +54,16 @@ pub enum Misuse {
     ReadTheFuture,
 }
 
+/// A write of every row.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the calls of `Table` that read before they write")]
+#[non_exhaustive]
+pub enum Write {
+    Delete,
+    Update,
+    Compact,
+}
+
 /// The columns to return, less those that the schema lacks. `None` is `*`.
 type Columns = Option<Vec<Col>>;
 
@@ -110,6 +120,8 @@ pub enum Op {
     /// Reads columns that may repeat, as a program can and SQL cannot.
     Project(Vec<Col>),
     Misuse(Misuse),
+    /// Another handle appends while this write is under way, which must then be refused.
+    AppendDuring(Write),
 }
 
 impl Test {
@@ -222,7 +234,15 @@ impl Op {
         match self {
             Op::Misuse(misuse) => !matches!(misuse, Misuse::ReadTheFuture),
             _ => {
-                matches!(self, Op::Append { .. } | Op::Delete(_) | Op::DeleteRowId(_) | Op::Update { .. } | Op::Compact)
+                matches!(
+                    self,
+                    Op::Append { .. }
+                        | Op::AppendDuring(_)
+                        | Op::Delete(_)
+                        | Op::DeleteRowId(_)
+                        | Op::Update { .. }
+                        | Op::Compact
+                )
             }
         }
     }

@@ -156,14 +156,14 @@ impl Setup {
                     })))
                 }
                 Col::Float => {
-                    let special = [f64::NAN, f64::INFINITY, f64::NAN, -0.0];
+                    let special = [f64::NAN, f64::INFINITY, -f64::NAN, -0.0];
                     Arc::new(Float64Array::from_iter(
                         cells.map(|cell| cell.map(|(id, turn)| turn.map_or(id as f64 / 2.0, |turn| special[turn]))),
                     ))
                 }
                 Col::Text => {
                     let text = |(id, turn): (i64, Option<usize>)| {
-                        turn.map_or(self.text(&format!("t{id:02}")), |turn| ["", "null", "it's", "é\0"][turn].into())
+                        turn.map_or(self.text(&format!("t{id:02}")), |turn| ["", "null", "it's_%", "é\0"][turn].into())
                     };
                     Arc::new(StringArray::from_iter(cells.map(|cell| cell.map(text))))
                 }

@@ -1,11 +1,15 @@
 //! The optimized table, driven through SQL.
 
-use super::{Reopen, Setup, counted};
+use super::{Reopen, Setup, Write, counted};
 use datafusion::arrow::array::{AsArray, RecordBatch};
 use datafusion::arrow::datatypes::{Int64Type, SchemaRef};
+use datafusion::catalog::Session;
 use datafusion::common::DFSchema;
-use datafusion::logical_expr::Expr;
+use datafusion::execution::SessionStateBuilder;
+use datafusion::execution::context::QueryPlanner;
+use datafusion::logical_expr::{Expr, LogicalPlan};
 use datafusion::physical_plan::{ExecutionPlan, collect};
+use datafusion::physical_planner::{DefaultPhysicalPlanner, PhysicalPlanner};
 use datafusion::prelude::SessionContext;
 use datafusion::scalar::ScalarValue;
 use object_store::ObjectStore;
@@ -157,10 +161,42 @@ impl Reopen for SqlTable {
         self.reopen().await
     }
 
+    async fn append_during(&mut self, write: Write, rows: RecordBatch) -> Result<bool> {
+        let state =
+            SessionStateBuilder::new_from_existing(self.session.state()).with_query_planner(Arc::new(Pausing)).build();
+        let (mut rival, table) = (self.handle()?, &mut self.table);
+        let mut write = std::pin::pin!(async {
+            match write {
+                Write::Delete => table.delete(&state, None).await.is_ok(),
+                Write::Update => table.update(&state, None, "id", &0.into()).await.is_ok(),
+                Write::Compact => table.compact(&state).await.is_ok(),
+            }
+        });
+        let early = futures::poll!(&mut write);
+        rival.append(&[rows]).await?;
+        Ok(if let std::task::Poll::Ready(is_made) = early { is_made } else { write.await })
+    }
+
     async fn take_turns(&mut self) -> Result<()> {
         let next = self.waiting.take().map_or_else(|| self.handle(), Ok)?;
         self.waiting = Some(std::mem::replace(&mut self.table, next));
         Ok(())
+    }
+}
+
+/// Stops a write once, after it has chosen its snapshot.
+#[derive(Debug)]
+struct Pausing;
+
+#[async_trait::async_trait]
+impl QueryPlanner for Pausing {
+    async fn create_physical_plan(
+        &self,
+        plan: &LogicalPlan,
+        session: &dyn Session,
+    ) -> datafusion::error::Result<Arc<dyn ExecutionPlan>> {
+        tokio::task::yield_now().await;
+        DefaultPhysicalPlanner::default().create_physical_plan(plan, session).await
     }
 }
 

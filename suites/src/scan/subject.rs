@@ -1,6 +1,6 @@
 //! Applies ops to any implementation of the table.
 
-use super::{Col, Misuse, Op, Setup};
+use super::{Col, Misuse, Op, Setup, Write};
 use crate::common::failed;
 use datafusion::arrow::array::{Int64Array, RecordBatch};
 use std::sync::Arc;
@@ -43,6 +43,11 @@ pub trait Reopen: Table {
     /// The same, and from then on writes by the row groups and inline deletes of `setup`, if it has such options.
     async fn reopen_with(&mut self, _setup: &Setup) -> Result<()> {
         self.reopen().await
+    }
+
+    /// Appends through another handle, if it can have two, once `write` has read the table. Says whether that was made too.
+    async fn append_during(&mut self, _write: Write, rows: RecordBatch) -> Result<bool> {
+        self.append(rows).await.map(|()| false)
     }
 
     /// Changes to another handle on the same files, if it can have two.
@@ -124,6 +129,9 @@ impl<T: Reopen> Subject<T> {
             Op::Append { first_id, rows, odd, bulk } => table.append(setup.rows(*first_id, *rows, *odd, *bulk)).await?,
             Op::Misuse(Misuse::Misnamed) => table.append(with_ids(setup, "ID", Some(8))).await?,
             Op::Misuse(Misuse::AppendNullId) => table.append(with_ids(setup, "id", None)).await?,
+            Op::AppendDuring(write) => {
+                return Ok(Answer::Count(table.append_during(*write, setup.rows(2, 3, 0, false)).await?.into()));
+            }
             Op::Compact => table.compact().await?,
             Op::TakeTurns => table.take_turns().await?,
             Op::ReopenWith { row_group_times, inline_deletes } => {

@@ -22,7 +22,7 @@ pub(super) fn scan(with_deletes: bool) -> Workload<Op, Setup> {
         shared_text: 0,
     };
     // Every hundredth float is zero, infinite or NaN.
-    let special = Test::Or(Test::Float(Comparison::Eq, 0.0).into(), Test::Float(Comparison::Gt, 1e9).into());
+    let special = Test::Or(Test::Float(Comparison::Le, 0.0).into(), Test::Float(Comparison::Gt, 1e9).into());
     let load = [Op::Append { first_id: 0, rows: ROWS, odd: 100, bulk: false }]
         .into_iter()
         .chain(with_deletes.then_some(Op::Delete(Some(special))));

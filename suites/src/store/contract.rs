@@ -36,7 +36,7 @@ struct Age {
 }
 
 pub(super) fn contract(past: &mut Past, step: &StoreStep<'_>) -> Cost {
-    match step.op() {
+    match step.op().meant() {
         Op::ReadCopy(_) => return Cost::linear(),
         Op::Reopen => return reopening(past, None),
         Op::ReopenWith(setup) => return reopening(past, Some(setup.cache)),
@@ -69,17 +69,13 @@ fn returned(answer: &Answer) -> (u64, u64) {
     (lengths.len() as u64, lengths.iter().sum::<usize>() as u64)
 }
 
-fn is_read(op: &Op) -> bool {
-    matches!(op, Op::Show(_) | Op::List { .. } | Op::ReadLog { .. } | Op::Scan(_))
-}
-
 /// The meter must agree with the answer and with SQLite. One that lost visits or rows would pass every other bound.
 fn metering(step: &StoreStep<'_>) -> Cost {
     let (rows, bytes) = returned(step.answer());
     let counted = Cost::at_least(rows).on(ROWS).and(Cost::at_least(rows.min(1)).on(VISITS));
     let cost = counted.and(Cost::at_most(step.count(VISITS)).on(COLD_LOADS));
     // The answer does not show the length of a value that is replaced, or that a repair reads.
-    let is_shown = is_read(step.op()) && (step.count(SWEEPS) == 0 || matches!(step.op(), Op::Scan(_)));
+    let is_shown = step.op().meant().is_read() && (step.count(SWEEPS) == 0 || matches!(step.op().meant(), Op::Scan(_)));
     if !is_shown {
         return cost;
     }
@@ -91,11 +87,12 @@ fn metering(step: &StoreStep<'_>) -> Cost {
 
 /// The cache is used when it can be, and not when it cannot.
 fn caching(past: &mut Past, step: &StoreStep<'_>) -> Cost {
-    let (cache, last) = (past.cache.unwrap_or(step.setup().cache), step.history().next_back().map(|(last, _)| last));
-    let earlier = if last == Some(step.op()) { past.repeats } else { 0 };
+    let (cache, last) =
+        (past.cache.unwrap_or(step.setup().cache), step.history().next_back().map(|(last, _)| last.meant()));
+    let earlier = if last == Some(step.op().meant()) { past.repeats } else { 0 };
     let is_aged = past.ages.values().any(|age| age.list_forgotten || age.marker_spoiled);
-    past.repeats = if is_aged && matches!(step.op(), Op::Show(_) | Op::List { .. }) { 0 } else { earlier + 1 };
-    if !is_read(step.op()) {
+    past.repeats = if is_aged && matches!(step.op().meant(), Op::Show(_) | Op::List { .. }) { 0 } else { earlier + 1 };
+    if !step.op().meant().is_read() {
         return Cost::any();
     }
     let bytes = returned(step.answer()).1;
@@ -115,7 +112,7 @@ fn caching(past: &mut Past, step: &StoreStep<'_>) -> Cost {
 /// The cost of an op that may sweep. One that repairs also writes, and looks at all that the molecule has of its kind.
 /// From a cold start it reads a page for each group, or the whole file if that has fewer.
 fn one_sweep(step: &StoreStep<'_>) -> Cost {
-    let repaired = match step.op() {
+    let repaired = match step.op().meant() {
         Op::Show(_) => "conflicts",
         Op::List { .. } => "records",
         _ => {
@@ -134,7 +131,7 @@ fn linear_only_along(axis: &str) -> Cost {
 
 /// Follows the ageing of each molecule. An allowance is used up by the first read that needs it.
 fn may_sweep(ages: &mut HashMap<BString, Age>, step: &StoreStep<'_>) -> bool {
-    let molecule = match step.op() {
+    let molecule = match step.op().meant() {
         _ if *step.answer() == Answer::Failed => None,
         Op::Scan(prefix) => return !prefix.contains(&b'/'),
         Op::ForgetConflictList(molecule) | Op::SpoilMarker(molecule) => Some(molecule),
@@ -146,7 +143,7 @@ fn may_sweep(ages: &mut HashMap<BString, Age>, step: &StoreStep<'_>) -> bool {
         _ => None,
     };
     let Some(age) = molecule.map(|molecule| ages.entry(molecule.clone()).or_default()) else { return false };
-    match (step.op(), step.answer()) {
+    match (step.op().meant(), step.answer()) {
         (Op::ForgetConflictList(_), _) => age.list_forgotten = true,
         (Op::SpoilMarker(_), _) => age.marker_spoiled = true,
         (Op::Put { .. } | Op::PutMany { .. }, _) | (Op::Delete(_), Answer::Found(true)) => {
@@ -167,7 +164,7 @@ fn may_sweep(ages: &mut HashMap<BString, Age>, step: &StoreStep<'_>) -> bool {
 fn anchored(step: &StoreStep<'_>) -> Cost {
     let never_sweeps = Cost::at_most(0).on(SWEEPS);
     let (rows, _) = returned(step.answer());
-    let visits = match step.op() {
+    let visits = match step.op().meant() {
         Op::Show(_) => 2 + rows.max(1),
         Op::List { from, .. } if from.get().is_some_and(|(shelf, _)| shelf.partition.is_none()) => 4 + rows,
         Op::List { .. } | Op::Scan(_) => 1,
@@ -183,9 +180,10 @@ fn anchored(step: &StoreStep<'_>) -> Cost {
         _ => return Cost::at_most(0).on(VISITS).on("sqlite.steps").and(Cost::linear()),
     };
     // Rows of many groups share pages only while the file is small.
-    let is_spread = matches!(step.op(), Op::PutMany { .. } | Op::ReadLog { .. } | Op::List { .. }) && visits > 1;
+    let is_spread =
+        matches!(step.op().meant(), Op::PutMany { .. } | Op::ReadLog { .. } | Op::List { .. }) && visits > 1;
     let classes = if is_spread { in_memory(Cost::log()) } else { Cost::log() };
-    let examined = match step.op() {
+    let examined = match step.op().meant() {
         // The header and the marker, and each row with its entry in the index.
         Op::List { .. } if visits > 1 => Cost::at_most(2 + 2 * rows),
         Op::List { .. } | Op::Scan(_) => Cost::at_most(rows),

@@ -20,7 +20,7 @@ type Reference = Subject<NaiveStore>;
 type StoreStep<'a> = Step<'a, Op, Setup, Reference, Answer>;
 type Switch = fn(Options) -> Options;
 
-const AXES: [&str; 6] = ["partitions", "molecules", "records", "entries", "conflicts", "value-bytes"];
+const AXES: [&str; 7] = ["partitions", "molecules", "records", "entries", "conflicts", "value-bytes", "long-values"];
 
 /// They are slow, or else fast and unsafe.
 const BY_NAME: [(&str, Switch); 6] = [
@@ -54,9 +54,12 @@ pub fn suite() -> Builder<Op, Setup, Reference, Answer> {
         .axis_up_to("partitions", 4096, |n| (0..n).map(|number| put("a", Some(format!("other-{number}").into()))))
         .axis_up_to("molecules", 1024, |n| (0..n).flat_map(molecule))
         .axis_up_to("records", 4096, records)
-        .axis_up_to("entries", 4096, |n| vec![Op::Append { molecule: "a".into(), entry: "v".into(), padding: 0 }; n])
+        .axis_up_to("entries", 1024, |n| vec![Op::Append { molecule: "a".into(), entry: "v".into(), padding: 0 }; n])
         .axis_up_to("conflicts", 4096, conflicts)
         .axis_up_to("value-bytes", 4096, large_values)
+        .axis_up_to("long-values", 1024, |n| {
+            vec![Op::Append { molecule: "other".into(), entry: "v".into(), padding: 600 }; n]
+        })
         .shape(shape)
         .workload("board-list", workloads::board_list)
         .workload("show-card", workloads::show_card)
@@ -78,10 +81,12 @@ pub fn options(setup: &Setup) -> Options {
 }
 
 fn shape(op: &Op) -> &'static str {
-    match op {
+    match op.meant() {
         Op::Scan(prefix) if prefix.contains(&b'/') => "anchored",
         Op::Scan(_) => "unanchored",
         Op::List { from, .. } if from.get().is_some_and(|(shelf, _)| shelf.partition.is_none()) => "hash-only",
+        Op::Show(_) if matches!(op, Op::Again(_)) => "show",
+        Op::ReadLog { .. } if matches!(op, Op::Again(_)) => "log",
         _ => "",
     }
 }

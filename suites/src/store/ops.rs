@@ -12,7 +12,7 @@ use twincheck_reference::store::{Address, BString, Conflict, Name, Shelf};
 pub(super) const AMPLE: u32 = 64 << 20;
 
 /// Both sides refuse a longer value.
-pub(super) const LARGEST_VALUE: usize = 100_000;
+pub(super) const LARGEST_VALUE: usize = 1_100_000;
 
 /// How the store of a case is laid out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,6 +100,19 @@ pub enum Op {
     ReopenWith(Setup),
     /// Scans a copy of the file.
     ReadCopy(Damage),
+    /// An earlier read, as programs make them again and again.
+    Again(Pick<Box<Op>>),
+}
+
+impl Op {
+    /// The read that it repeats, or else itself.
+    pub(super) fn meant(&self) -> &Op {
+        if let Op::Again(pick) = self { pick.get().map_or(self, |read| read) } else { self }
+    }
+
+    pub(super) fn is_read(&self) -> bool {
+        matches!(self, Op::Show(_) | Op::List { .. } | Op::ReadLog { .. } | Op::Scan(_))
+    }
 }
 
 impl Which {
@@ -157,7 +170,10 @@ fn padding(noise: &mut Unstructured<'_>) -> Result<u32> {
     if noise.ratio(7, 8)? {
         return Ok(0);
     }
-    let about = noise.choose(&[500, 500, 1_000, 1_000, 2_000, 4_096, 16_000, LARGEST_VALUE as u32])?;
+    let about = match noise.int_in_range(0..=63)? {
+        63 => noise.choose(&[1 << 20, LARGEST_VALUE as u32])?,
+        _ => noise.choose(&[500, 500, 1_000, 1_000, 2_000, 4_096, 16_000, 1 << 16])?,
+    };
     Ok(about + 2 - noise.int_in_range(0..=8)?)
 }
 
@@ -202,7 +218,8 @@ fn prefix(noise: &mut Unstructured<'_>) -> Result<BString> {
 
 impl Arbitrary<'_> for Op {
     fn arbitrary(noise: &mut Unstructured<'_>) -> Result<Op> {
-        Ok(match noise.int_in_range(0..=63)? {
+        Ok(match noise.int_in_range(0..=83)? {
+            64.. => Op::Again(noise.arbitrary()?),
             0..12 => Op::Put {
                 record: which(noise, 1)?,
                 fields: *noise.choose(&[1, 2, 3, 2, 0, 1, 2, 3, 60])?,
@@ -245,6 +262,6 @@ impl Arbitrary<'_> for Op {
 impl Arbitrary<'_> for Setup {
     fn arbitrary(noise: &mut Unstructured<'_>) -> Result<Setup> {
         let groups = NonZeroU16::new(*noise.choose(&[1024, 16, 2, 1])?).expect("not zero");
-        Ok(Setup { groups, cache: *noise.choose(&[AMPLE, AMPLE, 8192, 1024, 0])? })
+        Ok(Setup { groups, cache: *noise.choose(&[AMPLE, AMPLE, 8192, 2048, 1024, 0])? })
     }
 }

@@ -16,7 +16,7 @@ pub(super) const SITUATIONS: [(&str, Reached); 16] = [
         "a reopen with another number of groups",
         |step| matches!(step.op(), Op::ReopenWith(other) if other.groups != step.setup().groups),
     ),
-    ("a read", |step| matches!(step.op(), Op::Show(_) | Op::List { .. } | Op::ReadLog { .. } | Op::Scan(_))),
+    ("a read", |step| step.op().meant().is_read()),
     ("a read that returns something", returns_something),
     ("a prefix ending in 0xFF beside its successor", beside_successor),
     ("a prefix of only 0xFF", |step| scanned(step).is_some_and(|prefix| prefix == b"\xff")),

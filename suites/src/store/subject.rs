@@ -46,6 +46,7 @@ pub struct Subject<S> {
     file: Option<File<S>>,
     written: Vec<Address>,
     raised: Vec<Conflict>,
+    reads: Vec<Op>,
 }
 
 impl<S: Store> Subject<S> {
@@ -60,7 +61,7 @@ impl<S: Store> Subject<S> {
     }
 
     pub(super) fn in_memory(store: S) -> Self {
-        Subject { store: Some(store), file: None, written: Vec::new(), raised: Vec::new() }
+        Subject { store: Some(store), file: None, written: Vec::new(), raised: Vec::new(), reads: Vec::new() }
     }
 
     pub(super) fn resolve(&self, op: &mut Op) {
@@ -71,6 +72,7 @@ impl<S: Store> Subject<S> {
             | Op::List { from: Cursor::After(Which::Earlier(pick)), .. }
             | Op::Raise { record: Which::Earlier(pick), .. } => pick.resolve(self.written.iter().cloned()),
             Op::Resolve(pick) => pick.resolve(self.raised.iter().cloned()),
+            Op::Again(pick) => pick.resolve(self.reads.iter().cloned().map(Box::new)),
             _ => {}
         }
     }
@@ -80,7 +82,8 @@ impl<S: Store> Subject<S> {
     /// # Panics
     /// If the store does not reopen, since no op can follow.
     pub fn apply(&mut self, op: &Op) -> Answer {
-        self.try_apply(op).unwrap_or_else(failed(Answer::Failed))
+        self.reads.extend(op.is_read().then(|| op.clone()));
+        self.try_apply(op.meant()).unwrap_or_else(failed(Answer::Failed))
     }
 
     /// With the setup of the case, unless there is an `other`.
@@ -144,6 +147,7 @@ impl<S: Store> Subject<S> {
                 }
             }
             Op::Scan(prefix) => return store.scan(prefix).map(Answer::Rows),
+            Op::Again(_) => {}
             Op::DropCache => store.drop_cache(),
             Op::ForgetConflictList(molecule) => store.forget_conflict_list(molecule)?,
             Op::SpoilMarker(molecule) => store.spoil_marker(molecule)?,

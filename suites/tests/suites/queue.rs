@@ -134,3 +134,18 @@ fn many_that_open_a_new_file_at_once_wait_for_each_other() {
         });
     }
 }
+
+#[test]
+fn a_file_that_is_cut_short_is_an_error_that_names_it() {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("queue.db");
+    let keys = Vec::from_iter((0..600).map(|number| Key::Page(format!("page-{number}"))));
+    IndexedQueue::open(&path, Options::default()).unwrap().enqueue(&keys).unwrap();
+    let whole = std::fs::read(&path).unwrap();
+    for kept in [1, 100, 4096, whole.len() - 4096, whole.len() - 300, whole.len() - 1] {
+        std::fs::write(&path, &whole[..kept]).unwrap();
+        let error = IndexedQueue::open(&path, Options::default()).err().expect("it opened").to_string();
+        assert!(error.contains("queue.db"), "{error}");
+        assert!(std::fs::read(&path).unwrap() == whole[..kept], "a refused file was changed");
+    }
+}

@@ -120,10 +120,7 @@ fn planted(bug: Bug) -> Finding {
     };
     let finding =
         finding(&scan::suite().candidate_async("buggy", open, Subject::apply).build(), search(1).candidate("buggy"));
-    // A row that should be gone shows in an answer, or fails the filter that divides by zero on it.
-    let divides = bug == Bug::DeletesNeighbour && finding.to_string().contains("Divide by zero");
-    let kind = if divides { Kind::Panic } else { Kind::Mismatch };
-    assert!(finding.kind() == kind && finding.ops().len() <= 4, "{finding}");
+    assert!(finding.kind() == Kind::Mismatch && finding.ops().len() <= 4, "{finding}");
     finding
 }
 

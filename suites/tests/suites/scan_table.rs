@@ -1,6 +1,6 @@
 //! The optimized table in a plain session, and the probes that watch it.
 
-use datafusion::arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch};
+use datafusion::arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch, StringArray};
 use datafusion::arrow::datatypes::Int64Type;
 use datafusion::physical_plan::{ExecutionPlan, collect, collect_partitioned};
 use datafusion::prelude::*;
@@ -142,6 +142,29 @@ async fn a_refused_write_changes_nothing() {
     assert!(table.update(&state, None, "id", &datafusion::scalar::ScalarValue::Null).await.is_err());
     assert!(RowIdTable::create(dir.path(), store(dir.path()), &ids(0..0).schema(), Options::default()).is_err());
     assert!(table.provider(3).is_err() && table.snapshot().unwrap() == 2);
+}
+
+#[tokio::test]
+async fn text_that_could_overflow_a_batch_is_refused_before_anything_is_written() {
+    // The batches share their one text.
+    let texts = |length: usize, count: usize| {
+        let column = Arc::new(StringArray::from(vec!["x".repeat(length)])) as ArrayRef;
+        vec![RecordBatch::try_from_iter([("text", column)]).unwrap(); count]
+    };
+    let (dir, state) = (tempfile::tempdir().unwrap(), SessionContext::new().state());
+    let mut table =
+        RowIdTable::create(dir.path(), store(dir.path()), &texts(0, 1)[0].schema(), Options::default()).unwrap();
+    table.append(&[texts(1, 8_191), texts(1 << 20, 1)].concat()).await.unwrap();
+    let mut table = RowIdTable::open(dir.path(), store(dir.path()), Options::default()).unwrap();
+    let refusals = [
+        table.append(&texts(270_000, 8_192)).await.unwrap_err(),
+        table.update(&state, None, "text", &"x".repeat(270_000).into()).await.unwrap_err(),
+        // These would fit in an empty table.
+        table.append(&texts((1 << 20) + (128 << 10) - 1, 1_024)).await.unwrap_err(),
+    ];
+    refusals.iter().for_each(|error| assert!(error.to_string().contains("1 GiB of text"), "{error}"));
+    assert_eq!((table.snapshot().unwrap(), dir.path().read_dir().unwrap().count()), (1, 2));
+    assert_eq!(pushed_down(&table, "SELECT rowid FROM t WHERE text > 'xx'").await, [8_191]);
 }
 
 #[tokio::test]

@@ -61,7 +61,7 @@ fn fixing_all_offenders_but_one_does_not_pass() {
 fn a_sweep_is_caught_with_every_group_cached() {
     let warmed = |env: &Env<Setup>| {
         let mut store = open(|options| options.addressed_logs(false).cache_bytes(1 << 30))(env);
-        store.apply(&Op::Scan("".into()));
+        store.apply(&Op::ReadLog { molecule: "a".into(), from: 0, limit: 1 });
         store
     };
     let only_when_warm = store::suite().candidate("tried", warmed, Subject::apply).contract(|step| {
@@ -110,11 +110,8 @@ fn a_page_that_reads_its_whole_partition_is_caught() {
         }
         store.apply(op)
     };
-    let finding = tried(store::suite().candidate("tried", open(|options| options), apply).ops(4_000).trials(8).build());
-    assert_eq!(
-        (finding.kind(), finding.counter(), finding.axis()),
-        (Kind::Growth, Some("store.rows"), Some("records"))
-    );
+    let finding = tried(store::suite().candidate("tried", open(|options| options), apply).build());
+    assert_eq!((finding.kind(), finding.op_kind()), (Kind::Budget, Some("List")), "{finding}");
 }
 
 fn planted(apply: fn(&mut Store, &Op) -> Answer) -> Finding {

@@ -115,10 +115,12 @@ fn counted_reads() {
     };
     assert_eq!(cost(&mut store, b""), (0, 0, false));
     store.drop_cache();
-    let (loads, one_group, _) = cost(&mut store, b"m:h/");
-    assert!(loads == 1 && (1..rows).contains(&one_group));
-    assert_eq!(cost(&mut store, b""), (15, rows - one_group, true));
+    assert_eq!(cost(&mut store, b"m:h/").0, 1);
     assert_eq!(cost(&mut store, b"m:h/"), (0, 0, false));
+    // SQLite may also show the row that ends the range.
+    let (loads, read, _) = cost(&mut store, b"m:n/");
+    assert!(loads == 1 && read <= 2, "more than was asked for was read: {read}");
+    assert_eq!(cost(&mut store, b""), (16, rows, true));
     assert!(meter.take_sweeps().is_empty(), "the tracer is off unless asked for");
 }
 
@@ -138,7 +140,7 @@ fn a_truncated_foreign_newer_or_busy_file_is_an_error_that_names_it() {
         rusqlite::Connection::open(&path).unwrap().execute_batch(sql).unwrap();
         std::fs::read(&path).unwrap()
     };
-    let (foreign, newer) = (after(b"", "CREATE TABLE rows (x)"), after(&whole, "PRAGMA user_version = 2"));
+    let (foreign, newer) = (after(b"", "CREATE TABLE rows (x)"), after(&whole, "PRAGMA user_version = 3"));
     let cut = [0, 1, 100, 4096, whole.len() - 4096, whole.len() - 1].map(|length| whole[..length].to_vec());
     for bytes in cut.into_iter().chain([foreign, newer, b"some notes\n".repeat(40)]) {
         std::fs::write(&path, &bytes).unwrap();
@@ -170,7 +172,7 @@ fn a_file_that_ends_inside_a_page_opens_only_if_its_log_has_that_page() {
 
     // A log of only the first page.
     let db = rusqlite::Connection::open(&path).unwrap();
-    db.execute_batch("PRAGMA user_version = 1").unwrap();
+    db.execute_batch("PRAGMA user_version = 2").unwrap();
     let other = std::fs::read(&log).unwrap();
     drop(db);
     assert!(lay(cut, &other).err().expect("it opened").to_string().contains("ends inside a page"));
@@ -178,4 +180,23 @@ fn a_file_that_ends_inside_a_page_opens_only_if_its_log_has_that_page() {
         std::fs::read(&path).unwrap() == cut && std::fs::read(&log).unwrap() == other,
         "a refused file was changed"
     );
+}
+
+#[test]
+fn values_of_16_mib_take_their_own_size_on_disk_and_give_it_back() {
+    let dir = tempfile::tempdir().unwrap();
+    let mut store = AnchoredStore::open(&dir.path().join("store"), options()).unwrap();
+    let fields = |number: u32| vec![format!("{number}-pattern").repeat((16 << 20) / 9).into()];
+    for number in 0..8 {
+        store.put(&shelf(), &[(record(number).1, fields(number))]).unwrap();
+        if number >= 4 {
+            assert!(store.delete(&record(number - 4)).unwrap());
+        }
+    }
+    assert!(
+        store.list(&shelf(), None, 9).unwrap()
+            == Vec::from_iter((4..8).map(|number| (record(number).1, fields(number))))
+    );
+    let on_disk: u64 = dir.path().read_dir().unwrap().map(|file| file.unwrap().metadata().unwrap().len()).sum();
+    assert!(on_disk < 6 * (16 << 20), "{on_disk}");
 }

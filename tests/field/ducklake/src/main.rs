@@ -14,11 +14,11 @@ mod v9 {
 use twincheck::{Env, Suite};
 use twincheck_suites::scan::{self, Col, Op, Setup, Subject, Test};
 
-/// A rightful difference: DuckLake's `DELETE` and `UPDATE` cannot name `rowid`.
+/// Rightful differences: DuckLake's `DELETE` and `UPDATE` cannot name `rowid`, and it is driven through SQL alone.
 fn is_supported(op: &Op) -> bool {
     fn names_row_id(test: &Test) -> bool {
         match test {
-            Test::RowId(..) | Test::IsNull(Col::RowId) => true,
+            Test::RowId(..) | Test::IsNull(Col::RowId) | Test::Through(_, Col::RowId, ..) => true,
             Test::Not(test) => names_row_id(test),
             Test::And(left, right) | Test::Or(left, right) => names_row_id(left) || names_row_id(right),
             _ => false,
@@ -26,7 +26,7 @@ fn is_supported(op: &Op) -> bool {
     }
     match op {
         Op::Delete(Some(test)) | Op::Update { filter: Some(test), .. } => !names_row_id(test),
-        _ => !matches!(op, Op::DeleteRowId(_)),
+        _ => !matches!(op, Op::DeleteRowId(_) | Op::Project(_) | Op::Misuse(_)),
     }
 }
 
