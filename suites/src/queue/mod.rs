@@ -19,9 +19,6 @@ type QueueStep<'a> = Step<'a, Op, (), Reference, Answer>;
 
 const LANES: [Lane; 2] = [Lane::Metadata, Lane::Deletions];
 
-/// Steps are exact, so a scan shows long before this.
-const MOST_ENTRIES: usize = 16_384;
-
 /// The suite, to which more candidates can be added.
 pub fn suite() -> Builder<Op, (), Reference, Answer> {
     let naive = |env: &Env| {
@@ -52,13 +49,13 @@ pub fn suite() -> Builder<Op, (), Reference, Answer> {
         .by_name_only()
         .candidate("no-fsync", indexed(|options| options.fsync(Fsync::Off)), Subject::apply)
         .by_name_only()
-        .axis_up_to("pending", MOST_ENTRIES, pending)
-        .axis_up_to("finished", MOST_ENTRIES, finished)
-        .axis_up_to("fields", MOST_ENTRIES, |n| {
+        .axis("pending", pending)
+        .axis("finished", finished)
+        .axis("fields", |n| {
             [Op::EnqueueMany { like: Key::Field(ops::BUSY_PAGE.into(), "other".into()), count: n as u32 }]
         })
-        .axis_up_to("in-flight", MOST_ENTRIES, in_flight)
-        .axis_up_to("resent", MOST_ENTRIES, resent)
+        .axis("in-flight", in_flight)
+        .axis("resent", resent)
         .workload("sync-cycle", sync_cycle)
         .size(contract::size)
         .contract(contract::contract);

@@ -53,7 +53,7 @@ fn tests() -> impl Strategy<Value = Test> {
         1 => any::<bool>().prop_map(Test::Flag),
         1 => select(&COLS).prop_map(Test::IsNull),
         4 => (lists(), any::<bool>()).prop_map(|(test, negated)| if negated { Test::Not(test.into()) } else { test }),
-        2 => select(&["t0%", "t1_", "t_3", "t%2", "%3", "t08", "it's%", r"it's\_%", r"it's\_\%", r"t0\_", "é%", "%"]).prop_map(|pattern| Test::Like(pattern.into())),
+        4 => select(&["t0%", "t1_", "t_3", "t%2", "%3", "t08", "it's%", "é%", "%", r"it's\_%", r"it's\_\%", r"it's\__", r"i_'s\_%", r"t0\_"]).prop_map(|pattern| Test::Like(pattern.into())),
         5 => (select(&FUNCTIONS), select(&[Col::Id, Col::Int, Col::Int, Col::RowId]), comparison(), select(&[0, 0, 0, 2, 5, 11, -1]))
             .prop_map(|(function, column, comparison, number)| Test::Through(function, column, comparison, number)),
         2 => any::<Pick<i64>>().prop_map(Test::IdJustAboveDeleted),

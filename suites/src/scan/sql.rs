@@ -65,11 +65,12 @@ impl SqlTable {
     async fn run(&self, sql: &str, at: Option<Snapshot>) -> Result<(SchemaRef, Vec<RecordBatch>)> {
         let provider = self.table.provider(at.map_or_else(|| self.table.snapshot(), Ok)?)?;
         let run = async {
-            self.session.deregister_table("t")?;
             self.session.register_table("t", provider)?;
             self.collect(self.session.sql(sql).await?.create_physical_plan().await?).await
         };
-        run.await.map_err(|cause| Error::new(&self.dir, format!("{sql}: {cause}")))
+        let rows = run.await;
+        // Now, or a later op would pay for freeing this snapshot.
+        self.session.deregister_table("t").and(rows).map_err(|cause| Error::new(&self.dir, format!("{sql}: {cause}")))
     }
 
     /// Straight from the provider, with no plan around it.

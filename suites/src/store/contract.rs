@@ -180,9 +180,13 @@ fn anchored(step: &StoreStep<'_>) -> Cost {
         _ => return Cost::at_most(0).on(VISITS).on("sqlite.steps").and(Cost::linear()),
     };
     // Rows of many groups share pages only while the file is small.
-    let is_spread =
-        matches!(step.op().meant(), Op::PutMany { .. } | Op::ReadLog { .. } | Op::List { .. }) && visits > 1;
-    let classes = if is_spread { in_memory(Cost::log()) } else { Cost::log() };
+    let is_spread = matches!(step.op().meant(), Op::ReadLog { .. } | Op::List { .. }) && visits > 1;
+    let classes = match step.op() {
+        // It has the names of that axis, and the more of them it overwrites, the more it does.
+        Op::PutMany { .. } => linear_only_along("records"),
+        _ if is_spread => in_memory(Cost::log()),
+        _ => Cost::log(),
+    };
     let examined = match step.op().meant() {
         // The header and the marker, and each row with its entry in the index.
         Op::List { .. } if visits > 1 => Cost::at_most(2 + 2 * rows),
