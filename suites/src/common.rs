@@ -32,6 +32,11 @@ pub(crate) fn in_memory(classes: twincheck::Cost) -> twincheck::Cost {
     counters.chain(COUNTS_BLOCKS.then_some("blocks")).fold(classes, twincheck::Cost::on).and(twincheck::Cost::linear())
 }
 
+/// An op on more rows than this outweighs the smaller sizes of an axis, where even a logarithm then looks linear.
+/// Its budgets hold, and the class is left to smaller ops of its kind.
+#[cfg(any(feature = "queue", feature = "store"))]
+pub(crate) const BULK: u64 = 200;
+
 /// Syncs take time and change no answer, so they are made only where a crash will follow.
 pub(crate) fn fsync<Setup>(env: &Env<Setup>) -> Fsync {
     if env.has_faults() { Fsync::On } else { Fsync::Off }

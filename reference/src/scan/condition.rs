@@ -23,7 +23,7 @@ impl Filter {
             }
             Filter::Among(column, values) => {
                 let equalities = values.iter().map(|value| compare(column.of(cells), Comparison::Eq, value));
-                equalities.fold(Some(false), |any, one| either(any, one, true))
+                equalities.reduce(|any, one| either(any, one, true)).unwrap_or(Some(false))
             }
             Filter::Like(column, pattern) => match column.of(cells) {
                 Value::Text(text) => Some(fits(text, pattern)),

@@ -1,8 +1,10 @@
 //! What each op on the queue may cost.
 
-use super::{Answer, Op, QueueStep};
-use crate::common::in_memory;
+use super::{Answer, LANES, Op, QueueStep};
+use crate::common::{BULK, in_memory};
 use twincheck::Cost;
+
+const STEPS_FOR_SCANNED: u64 = 12;
 
 pub(super) fn contract(step: &QueueStep<'_>) -> Cost {
     let rows = size(step);
@@ -16,10 +18,17 @@ pub(super) fn contract(step: &QueueStep<'_>) -> Cost {
         Op::Reopen | Op::ReopenWith { .. } | Op::TakeTurns => return in_memory(Cost::log()),
         Op::ReadCopy(_) => return Cost::linear(),
     };
+    // A lookup that scans is left to the class, whose finding says what it scans.
+    let scanned = match step.op() {
+        Op::Find(_) | Op::Dequeue { .. } | Op::Mark(_) | Op::MarkIds { .. } | Op::MarkMany { .. } => {
+            LANES.map(|lane| step.reference().queue().last_id(lane).unsigned_abs()).iter().sum()
+        }
+        _ => 0,
+    };
     let returned = if matches!(step.op(), Op::Find(_) | Op::Dequeue { .. }) { rows } else { 0 };
-    Cost::log()
-        .and(Cost::at_most(fixed + each * rows).on("sqlite.steps"))
-        .and(Cost::at_most(returned).on("sqlite.rows"))
+    if rows > BULK { Cost::linear() } else { Cost::log() }
+        .and(Cost::at_most(fixed + each * rows + STEPS_FOR_SCANNED * scanned).on("sqlite.steps"))
+        .and(Cost::at_most(returned + scanned).on("sqlite.rows"))
 }
 
 /// The rows that an op returned or changed, or that it named.

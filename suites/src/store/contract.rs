@@ -3,7 +3,7 @@
 use super::meter::{COLD_LOADS, ROWS, SWEEPS, VISITS};
 use super::ops::AMPLE;
 use super::{Answer, Op, StoreStep};
-use crate::common::in_memory;
+use crate::common::{BULK, in_memory};
 use std::collections::HashMap;
 use twincheck::Cost;
 use twincheck_reference::store::BString;
@@ -182,6 +182,7 @@ fn anchored(step: &StoreStep<'_>) -> Cost {
     // Rows of many groups share pages only while the file is small.
     let is_spread = matches!(step.op().meant(), Op::ReadLog { .. } | Op::List { .. }) && visits > 1;
     let classes = match step.op() {
+        _ if visits.max(rows) > 2 * BULK => Cost::linear(),
         // It has the names of that axis, and the more of them it overwrites, the more it does.
         Op::PutMany { .. } => linear_only_along("records"),
         _ if is_spread => in_memory(Cost::log()),

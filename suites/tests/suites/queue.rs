@@ -16,9 +16,13 @@ fn optimized_passes_and_the_generator_reaches_every_known_input() {
 fn each_slow_candidate_fails_its_witness_and_is_found_again() {
     let suite = queue::suite().build();
     let expected: [(&str, &[&str], &[&str]); 3] = [
-        ("load-all", &["Find", "Mark", "MarkIds", "MarkMany", "Dequeue"], &["pending", "finished", "fields"]),
-        ("no-key-index", &["Find", "Mark"], &["pending", "fields"]),
-        ("no-pending-index", &["Dequeue"], &["finished"]),
+        (
+            "load-all",
+            &["Find", "Mark", "MarkIds", "MarkMany", "Dequeue"],
+            &["pending", "finished", "fields", "in-flight", "resent"],
+        ),
+        ("no-key-index", &["Find", "Mark"], &["pending", "fields", "in-flight"]),
+        ("no-pending-index", &["Dequeue"], &["finished", "resent"]),
     ];
     for (candidate, ops, axes) in expected {
         for finding in [witness(&suite, candidate), finding(&suite, search(2).ops(500).candidate(candidate))] {
