@@ -15,13 +15,14 @@ static COUNTS_ALLOCATIONS: LazyLock<bool> = LazyLock::new(|| probe::allocations(
 pub(crate) fn witnessed<Op: Data, Setup: Data, R: 'static, A: Debug + 'static>(
     mut suite: Builder<Op, Setup, R, A>,
 ) -> Builder<Op, Setup, R, A> {
+    suite = suite.probe(probe::sqlite());
     if *COUNTS_ALLOCATIONS {
         suite = suite.probe(probe::allocations());
     }
     if *COUNTS_BLOCKS {
         suite = suite.probe(probe::blocks().of_crate("twincheck-optimized"));
     }
-    suite.probe(probe::sqlite())
+    suite
 }
 
 /// Holds an op to `classes` in all but its reads and writes of the file, which may be linear.

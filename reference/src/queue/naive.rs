@@ -24,6 +24,10 @@ pub struct NaiveQueue {
 impl NaiveQueue {
     /// Opens the queue in `path`, making it if need be.
     pub fn open(path: &Path, fsync: Fsync) -> Result<NaiveQueue> {
+        // Every size of page is a multiple of this, and SQLite would pad the last one.
+        if path.metadata().is_ok_and(|file| !file.len().is_multiple_of(512)) {
+            return Err(Error::new(path, "cut short, or not a database"));
+        }
         let open = || {
             // A relative path could be read as a URI, or as `:memory:`.
             let db = Connection::open(Path::new(".").join(path))?;

@@ -30,6 +30,8 @@ pub enum Answer {
 struct File<Q> {
     path: PathBuf,
     open: Open<Q>,
+    /// Not where faults come: a commit whose sync has failed is gone, but may be in a copy as after a crash.
+    is_copied: bool,
 }
 
 type Open<Q> = Box<dyn Fn(&Path, Options) -> Result<Q>>;
@@ -45,7 +47,7 @@ pub struct Subject<Q> {
 impl<Q: SyncQueue> Subject<Q> {
     /// Opens a queue in a scratch folder with `open`, now and for each reopening.
     pub fn open(env: &Env, open: impl Fn(&Path, Options) -> Result<Q> + 'static) -> Self {
-        let file = File { path: env.dir().join("queue.db"), open: Box::new(open) };
+        let file = File { path: env.dir().join("queue.db"), open: Box::new(open), is_copied: !env.has_faults() };
         let mut subject = Subject { connections: Vec::new(), file: Some(file) };
         subject.reopen(Options::default());
         subject
@@ -68,7 +70,7 @@ impl<Q: SyncQueue> Subject<Q> {
     }
 
     fn reopen(&mut self, options: Options) -> Answer {
-        if let Some(File { path, open }) = &self.file {
+        if let Some(File { path, open, .. }) = &self.file {
             self.connections.clear();
             self.connections.push(open(path, options).unwrap_or_else(|error| panic!("{error}")));
         }
@@ -77,7 +79,7 @@ impl<Q: SyncQueue> Subject<Q> {
 
     fn take_turns(&mut self) -> Result<Answer> {
         match &self.file {
-            Some(File { path, open }) if self.connections.len() == 1 => {
+            Some(File { path, open, .. }) if self.connections.len() == 1 => {
                 self.connections.push(open(path, Options::default())?)
             }
             _ => self.connections.reverse(),
@@ -122,8 +124,10 @@ impl<Q: SyncQueue> Subject<Q> {
             }
             Op::TakeTurns => self.take_turns()?,
             Op::ReadCopy(damage) => Answer::Entries(match &self.file {
-                Some(File { path, open }) => damage.read_copy(path, |copy| open(copy, Options::default()), oldest)?,
-                None => damage.leaves(oldest(queue)?)?,
+                Some(File { path, open, is_copied: true }) => {
+                    damage.read_copy(path, |copy| open(copy, Options::default()), oldest)?
+                }
+                _ => damage.leaves(oldest(queue)?)?,
             }),
         })
     }

@@ -34,6 +34,8 @@ struct File<S> {
     path: PathBuf,
     setup: Setup,
     open: Open<S>,
+    /// Not where faults come: a commit whose sync has failed is gone, but may be in a copy as after a crash.
+    is_copied: bool,
 }
 
 type Open<S> = Box<dyn Fn(&Path, &Setup) -> Result<S>>;
@@ -55,7 +57,7 @@ impl<S: Store> Subject<S> {
         let path = env.dir().join("store.db");
         let store = open(&path, env.setup()).unwrap_or_else(|error| panic!("{error}"));
         Subject {
-            file: Some(File { path, setup: env.setup().clone(), open: Box::new(open) }),
+            file: Some(File { path, setup: env.setup().clone(), open: Box::new(open), is_copied: !env.has_faults() }),
             ..Subject::in_memory(store)
         }
     }
@@ -88,7 +90,7 @@ impl<S: Store> Subject<S> {
 
     /// With the setup of the case, unless there is an `other`.
     fn reopen(&mut self, other: Option<&Setup>) {
-        if let Some(File { path, setup, open }) = &self.file {
+        if let Some(File { path, setup, open, .. }) = &self.file {
             self.store = None;
             self.store = Some(open(path, other.unwrap_or(setup)).unwrap_or_else(|error| panic!("{error}")));
         }
@@ -156,8 +158,10 @@ impl<S: Store> Subject<S> {
             Op::ReadCopy(damage) => {
                 let read = |store: &mut S| store.scan(b"a:");
                 let rows = match &self.file {
-                    Some(File { path, setup, open }) => damage.read_copy(path, |copy| open(copy, setup), read),
-                    None => damage.leaves(read(store)?),
+                    Some(File { path, setup, open, is_copied: true }) => {
+                        damage.read_copy(path, |copy| open(copy, setup), read)
+                    }
+                    _ => damage.leaves(read(store)?),
                 };
                 return rows.map(Answer::Rows);
             }

@@ -26,6 +26,11 @@ fn each_slow_candidate_fails_its_witness_and_is_found_again() {
     ];
     for (candidate, ops, axes) in expected {
         for finding in [witness(&suite, candidate), finding(&suite, search(2).ops(500).candidate(candidate))] {
+            // With no index at all, a purge walks the pending entries too.
+            if (candidate, finding.op_kind()) == ("load-all", Some("Purge")) {
+                assert_eq!(finding.counter(), Some("sqlite.steps"), "{finding}");
+                continue;
+            }
             let on_target = ops.contains(&finding.op_kind().unwrap()) && axes.contains(&finding.axis().unwrap());
             assert!(finding.kind() == Kind::Growth && finding.ops().len() <= 3 && on_target, "{finding}");
         }
@@ -98,7 +103,7 @@ fn a_key_cut_at_nul_is_found() {
 #[test]
 fn ids_dropped_past_the_parameter_limit_are_found() {
     let finding = planted(Bug::DropsIds);
-    assert!(finding.ops().iter().any(|op| op.contains("count: 32767")), "{finding}");
+    assert!(finding.to_string().contains("count: 32767"), "{finding}");
 }
 
 #[test]

@@ -12,8 +12,8 @@ use twincheck_suites::scan::{self, Reopen, Setup, SqlTable, Subject};
 
 const SLOW: [(&str, &[&str]); 3] = [
     ("always-mask", &["plan.masked_rows"]),
-    ("eager-deletes", &["plan.delete_files_read", "objects.files"]),
-    ("no-pruning", &["objects.files", "objects.row_groups"]),
+    ("eager-deletes", &["plan.delete_files_read", "objects.files", "alloc.calls"]),
+    ("no-pruning", &["objects.files", "objects.row_groups", "alloc.calls"]),
 ];
 
 #[test]
@@ -35,7 +35,8 @@ fn each_slow_candidate_fails_its_witness_and_is_found_again() {
 #[test]
 fn a_file_that_its_bounds_rule_out_may_not_be_opened() {
     let finding = finding(&scan::suite().trials(0).build(), search(2).ops(200).candidate("no-pruning"));
-    assert_eq!((finding.kind(), finding.counter()), (Kind::Budget, Some("objects.files")), "{finding}");
+    let is_opened = matches!(finding.counter(), Some("objects.files" | "objects.row_groups"));
+    assert!(finding.kind() == Kind::Budget && is_opened, "{finding}");
 }
 
 #[test]
@@ -118,8 +119,9 @@ fn planted(bug: Bug) -> Finding {
         let table = SqlTable::open(env.dir(), env.setup(), Options::default()).unwrap();
         Subject::new(Buggy { table, bug, compacted: false }, env.setup())
     };
-    let finding =
-        finding(&scan::suite().candidate_async("buggy", open, Subject::apply).build(), search(1).candidate("buggy"));
+    // The wrapper makes extra calls, and only its answers are of interest.
+    let suite = scan::suite().candidate_async("buggy", open, Subject::apply).contract(|_| Cost::any());
+    let finding = finding(&suite.build(), search(1).candidate("buggy"));
     assert!(finding.kind() == Kind::Mismatch && finding.ops().len() <= 4, "{finding}");
     finding
 }

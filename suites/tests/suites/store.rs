@@ -90,7 +90,7 @@ fn a_cache_that_is_never_dropped_is_caught() {
 fn a_cache_past_its_budget_is_caught() {
     let greedy = open(|options| options.cache_bytes(1 << 30));
     let finding = tried(store::suite().candidate("tried", greedy, Subject::apply).build());
-    assert_eq!((finding.op_kind(), finding.counter()), (Some("Scan"), Some("store.cold_loads")), "{finding}");
+    assert_eq!((finding.kind(), finding.counter()), (Kind::Budget, Some("store.cold_loads")), "{finding}");
 }
 
 #[test]
