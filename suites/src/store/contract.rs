@@ -110,7 +110,7 @@ fn caching(past: &mut Past, step: &StoreStep<'_>) -> Cost {
 }
 
 /// The cost of an op that may sweep. One that repairs also writes, and looks at all that the molecule has of its kind.
-/// From a cold start it reads a page for each group, or the whole file if that has fewer.
+/// SQLite does more for a group that has a row, so its work rises until all have one, and only a budget can bound it.
 fn one_sweep(step: &StoreStep<'_>) -> Cost {
     let repaired = match step.op().meant() {
         Op::Show(_) => "conflicts",
@@ -118,15 +118,15 @@ fn one_sweep(step: &StoreStep<'_>) -> Cost {
         _ => {
             let visits = Cost::at_most(step.setup().groups.get().into()).on(VISITS);
             let rows = Cost::at_most(returned(step.answer()).0).on(ROWS);
-            return Cost::at_most(1).on(SWEEPS).and(visits).and(rows).and(in_memory(Cost::log()));
+            return Cost::at_most(1).on(SWEEPS).and(visits).and(rows).and(Cost::linear());
         }
     };
-    Cost::at_most(1).on(SWEEPS).and(linear_only_along(repaired))
+    Cost::at_most(1).on(SWEEPS).and(log_but_along(repaired).on(ROWS).on(VISITS)).and(Cost::linear())
 }
 
-fn linear_only_along(axis: &str) -> Cost {
+fn log_but_along(axis: &str) -> Cost {
     let others = super::AXES.into_iter().filter(|other| *other != axis);
-    in_memory(others.fold(Cost::log(), Cost::along))
+    others.fold(Cost::log(), Cost::along)
 }
 
 /// Follows the ageing of each molecule. An allowance is used up by the first read that needs it.
@@ -175,18 +175,16 @@ fn anchored(step: &StoreStep<'_>) -> Cost {
         Op::Append { .. } | Op::Raise { .. } => 3,
         Op::Resolve(_) => 2,
         // It removes a row for each of the molecule's conflicts.
-        Op::ForgetConflictList(_) => return never_sweeps.and(linear_only_along("conflicts")),
+        Op::ForgetConflictList(_) => return never_sweeps.and(in_memory(log_but_along("conflicts"))),
         // It frees what earlier reads have left.
         _ => return Cost::at_most(0).on(VISITS).on("sqlite.steps").and(Cost::linear()),
     };
-    // Rows of many groups share pages only while the file is small.
-    let is_spread = matches!(step.op().meant(), Op::ReadLog { .. } | Op::List { .. }) && visits > 1;
     let classes = match step.op() {
         _ if visits.max(rows) > 2 * BULK => Cost::linear(),
         // It has the names of that axis, and the more of them it overwrites, the more it does.
-        Op::PutMany { .. } => linear_only_along("records"),
-        _ if is_spread => in_memory(Cost::log()),
-        _ => Cost::log(),
+        Op::PutMany { .. } => in_memory(log_but_along("records")),
+        // Reads of the file start only once it outgrows SQLite's cache, and are bounded by the pages.
+        _ => in_memory(Cost::log()),
     };
     let examined = match step.op().meant() {
         // The header and the marker, and each row with its entry in the index.
