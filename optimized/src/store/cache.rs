@@ -182,6 +182,7 @@ mod tests {
                 kept += 1;
             }
         }
-        assert!((100..10_000).contains(&kept), "{kept}");
+        // At most a sixth of the bits are ever set: one for each entry that fits.
+        assert!((100..100_000 / 6).contains(&kept), "{kept}");
     }
 }
