@@ -19,6 +19,10 @@ const STEADY_SPREAD: f64 = 1.5;
 /// holds of a steady power law, and the second is enough after three rises.
 const STEADY_GAIN: f64 = 4.0;
 const CLEAR_GAIN: f64 = 3.0;
+/// Up to this size, the rows that a trial's own ops add may outnumber the bystanders.
+const TINY: usize = 100;
+/// On a line, the gains for each unit are within this factor of each other.
+const LINE_SPREAD: f64 = 1.1;
 
 /// Mean costs at sizes that grow about fourfold.
 #[derive(Clone, Copy)]
@@ -128,13 +132,23 @@ impl Curve<'_> {
         }
         let beyond = match costs.len() - SCREEN {
             0 => false,
-            1 if last && !rose => return Reading::Within,
+            1 if last && (!rose || (ratio < boundary(Class::Root) && self.may_be_a_late_logarithm())) => {
+                return Reading::Within;
+            }
             1 => last || self.is_steady_power_law(ratio),
             // A scan behind a huge constant and a tree that gained a level differ only further up.
             2 => last || costs[top] >= CLEAR_GAIN * costs[top - 2],
             _ => true,
         };
         if beyond { Reading::Beyond } else { Reading::Suspect }
+    }
+
+    /// Among few bystanders a logarithm still bends upward, but it neither triples nor gains the same for each unit.
+    fn may_be_a_late_logarithm(&self) -> bool {
+        let slope =
+            |at: usize| (self.costs[at] - self.costs[at - 1]) / (self.sizes[at] as f64 - self.sizes[at - 1] as f64);
+        let is_a_line = (1.0 / LINE_SPREAD..=LINE_SPREAD).contains(&(slope(3) / slope(2)));
+        self.sizes[3] <= TINY && self.costs[3] < CLEAR_GAIN * self.costs[1] && !is_a_line
     }
 
     /// Over the first four sizes, a 64-fold range. No run of page splits imitates it, so it is enough by itself.
@@ -352,5 +366,20 @@ mod tests {
     fn a_short_axis_tells_one_count_for_each_file() {
         assert_eq!(verdict(&[1, 4, 15, 59], Class::Log, |n| 2.0 + n).0, Some(Class::Linear));
         assert_eq!(verdict(&[1, 4, 15, 59], Class::Log, f64::log2).0, None);
+    }
+
+    #[test]
+    fn a_tiny_axis_tells_a_scan_from_a_tree_that_holds_the_trial_s_own_rows_too() {
+        let class = |cost: &dyn Fn(f64) -> f64| verdict(&[1, 4, 15, 59], Class::Log, cost).0;
+        for own in 1..30 {
+            assert_eq!(class(&|n| 2_000.0 + 100.0 * (n + f64::from(own)).log2()), None, "{own}");
+        }
+        let by_bits = |n: f64| 2_000.0 + 100.0 * f64::from((n as u32 + 4).count_ones());
+        assert_eq!(class(&by_bits), None, "a trie's depth rises by fits");
+        let near_a_line = Curve { sizes: &[1, 4, 15, 59], costs: &[1_778.0, 1_757.0, 1_832.0, 2_069.0] };
+        assert_eq!(near_a_line.read(Class::Log, true), Reading::Within);
+        assert_eq!(class(&|n| 1e6 + n), Some(Class::Linear));
+        assert_eq!(class(&|n| 10.0 * n.sqrt()), Some(Class::Root));
+        assert_eq!(class(&|n| 100.0 + n * n), Some(Class::Worse));
     }
 }
