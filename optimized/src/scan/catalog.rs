@@ -166,7 +166,9 @@ impl Catalog {
             reading.files = Files::default();
         }
         let mut changed = self.added(reading.last_file, at, schema)?;
-        reading.last_file = changed.last_key_value().map_or(reading.last_file, |(id, _)| *id);
+        // It may be a removed one, if a compaction found no rows.
+        let last_file = "SELECT coalesce(max(id), 0) FROM files WHERE added <= ?1";
+        reading.last_file = self.db.prepare_cached(last_file)?.query_row([at as i64], |row| row.get(0))?;
         let deletes =
             "SELECT rowid, file, rows, name, inline FROM deletes WHERE rowid > ?1 AND snapshot <= ?2 ORDER BY rowid";
         self.each(deletes, [reading.last_delete, at as i64], |row| {
