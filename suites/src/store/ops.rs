@@ -218,9 +218,9 @@ fn prefix(noise: &mut Unstructured<'_>) -> Result<BString> {
 
 impl Arbitrary<'_> for Op {
     fn arbitrary(noise: &mut Unstructured<'_>) -> Result<Op> {
-        Ok(match noise.int_in_range(0..=83)? {
-            64.. => Op::Again(noise.arbitrary()?),
-            0..12 => Op::Put {
+        Ok(match noise.int_in_range(0..=89)? {
+            64..84 => Op::Again(noise.arbitrary()?),
+            0..12 | 84.. => Op::Put {
                 record: which(noise, 1)?,
                 fields: *noise.choose(&[1, 2, 3, 2, 0, 1, 2, 3, 60])?,
                 value: value(noise)?,

@@ -21,7 +21,7 @@ fn card(number: u32) -> Which {
 
 /// Forty pages of 50, out of 100,000 hash-only records, with a cache of a tenth of them.
 pub(super) fn board_list() -> Workload<Op, Setup> {
-    // What the cache charges for a record of 8 fields.
+    // About what a record of 8 fields takes.
     const RECORD_BYTES: u32 = 227;
     let pages = (0..40).map(|page| Op::List { from: Cursor::After(card(50 * page)), limit: 50 });
     let load = [Op::PutMany { shelf: board(), count: 100_000, fields: 8, last_padding: 0 }, Op::Reopen];
