@@ -171,7 +171,7 @@ fn padding(noise: &mut Unstructured<'_>) -> Result<u32> {
         return Ok(0);
     }
     let about = match noise.int_in_range(0..=63)? {
-        63 => noise.choose(&[1 << 20, LARGEST_VALUE as u32])?,
+        63 => noise.choose(&[1 << 19, 1 << 20, LARGEST_VALUE as u32])?,
         _ => noise.choose(&[500, 500, 1_000, 1_000, 2_000, 4_096, 16_000, 1 << 16])?,
     };
     Ok(about + 2 - noise.int_in_range(0..=8)?)
