@@ -78,7 +78,8 @@ fn in_the_catalog() -> Cost {
 fn blocks(step: &ScanStep<'_>) -> Cost {
     const FOR_OP: u64 = 4_000;
     const FOR_FILE: u64 = 1_500;
-    const FOR_BATCH: u64 = 500;
+    const FOR_ROW_GROUP: u64 = 300;
+    const FOR_BATCH: u64 = 150;
     const FOR_CHANGE: u64 = 30;
     const FOR_LIST_ITEM: u64 = 100;
     const ROWS_FOR_A_BLOCK: u64 = 10;
@@ -96,7 +97,6 @@ fn blocks(step: &ScanStep<'_>) -> Cost {
         _ => 0,
     };
     let rows = written + held;
-    let batches = rows / u64::from(setup.batch.get()) + rows / u64::from(setup.row_group.get());
     let is_append = matches!(step.op(), Op::Append { .. });
     let changes = files.iter().map(|file| deleted(file) as u64).sum::<u64>() + if is_append { 0 } else { written };
     let items = step
@@ -113,7 +113,8 @@ fn blocks(step: &ScanStep<'_>) -> Cost {
     let writes = if reads_history(step) { step.history().filter(|(op, _)| op.is_write()).count() as u64 } else { 0 };
     let most = FOR_OP
         + FOR_FILE * files.len() as u64
-        + FOR_BATCH * batches
+        + FOR_ROW_GROUP * (rows / u64::from(setup.row_group.get()))
+        + FOR_BATCH * (rows / u64::from(setup.batch.get()))
         + FOR_CHANGE * (changes + writes * writes)
         + FOR_LIST_ITEM * items
         + rows / ROWS_FOR_A_BLOCK;

@@ -122,9 +122,9 @@ fn small_deletes(n: usize) -> impl Iterator<Item = Op> {
     [file].into_iter().chain((0..n).map(delete))
 }
 
-/// One file of `n` units, less every other row.
+/// One file, less every other row. It has more rows than a unit's, since work for each batch and run is small.
 fn scattered_deletes(n: usize) -> [Op; 2] {
-    let rows = UNIT * n as u32;
+    let rows = 4 * UNIT * n as u32;
     let delete = Op::Delete(Some(Test::IdIn { first: FAR, step: 2, count: (rows / 2) as u16 }));
     [Op::Append { first_id: FAR, rows, odd: 0, bulk: false }, delete]
 }
