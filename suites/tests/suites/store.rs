@@ -165,6 +165,8 @@ fn conflicts_lost_by_the_show_that_heals_are_found() {
 fn a_store_whose_reads_do_not_touch_the_meter_is_a_finding() {
     let unmetered = open(|options| options.meter(<_>::default()));
     let suite = store::suite().candidate("tried", unmetered, Subject::apply).may_stay_zero("store");
-    let finding = tried(suite.build());
-    assert!(finding.to_string().contains("must count at least 1 on `store."), "{finding}");
+    let report = suite.trials(0).build().run(&search(1).ops(300).candidate("tried")).unwrap();
+    for witness in ["must count at least 1 on `store.", "on `sqlite.rows`"] {
+        assert!(report.findings().iter().any(|finding| finding.to_string().contains(witness)), "{report}");
+    }
 }
