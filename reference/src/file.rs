@@ -1,6 +1,7 @@
 //! What all subsystems that keep files have in common.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// Whether a commit waits for the disk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,17 +13,17 @@ pub enum Fsync {
 }
 
 /// What went wrong, and with which file.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
 pub struct Error {
     path: PathBuf,
-    cause: Box<dyn std::error::Error + Send + Sync>,
+    cause: Arc<dyn std::error::Error + Send + Sync>,
 }
 
 impl Error {
     /// An error about the file at `path`.
     pub fn new(path: impl Into<PathBuf>, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
-        Error { path: path.into(), cause: cause.into() }
+        Error { path: path.into(), cause: cause.into().into() }
     }
 }
 

@@ -27,31 +27,32 @@ pub(super) struct RowIdScanExec {
     share: u64,
     /// The files that several partitions read, by id. Only these keep their footers and deletes, so memory does not
     /// grow with the table.
-    shared: Arc<HashMap<i64, Arc<Source>>>,
+    shared: Arc<HashMap<i64, Source>>,
     properties: Arc<PlanProperties>,
     metrics: ExecutionPlanMetricsSet,
 }
 
 impl RowIdScanExec {
     pub fn new(recipe: Recipe, files: Files, partitions: usize, metrics: ExecutionPlanMetricsSet) -> RowIdScanExec {
+        let recipe = Arc::new(recipe);
         let rows = files.totals().rows.max(1);
         let share = rows.div_ceil(partitions.max(1) as u64);
         let partitions = rows.div_ceil(share);
         let split = (1..partitions).filter_map(|partition| files.holding(partition * share));
-        let shared = Arc::new(split.map(|(file, _)| (file.id, Source::new(file))).collect());
+        let shared = Arc::new(split.map(|(file, _)| (file.id, Source::new(&recipe, file))).collect());
         let properties = PlanProperties::new(
             EquivalenceProperties::new(recipe.schema.clone()),
             Partitioning::UnknownPartitioning(partitions as usize),
             EmissionType::Incremental,
             Boundedness::Bounded,
         );
-        RowIdScanExec { recipe: recipe.into(), files, share, shared, properties: properties.into(), metrics }
+        RowIdScanExec { recipe, files, share, shared, properties: properties.into(), metrics }
     }
 
     pub async fn load_deletes(&mut self, of: &Files) -> Result<(), twincheck_reference::Error> {
         for (file, _) in pieces(of.clone(), 0..u64::MAX) {
-            let source = Source::new(&file);
-            source.deleted(&self.recipe).await?;
+            let source = Source::new(&self.recipe, &file);
+            source.deleted.clone().await?;
             Arc::make_mut(&mut self.shared).insert(file.id, source);
         }
         Ok(())
@@ -110,7 +111,7 @@ impl ExecutionPlan for RowIdScanExec {
         let (recipe, shared, first_row) = (self.recipe.clone(), self.shared.clone(), partition as u64 * self.share);
         let pieces = futures::stream::iter(pieces(self.files.clone(), first_row..first_row + self.share));
         let batches = pieces.then(move |(file, piece): (Arc<DataFile>, Range<u32>)| {
-            read(recipe.clone(), shared.get(&file.id).cloned().unwrap_or_else(|| Source::new(&file)), piece)
+            read(recipe.clone(), shared.get(&file.id).cloned().unwrap_or_else(|| Source::new(&recipe, &file)), piece)
         });
         let batches = batches.try_flatten().map_err(|error| DataFusionError::External(error.into()));
         Ok(Box::pin(RecordBatchStreamAdapter::new(self.schema(), batches)))

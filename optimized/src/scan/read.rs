@@ -17,12 +17,12 @@ use datafusion::parquet::arrow::arrow_reader::{
 use datafusion::parquet::arrow::{ParquetRecordBatchStreamBuilder, ProjectionMask, RowNumber};
 use datafusion::physical_expr::PhysicalExpr;
 use datafusion::physical_plan::metrics::Count;
+use futures::future::{BoxFuture, Shared};
 use futures::stream::BoxStream;
-use futures::{StreamExt, TryStreamExt};
+use futures::{FutureExt, StreamExt, TryStreamExt};
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
-use tokio::sync::OnceCell;
 use twincheck_reference::Error;
 
 /// A column of a scan's output.
@@ -53,30 +53,31 @@ pub(super) struct Recipe {
     pub masked_rows: Count,
 }
 
+/// Starts when it is first awaited. If a limit cancels the piece that began it, the next goes on from there.
+type Load<T> = Shared<BoxFuture<'static, Result<T, Error>>>;
+
 /// A file in a scan, with what its pieces load once between them.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Source {
     file: Arc<DataFile>,
-    footer: OnceCell<ArrowReaderMetadata>,
-    deleted: OnceCell<Arc<Deleted>>,
+    footer: Load<ArrowReaderMetadata>,
+    pub deleted: Load<Arc<Deleted>>,
 }
 
 impl Source {
-    pub fn new(file: &Arc<DataFile>) -> Arc<Source> {
-        Source { file: file.clone(), footer: OnceCell::new(), deleted: OnceCell::new() }.into()
-    }
-
-    pub async fn deleted(&self, recipe: &Recipe) -> Result<Arc<Deleted>, Error> {
-        let load = async || {
-            recipe.delete_files_read.add(self.file.delete_file.iter().count());
-            Ok(Arc::new(Deleted::new(recipe.folder.read_deletes(&self.file).await?, recipe.options.masks_by_run)))
+    pub fn new(recipe: &Arc<Recipe>, file: &Arc<DataFile>) -> Source {
+        let footer = {
+            let (recipe, file) = (recipe.clone(), file.clone());
+            async move { open(&recipe, &file).await.map_err(|cause| recipe.folder.error(&file.name, cause)) }
         };
-        self.deleted.get_or_try_init(load).await.cloned()
+        let deleted = load_deleted(recipe.clone(), file.clone());
+        Source { file: file.clone(), footer: footer.boxed().shared(), deleted: deleted.boxed().shared() }
     }
+}
 
-    async fn footer(&self, recipe: &Recipe) -> Result<&ArrowReaderMetadata> {
-        self.footer.get_or_try_init(|| open(recipe, &self.file)).await
-    }
+async fn load_deleted(recipe: Arc<Recipe>, file: Arc<DataFile>) -> Result<Arc<Deleted>, Error> {
+    recipe.delete_files_read.add(file.delete_file.iter().count());
+    Ok(Arc::new(Deleted::new(recipe.folder.read_deletes(&file).await?, recipe.options.masks_by_run)))
 }
 
 async fn open(recipe: &Recipe, file: &DataFile) -> Result<ArrowReaderMetadata> {
@@ -103,30 +104,29 @@ async fn open(recipe: &Recipe, file: &DataFile) -> Result<ArrowReaderMetadata> {
 /// The live rows of the row groups that start within `piece`.
 pub(super) async fn read(
     recipe: Arc<Recipe>,
-    source: Arc<Source>,
+    Source { file, footer, deleted }: Source,
     piece: Range<u32>,
 ) -> Result<BoxStream<'static, Result<RecordBatch, Error>>, Error> {
-    let footer = source.footer(&recipe).await.map_err(|cause| recipe.folder.error(&source.file.name, cause))?;
-    let mut groups = wanted_groups(&recipe, &source.file, footer, &piece);
+    let footer = footer.await?;
+    let mut groups = wanted_groups(&recipe, &file, &footer, &piece);
     if groups.is_empty() {
         return Ok(futures::stream::empty().boxed());
     }
-    let deleted = source.deleted(&recipe).await?;
+    let deleted = deleted.await?;
     groups.retain(|(_, positions)| !deleted.covers(positions));
 
-    let footer = footer.clone();
     let stored = |output: &Output| match output {
         Output::Data(column) => Some(*column),
-        Output::RowId if source.file.first_row_id.is_none() => Some(recipe.columns.fields().len()),
+        Output::RowId if file.first_row_id.is_none() => Some(recipe.columns.fields().len()),
         _ => None,
     };
     let mut decoded: Vec<usize> = recipe.outputs.iter().filter_map(stored).collect();
     decoded.sort_unstable();
     decoded.dedup();
-    let file = Arc::new(OpenFile { recipe, source, footer, deleted, decoded });
+    let file = Arc::new(OpenFile { recipe, file, footer, deleted, decoded });
     let named = file.clone();
     let batches = futures::stream::iter(groups).map(move |(index, positions)| file.clone().row_group(index, positions));
-    Ok(batches.try_flatten().map_err(move |cause| named.recipe.folder.error(&named.source.file.name, cause)).boxed())
+    Ok(batches.try_flatten().map_err(move |cause| named.recipe.folder.error(&named.file.name, cause)).boxed())
 }
 
 fn wanted_groups(
@@ -170,7 +170,7 @@ impl Positions {
 
 struct OpenFile {
     recipe: Arc<Recipe>,
-    source: Arc<Source>,
+    file: Arc<DataFile>,
     footer: ArrowReaderMetadata,
     deleted: Arc<Deleted>,
     /// The file's columns that are read, in rising order.
@@ -184,7 +184,7 @@ impl OpenFile {
         let mut chunks = self.footer.metadata().row_group(index).columns().iter();
         let is_overfull = chunks.any(|chunk| chunk.unencoded_byte_array_data_bytes() > Some(i32::MAX.into()));
         let mut builder = ParquetRecordBatchStreamBuilder::new_with_metadata(
-            self.recipe.folder.reader(&self.source.file),
+            self.recipe.folder.reader(&self.file),
             self.footer.clone(),
         )
         .with_row_groups(vec![index])
@@ -218,7 +218,7 @@ impl OpenFile {
 
     /// One path builds the batch, whether or not there are deletes, so the two cannot differ.
     fn output(&self, batch: &RecordBatch, positions: &Positions) -> Result<RecordBatch> {
-        let (recipe, file) = (&self.recipe, &self.source.file);
+        let (recipe, file) = (&self.recipe, &self.file);
         let decoded = |column: usize| batch.column(self.decoded.partition_point(|&other| other < column)).clone();
         let column = |output: &Output| -> ArrayRef {
             match (output, file.first_row_id) {

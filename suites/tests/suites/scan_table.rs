@@ -4,6 +4,7 @@ use datafusion::arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch, Strin
 use datafusion::arrow::datatypes::Int64Type;
 use datafusion::physical_plan::{ExecutionPlan, collect, collect_partitioned};
 use datafusion::prelude::*;
+use futures::StreamExt;
 use object_store::local::LocalFileSystem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -82,6 +83,25 @@ async fn a_file_is_split_and_its_deletes_load_once() {
     let rows: Vec<usize> = partitions.iter().map(|batches| batches.iter().map(RecordBatch::num_rows).sum()).collect();
     metrics.record(&*scan);
     assert_eq!((rows, totals(&mut metrics)), (vec![20, 15, 20, 20, 20], [1, 1]));
+}
+
+#[tokio::test]
+async fn a_partition_that_is_cancelled_leaves_its_half_read_footer_to_the_next() {
+    let (dir, mut objects) = (tempfile::tempdir().unwrap(), Objects::new());
+    let scan = plan(&table(dir.path(), &objects, Options::default()).await, 2, "SELECT rowid FROM t").await.unwrap();
+    let ranges = objects.counters().iter().position(|name| name == "objects.ranges").unwrap();
+    let before = totals::<7>(&mut objects)[ranges];
+    let mut read = || totals::<7>(&mut objects)[ranges] - before;
+
+    let mut cancelled = scan.execute(0, Arc::default()).unwrap();
+    while read() == 0 {
+        _ = futures::poll!(cancelled.next());
+        tokio::task::yield_now().await;
+    }
+    drop(cancelled);
+    let rest = scan.execute(1, Arc::default()).unwrap().map(|batch| batch.unwrap().num_rows());
+    // The footer's length, the footer, and the delete file.
+    assert_eq!((rest.collect::<Vec<_>>().await.iter().sum::<usize>(), read()), (50, 3));
 }
 
 #[tokio::test]
