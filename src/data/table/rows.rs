@@ -33,11 +33,22 @@ fn is_stray(surplus: &Surplus<'_>, side: usize, row: &[u8]) -> bool {
     surplus.get(row).is_some_and(|more| more.signum() == [1, -1][side])
 }
 
+fn sorted<T: Ord>(rows: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut rows = Vec::from_iter(rows);
+    rows.sort();
+    rows
+}
+
 /// `None` if the rows agree. Equal rows have equal bytes.
 pub(crate) fn first_stray(rows @ [expected, actual]: [&[&[u8]]; 2], order: Order) -> Option<Stray> {
     let shared = expected.iter().zip(actual).take_while(|(ours, theirs)| ours == theirs).count();
     let end = expected.len().max(actual.len());
-    let surplus = surplus(rows.map(|rows| &rows[shared..]));
+    let rest = rows.map(|rows| &rows[shared..]);
+    // Far quicker than a map of millions of rows, since a scan gives long sorted runs.
+    if order == Order::Any && sorted(rest[0]) == sorted(rest[1]) {
+        return None;
+    }
+    let surplus = surplus(rest);
     let stray = |side: usize, index: usize| {
         is_stray(&surplus, side, rows[side].get(index)?).then_some(Stray::Row { side, index })
     };
@@ -62,10 +73,10 @@ pub(super) fn difference(tables @ [expected, actual]: [&Table; 2], is_of_base: b
     let stray = match expected.order {
         Order::AnyOf(_) if is_of_base => (actual.rows.len() != wanted).then_some(Stray::Count(wanted)),
         order => first_stray(rows, order),
-    };
+    }?;
     let pair = Pair { tables, surplus: surplus(rows) };
     // Rows with no column have nothing but their number.
-    let (claim, spots) = pair.explain(stray.map(|stray| if pair.width() == 0 { Stray::Count(wanted) } else { stray })?);
+    let (claim, spots) = pair.explain(if pair.width() == 0 { Stray::Count(wanted) } else { stray });
     let manner = match actual.rows.len().cmp(&wanted) {
         Ordering::Less => Manner::TooLittle,
         Ordering::Greater => Manner::TooMuch,
@@ -132,12 +143,8 @@ impl<'a> Pair<'a> {
     }
 
     fn differ_only_in_ids(&self) -> bool {
-        let sorted = |side: usize| {
-            let mut rows = Vec::from_iter((0..self.tables[side].rows.len()).map(|index| self.values(side, index)));
-            rows.sort();
-            rows
-        };
-        self.tables[0].rows.len() == self.tables[1].rows.len() && sorted(0) == sorted(1)
+        let values = |side: usize| sorted((0..self.tables[side].rows.len()).map(|index| self.values(side, index)));
+        self.tables[0].rows.len() == self.tables[1].rows.len() && values(0) == values(1)
     }
 
     fn other_cell(&self, indexes: [usize; 2]) -> Claim {
