@@ -9,6 +9,7 @@ use super::prune::Demand;
 use crate::unnamed::Result;
 use datafusion::arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch, RecordBatchOptions};
 use datafusion::arrow::compute::filter_record_batch;
+use datafusion::arrow::compute::kernels::numeric::add_wrapping;
 use datafusion::arrow::datatypes::{DataType, Field, Int64Type, SchemaRef};
 use datafusion::common::cast::as_boolean_array;
 use datafusion::parquet::arrow::arrow_reader::{
@@ -160,11 +161,13 @@ enum Positions {
 
 impl Positions {
     /// Each position with `offset` added.
-    fn plus(&self, offset: i64) -> Int64Array {
-        match self {
-            Positions::Run(run) => Vec::from_iter(offset + i64::from(run.start)..offset + i64::from(run.end)).into(),
-            Positions::Listed(list) => list.unary(|position| offset + position),
-        }
+    fn plus(&self, offset: i64) -> Result<ArrayRef> {
+        Ok(match self {
+            Positions::Run(run) => {
+                Arc::new(Int64Array::from(Vec::from_iter(offset + i64::from(run.start)..offset + i64::from(run.end))))
+            }
+            Positions::Listed(list) => add_wrapping(list, &Int64Array::new_scalar(offset))?,
+        })
     }
 }
 
@@ -220,19 +223,17 @@ impl OpenFile {
     fn output(&self, batch: &RecordBatch, positions: &Positions) -> Result<RecordBatch> {
         let (recipe, file) = (&self.recipe, &self.file);
         let decoded = |column: usize| batch.column(self.decoded.partition_point(|&other| other < column)).clone();
-        let column = |output: &Output| -> ArrayRef {
-            match (output, file.first_row_id) {
-                (Output::Data(column), _) => decoded(*column),
-                (Output::RowId, Some(first)) => Arc::new(positions.plus(first)),
-                (Output::RowId, None) => decoded(recipe.columns.fields().len()),
-                (Output::FileId, _) => Arc::new(Int64Array::from_value(file.id, batch.num_rows())),
-                (Output::Position, _) => Arc::new(positions.plus(0)),
-            }
+        let column = |output: &Output| match (output, file.first_row_id) {
+            (Output::Data(column), _) => Ok(decoded(*column)),
+            (Output::RowId, Some(first)) => positions.plus(first),
+            (Output::RowId, None) => Ok(decoded(recipe.columns.fields().len())),
+            (Output::FileId, _) => Ok(Arc::new(Int64Array::from_value(file.id, batch.num_rows())) as _),
+            (Output::Position, _) => positions.plus(0),
         };
         let options = RecordBatchOptions::new().with_row_count(Some(batch.num_rows()));
         let batch = RecordBatch::try_new_with_options(
             recipe.schema.clone(),
-            recipe.outputs.iter().map(column).collect(),
+            recipe.outputs.iter().map(column).collect::<Result<_>>()?,
             &options,
         )?;
         let Positions::Run(run) = positions else { return Ok(batch) };
