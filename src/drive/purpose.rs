@@ -4,7 +4,7 @@ use super::Target;
 use crate::corpus::{CaseFile, FoundCost, Loads, Was};
 use crate::data::text::grouped;
 use crate::data::{Allowance, Class, Datum, Kind, SCREEN, Tally};
-use crate::probe::is_automatic;
+use crate::probe::depends_on_build;
 use crate::report::Report;
 use crate::worker::Check;
 use std::path::Path;
@@ -37,7 +37,7 @@ pub(super) fn is_lost(
     // These two are the machine's doing, and no change to the suite could mend them.
     if tally.held_back > 0 {
         report.warnings.push(format!("{file_name}: not replayed in full, since it has an absolute path or a `..`"));
-    } else if let Some(counter) = counter.filter(|counter| !is_counted(counter) && is_automatic(counter)) {
+    } else if let Some(counter) = counter.filter(|counter| !is_counted(counter) && depends_on_build(counter)) {
         report
             .warnings
             .push(format!("{file_name}: its cost was not checked, since this build does not count `{counter}`"));

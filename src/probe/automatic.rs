@@ -1,5 +1,6 @@
 //! The probes that a suite gets without asking, and what a contract means for their counters.
 
+use super::crates::CratePath;
 use super::linked::{self, Linked};
 use super::meter::Fitted;
 use super::runtime::Runtime;
@@ -39,4 +40,9 @@ pub(crate) fn is_automatic(name: &str) -> bool {
     let probes: [&dyn Probe; 4] = [&blocks(), &allocations(), &io(), &held()];
     let mut counters = probes.into_iter().flat_map(Probe::typed_counters).chain(linked::counters());
     counters.any(|counter| counter.name == name)
+}
+
+/// Whether the build may be why a suite lacks this counter. A suite can ask for a crate's blocks only where they are counted.
+pub(crate) fn depends_on_build(name: &str) -> bool {
+    is_automatic(name) || (Runtime::get().is_none() && CratePath::of_counter(name).is_some())
 }

@@ -36,7 +36,7 @@ pub mod datafusion_55 {
 }
 
 pub use allocations::{CountingAllocator, allocations};
-pub(crate) use automatic::{fit, is_automatic};
+pub(crate) use automatic::{depends_on_build, fit, is_automatic};
 pub use blocks::{Blocks, blocks};
 pub use held::held;
 pub(crate) use held::{bytes_in, memory_in_use};

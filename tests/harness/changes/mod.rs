@@ -88,6 +88,19 @@ fn a_budget_case_is_red_once_its_op_may_cost_what_it_did() {
 }
 
 #[test]
+fn a_case_of_blocks_is_a_warning_in_a_build_that_counts_none() {
+    let corpus = tempfile::tempdir().unwrap();
+    let suite = |spent| on_get(move |_| spent).contract(on_reads(Cost::at_most(3))).trials(0);
+    let file = saved(suite(7), corpus.path());
+    let text = std::fs::read_to_string(&file).unwrap();
+    for counter in ["blocks", "blocks.roaring"] {
+        std::fs::write(&file, text.replace("visits", counter)).unwrap();
+        let says = format!("its cost was not checked, since this build does not count `{counter}`");
+        assert_says(replayed(suite(1), &file).unwrap(), &says);
+    }
+}
+
+#[test]
 fn a_fix_that_leaves_more_of_an_amortised_budget_is_no_looser_contract() {
     let amortised = |spent: u64| {
         costing(move |_, _| spent).trials(0).contract_with_state(|credit: &mut i64, step| {
