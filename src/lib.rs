@@ -68,6 +68,12 @@ pub mod __fuzz {
     pub use crate::drive::fuzz::{Fuzzer, Marks};
 }
 
+#[doc(hidden)]
+pub mod __tool {
+    pub use crate::api::options::table::{AGAINST, JOBS, REPORT, SETTINGS, SURVEY, Setting};
+    pub use crate::api::tool::*;
+}
+
 #[cfg(all(doctest, feature = "proptest-1"))]
 #[doc = include_str!("../docs/migrating.md")]
 mod migrating {}

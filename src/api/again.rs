@@ -1,13 +1,10 @@
 //! The command that runs this program again, as it was built.
 
+use super::options::table::SETTINGS;
 use crate::data::text::shell_word;
+use crate::drive::cargo::Workspace;
 use crate::report::Again;
-use cargo_metadata::{MetadataCommand, TargetKind};
 use std::path::PathBuf;
-
-/// The variables that decide what a test replays, and on what.
-const CARRIED: [&str; 9] =
-    ["FAULTS", "AGAINST", "THRESHOLD", "WAY_BACK", "CORPUS", "CANDIDATE", "REPLAY", "HANG_LIMIT", "IN_PROCESS"];
 
 /// What cargo has to be told to build this program.
 #[derive(Default)]
@@ -20,35 +17,33 @@ struct Build {
 impl Build {
     /// `None` unless cargo has started this program, in its workspace.
     fn of_this_program() -> Option<Build> {
-        let (program, manifest) =
-            (std::env::current_exe().ok()?, PathBuf::from(std::env::var_os("CARGO_MANIFEST_PATH")?));
-        let metadata = MetadataCommand::new().manifest_path(&manifest).no_deps().exec().ok()?;
-        let package = metadata.packages.iter().find(|package| package.manifest_path == manifest)?;
-        std::env::current_dir().ok().filter(|here| here.starts_with(&metadata.workspace_root))?;
-        let (stem, is_in) = (program.file_stem()?.to_str()?, |name: &str| {
-            program.parent().is_some_and(|folder| folder.ends_with(name))
-        });
-        let (kind, verb, flag) = match () {
-            () if is_in("examples") => (TargetKind::Example, "run", "example"),
-            () if is_in("deps") => (TargetKind::Test, "test", "test"),
-            () => (TargetKind::Bin, "run", "bin"),
+        let program = std::env::current_exe().ok()?;
+        let manifest = PathBuf::from(std::env::var_os("CARGO_MANIFEST_PATH")?);
+        let workspace = Workspace::of(&manifest).ok()?;
+        let package = workspace.packages.iter().find(|package| package.manifest_path == manifest)?;
+        std::env::current_dir().ok().filter(|here| here.starts_with(&workspace.workspace_root))?;
+
+        let stem = program.file_stem()?.to_str()?;
+        let (verb, kind, name) = match program.parent()?.file_name()?.to_str() {
+            Some("examples") => ("run", "example", stem),
+            Some("deps") => ("test", "test", stem.rsplit_once('-')?.0),
+            _ => ("run", "bin", stem),
         };
-        let name = if kind == TargetKind::Test { stem.rsplit_once('-')?.0 } else { stem }.replace('-', "_");
-        let target =
-            package.targets.iter().find(|target| target.kind.contains(&kind) && target.name.replace('-', "_") == name);
+        let mut of_kind = package.targets.iter().filter(|target| target.kind.iter().any(|other| other == kind));
+        let target = of_kind.find(|target| target.name.replace('-', "_") == name.replace('-', "_"));
 
         let mut flags = String::new();
-        if metadata.workspace_default_packages().iter().all(|default| default.id != package.id) {
+        if !workspace.workspace_default_members.contains(&package.id) {
             flags += &format!(" -p {}", package.name);
         }
-        flags.extend(
-            target.iter().flat_map(|target| &target.required_features).map(|feature| format!(" --features {feature}")),
-        );
-        flags.extend(
-            program.ancestors().skip(1).take(2).any(|folder| folder.ends_with("release")).then_some(" --release"),
-        );
+        for feature in target.iter().flat_map(|target| &target.required_features) {
+            flags += &format!(" --features {feature}");
+        }
+        if program.ancestors().skip(1).take(2).any(|folder| folder.ends_with("release")) {
+            flags += " --release";
+        }
         flags.extend(crate::probe::build().find(" --").map(|start| &crate::probe::build()[start..]));
-        Some(Build { target: target.map(|target| (verb, format!("--{flag} {}", shell_word(&target.name)))), flags })
+        Some(Build { target: target.map(|target| (verb, format!("--{kind} {}", shell_word(&target.name)))), flags })
     }
 }
 
@@ -66,31 +61,35 @@ fn program() -> String {
 
 /// For a suite that a test or a `main` runs.
 pub(super) fn of_caller() -> Again {
-    let set =
-        |suffix| Some((suffix, std::env::var_os(format!("TWINCHECK_{suffix}")).filter(|value| !value.is_empty())?));
-    let variables: String = CARRIED
-        .into_iter()
-        .filter_map(set)
-        .map(|(suffix, value)| format!("TWINCHECK_{suffix}={} ", shell_word(&value.to_string_lossy())))
+    let needed = SETTINGS.iter().filter(|setting| setting.is_needed_again);
+    let variables: String = needed
+        .filter_map(|setting| {
+            Some(format!("{}={} ", setting.variable(), shell_word(&setting.value()?.to_string_lossy())))
+        })
         .collect();
     let arguments: Vec<String> =
         std::env::args_os().skip(1).map(|argument| shell_word(&argument.to_string_lossy())).collect();
-    let command = match crate::worker::test_name() {
+    let selection = match crate::worker::test_name() {
         Some(test) => {
             let is_ignored =
                 arguments.iter().any(|argument| argument.starts_with("--") && argument.ends_with("ignored"));
-            let (flags, ignored) = (
-                Build::of_this_program().unwrap_or_default().flags,
-                if is_ignored { " -- --include-ignored" } else { "" },
-            );
-            format!("{} test {}{flags}{ignored}", cargo(), shell_word(&test))
+            let flags = Build::of_this_program().unwrap_or_default().flags;
+            let ignored = if is_ignored { " -- --include-ignored" } else { "" };
+            Some(format!("{}{flags}{ignored}", shell_word(&test)))
         }
-        None if crate::worker::is_doctest() => {
-            format!("{} test --doc", cargo())
-        }
-        None => format!("{} {}", program(), arguments.join(" ")).trim_end().trim_end_matches(" --").to_owned(),
+        None => crate::worker::is_doctest().then(|| "--doc".to_owned()),
     };
-    Again::Rerun(variables + &command)
+    let command = match &selection {
+        Some(selection) => format!("{variables}{} test {selection}", cargo()),
+        None => {
+            format!("{variables}{} {}", program(), arguments.join(" ")).trim_end().trim_end_matches(" --").to_owned()
+        }
+    };
+    let accept = match selection.filter(|_| crate::probe::instrumented()) {
+        Some(selection) => format!("{variables}cargo twincheck accept {selection}"),
+        None => format!("TWINCHECK_SURVEY=accept {command}"),
+    };
+    Again::Rerun { command, accept }
 }
 
 #[cfg(feature = "cli")]

@@ -1,5 +1,6 @@
 //! Async subjects, each on a tokio runtime of its own.
 
+use super::stream::LoopExit;
 use super::{Builder, Draft, Env, Stream};
 use crate::data::Data;
 use crate::probe::unsettled;
@@ -220,7 +221,7 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
 
     /// An async [`candidate_loop`](Builder::candidate_loop), on a tokio runtime that twincheck provides.
     #[track_caller]
-    pub fn candidate_async_loop<Exit: Debug>(
+    pub fn candidate_async_loop<Exit: LoopExit>(
         self,
         name: &str,
         run: impl AsyncFn(&Env<Setup>, &mut Stream<Op, A>) -> Exit + 'static,

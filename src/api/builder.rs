@@ -2,9 +2,10 @@
 
 use super::describe::viewer;
 use super::draft::erase_loop;
+use super::options::Job;
 use super::pending::Pending;
 use super::rule::{ByEquality, ByRule, Comparison, Verdict};
-use super::variables::Mode;
+use super::stream::LoopExit;
 use super::{Env, Step, Stream, Suite, Workload};
 use crate::data::{Answer, Cost, Data, Datum, Equality, Side};
 use crate::generate::derived::LARGEST;
@@ -105,7 +106,7 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
     /// # .ops(500).check();
     /// ```
     #[track_caller]
-    pub fn candidate_loop<Exit: Debug>(
+    pub fn candidate_loop<Exit: LoopExit>(
         mut self,
         name: &str,
         run: impl Fn(&Env<Setup>, &mut Stream<Op, A>) -> Exit + 'static,
@@ -435,6 +436,6 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
     where
         C: Comparison<A>,
     {
-        self.build().as_test(Mode::Survey);
+        self.build().as_test(Job::Survey);
     }
 }

@@ -3,6 +3,7 @@
 use super::describe::{describe, viewer};
 use super::ops::{self, Source};
 use super::pending::Pending;
+use super::stream::LoopExit;
 use super::{Builder, ByText, Env, Stream};
 use crate::data::{Answer, Codec, Data, Equality, Side};
 use crate::subject::{Generator, Parts, Reference, Stepped, Subject, reopening};
@@ -51,7 +52,7 @@ impl<Op: Data, Setup: Data> Draft<Op, Setup> {
     }
 
     /// A reference that owns its loop, as [`Builder::candidate_loop`] describes.
-    pub fn reference_loop<A: Debug + 'static, Exit: Debug>(
+    pub fn reference_loop<A: Debug + 'static, Exit: LoopExit>(
         self,
         run: impl Fn(&Env<Setup>, &mut Stream<Op, A>) -> Exit + 'static,
     ) -> Builder<Op, Setup, (), A> {
@@ -93,7 +94,7 @@ impl<Op: Data, Setup: Data> Draft<Op, Setup> {
     }
 }
 
-pub(super) fn erase_loop<Op: Data, Setup: Data, A: 'static, Exit: Debug>(
+pub(super) fn erase_loop<Op: Data, Setup: Data, A: 'static, Exit: LoopExit>(
     side: Side,
     run: impl Fn(&Env<Setup>, &mut Stream<Op, A>) -> Exit + 'static,
 ) -> Subject {

@@ -1,6 +1,6 @@
 //! The public ways to start a run.
 
-use super::variables::{Mode, has_colour};
+use super::options::{Job, Options, has_colour};
 use super::{Suite, again, pages};
 use crate::corpus;
 use crate::data::Result;
@@ -8,7 +8,7 @@ use crate::drive::{self, Audience, Run, Settings};
 use crate::report::{Report, Survey, painted};
 use crate::worker;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// A test that has been silent for this long says how far it has come.
@@ -27,6 +27,11 @@ fn say(line: &str) {
 /// A caller that gets the report decides what its user sees.
 fn keep_quiet(_: &str) {}
 
+fn replay(run: &Run<'_>, paths: &[PathBuf]) -> Result<Report> {
+    let files = paths.iter().map(|path| corpus::case_files(path)).collect::<Result<Vec<_>>>()?;
+    drive::replay::files(run, &files.concat())
+}
+
 impl Suite {
     /// Replays the suite's corpus, then searches to the end of the budget.
     ///
@@ -41,7 +46,7 @@ impl Suite {
     /// # Errors
     /// There is no case, or one cannot be read.
     pub fn replay(&self, path: impl AsRef<Path>, settings: &Settings) -> Result<Report> {
-        self.enter(settings, keep_quiet, |run| drive::replay::files(run, &corpus::case_files(path.as_ref())?))
+        self.enter(settings, keep_quiet, |run| replay(run, &[path.as_ref().to_owned()]))
     }
 
     /// The growth class of every kind of op, for each candidate of these settings. It needs no
@@ -63,13 +68,16 @@ impl Suite {
 
     /// Does what a test does: `usual`, unless the variables ask for something else.
     #[track_caller]
-    pub(crate) fn as_test(&self, usual: Mode) {
+    pub(crate) fn as_test(&self, usual: Job) {
         let shown = |report: &Report| if has_colour(None) { painted(&report.to_string()) } else { report.to_string() };
-        let settings =
-            Settings::from_env().inspect_err(|error| drop(pages::leave_report(self.name(), Err(error.clone()))));
-        // A survey, too, is held to a base.
-        let usual = if settings.as_ref().is_ok_and(|settings| settings.base.is_some()) { Mode::Run } else { usual };
-        match settings.and_then(|settings| self.in_mode(Mode::from_env()?.unwrap_or(usual), &settings)) {
+        let options =
+            Options::of_variables().inspect_err(|error| drop(pages::leave_report(self.name(), Err(error.clone()))));
+        let outcome = options.and_then(|Options { job, settings, .. }| {
+            // A survey, too, is held to a base.
+            let usual = if settings.base.is_some() { Job::Run } else { usual };
+            self.perform(job.unwrap_or(usual), &settings)
+        });
+        match outcome {
             // What has changed is news even so.
             Ok(Some(report)) if report.passed() && report.base.is_some() => say(&format!("\n{}", shown(&report))),
             Ok(Some(mut report)) if report.passed() => {
@@ -87,17 +95,21 @@ impl Suite {
     }
 
     /// A survey and an export have no report, and are printed here.
-    fn in_mode(&self, mode: Mode, settings: &Settings) -> Result<Option<Report>> {
-        let text = |surveys: Vec<Survey>| surveys.iter().map(|survey| format!("\n{survey}")).collect();
-        let text: String = match mode {
-            Mode::Accept if settings.base.is_some() => return self.in_mode(Mode::Run, settings),
-            Mode::Run => return pages::leave_report(self.name(), self.enter(settings, say, drive::check)).map(Some),
-            Mode::Replay(path) => return self.replay(path, settings).map(Some),
-            Mode::Survey => text(self.enter(settings, say, |run| drive::survey::surveys(run, false))?),
-            Mode::Accept => text(self.enter(settings, say, |run| drive::survey::surveys(run, true))?),
+    fn perform(&self, job: Job, settings: &Settings) -> Result<Option<Report>> {
+        let survey = |accept| -> Result<String> {
+            let surveys = self.enter(settings, say, |run| drive::survey::surveys(run, accept))?;
+            Ok(surveys.iter().map(|survey| format!("\n{survey}")).collect())
+        };
+        let text = match job {
+            Job::Survey => survey(false)?,
+            Job::Accept if settings.base.is_none() => survey(true)?,
+            Job::Run | Job::Accept => {
+                return pages::leave_report(self.name(), self.enter(settings, say, drive::check)).map(Some);
+            }
+            Job::Replay(paths) => return self.enter(settings, keep_quiet, |run| replay(run, &paths)).map(Some),
             // The other tests of the crate leave the file alone.
-            Mode::Export(path) if !self.names().contains(&&*corpus::Loaded::open(&path)?.suite()?) => String::new(),
-            Mode::Export(path) => {
+            Job::Export(path) if !self.names().contains(&&*corpus::Loaded::open(&path)?.suite()?) => String::new(),
+            Job::Export(path) => {
                 format!("\n{}\n", self.enter(settings, keep_quiet, |run| drive::export::export(run, &path))?)
             }
         };
@@ -115,7 +127,7 @@ impl Suite {
     /// On a finding, or if the run cannot be made.
     #[track_caller]
     pub fn check(&self) {
-        self.as_test(Mode::Run);
+        self.as_test(Job::Run);
     }
 
     fn enter<T>(&self, settings: &Settings, announce: fn(&str), job: impl FnOnce(&Run<'_>) -> Result<T>) -> Result<T>

@@ -1,15 +1,16 @@
 //! The macro that hands a suite to libFuzzer, and what it expands to. Nothing else here is for use by name.
 
 use super::Suite;
+use super::options::Options;
 use crate::drive::fuzz::{self, Fuzzer, Marks, or_exit};
-use crate::drive::{Audience, Run, Settings};
+use crate::drive::{Audience, Run};
 use crate::report::Again;
 
 impl Fuzzer {
     /// Ends the process if the suite or a setting is wrong.
     pub fn new(suite: Suite, marks: &'static Marks) -> Fuzzer {
         let suite: &'static Suite = Box::leak(Box::new(suite));
-        let settings = Box::leak(Box::new(or_exit(Settings::from_env()).in_process(true).save(false)));
+        let settings = Box::leak(Box::new(or_exit(Options::of_variables()).settings.in_process(true).save(false)));
         let audience = Audience { progress: &|_, _| {}, announce: &|_| {}, again: &|| Again::Unknown };
         or_exit(suite.runnable().and_then(|suite| fuzz::confine(suite)));
         let run = or_exit(Run::new(or_exit(suite.runnable()), &suite.identity, settings, audience));

@@ -20,16 +20,17 @@ mod fuzz_target;
 pub mod kv;
 mod opaque;
 pub mod ops;
+pub mod options;
 mod pages;
 mod pending;
 mod play;
-mod programs;
+
 mod rule;
 mod step;
 mod stream;
 mod suite;
 mod tables;
-mod variables;
+pub mod tool;
 mod workload;
 
 #[cfg(feature = "tokio-1")]

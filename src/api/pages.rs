@@ -1,26 +1,28 @@
 //! The Markdown that a run leaves for a pull request.
 
-use super::programs::{PAGES, RAN};
+use super::options::table::REPORT;
+use super::options::variable;
+use super::tool::{PAGES, RAN};
 use crate::data::{Error, Result};
 use crate::report::Report;
 use crate::report::page::{Block, Page};
 use std::io::Write;
 use std::path::PathBuf;
 
-fn path(variable: &str) -> Option<PathBuf> {
-    std::env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from)
+fn folder() -> Option<PathBuf> {
+    variable(PAGES).map(PathBuf::from)
 }
 
 /// Tells `cargo twincheck test`, which does not pass if no suite has run.
 pub(super) fn note_a_run() -> Result<()> {
-    let Some(file) = path(PAGES).map(|folder| folder.join(RAN)) else { return Ok(()) };
+    let Some(file) = folder().map(|folder| folder.join(RAN)) else { return Ok(()) };
     std::fs::write(&file, "").map_err(|error| Error::at(&file, error))
 }
 
 pub(super) fn leave(page: &Page, passed: bool) -> Result<()> {
     let of_process =
         |folder: PathBuf| folder.join(format!("{}-{}.md", if passed { "pass" } else { "fail" }, std::process::id()));
-    let file = path(PAGES).map(of_process).or_else(|| path("TWINCHECK_REPORT"));
+    let file = folder().map(of_process).or_else(|| REPORT.value().map(PathBuf::from));
     let Some(file) = file.filter(|_| !crate::worker::is_worker()) else { return Ok(()) };
     let opened = std::fs::OpenOptions::new().append(true).create(true).open(&file);
     // In one write, since other tests append to it too.

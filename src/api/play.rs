@@ -1,6 +1,7 @@
 //! Runs one subject on a list of ops, with no suite.
 
 use super::describe::describe;
+use super::stream::LoopExit;
 use super::{Builder, Env, Stream};
 use crate::data::{Act, Answer, Data, Datum, Side};
 use crate::subject::{Invariant, Scratch, Session, State, reopening, scratch_root};
@@ -23,7 +24,7 @@ use std::fmt::Debug;
 /// # Panics
 /// If the subject does, or returns early or with an `Err`.
 #[track_caller]
-pub fn play<Op: Data, Setup: Data, A: Debug + 'static, Exit: Debug>(
+pub fn play<Op: Data, Setup: Data, A: Debug + 'static, Exit: LoopExit>(
     setup: Setup,
     ops: Vec<Op>,
     run: impl FnOnce(&Env<Setup>, &mut Stream<Op, A>) -> Exit,
@@ -38,7 +39,7 @@ pub fn play<Op: Data, Setup: Data, A: Debug + 'static, Exit: Debug>(
 /// # Panics
 /// As `play` does.
 #[track_caller]
-pub fn play_reopening<Op: Data, Setup: Data, A: Debug + 'static, Exit: Debug>(
+pub fn play_reopening<Op: Data, Setup: Data, A: Debug + 'static, Exit: LoopExit>(
     setup: Setup,
     lists: Vec<Vec<Op>>,
     run: impl Fn(&Env<Setup>, &mut Stream<Op, A>) -> Exit,

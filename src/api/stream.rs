@@ -1,11 +1,41 @@
 //! What a running subject is given: its surroundings, and its ops one at a time.
 
 use crate::subject::{Scratch, Session};
-use std::any::type_name;
+
 use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::panic::Location;
 use std::path::Path;
+
+/// What a subject's loop returns. Not nameable outside the crate.
+#[diagnostic::on_unimplemented(message = "a subject's loop returns `()`, an `Option` or a `Result`, and not `{Self}`")]
+pub trait LoopExit: Debug {
+    /// Whether it says that the subject has failed.
+    fn is_error(&self) -> bool {
+        false
+    }
+}
+
+impl LoopExit for () {}
+
+/// The only way to name `!`, which a loop that ends in `todo!()` returns.
+pub trait Returns {
+    type Output;
+}
+
+impl<T> Returns for fn() -> T {
+    type Output = T;
+}
+
+impl LoopExit for <fn() -> ! as Returns>::Output {}
+
+impl<T: Debug> LoopExit for Option<T> {}
+
+impl<T: Debug, E: Debug> LoopExit for Result<T, E> {
+    fn is_error(&self) -> bool {
+        self.is_err()
+    }
+}
 
 /// The surroundings of one subject in one case.
 pub struct Env<'a, Setup = ()> {
@@ -46,7 +76,7 @@ pub struct Stream<'s, 'a, Op, Answer> {
 
 impl<'s, 'a, Op, Answer> Stream<'s, 'a, Op, Answer> {
     /// Runs a loop, and says what is wrong with how it returned, if anything is.
-    pub(super) fn run<Exit: Debug>(
+    pub(super) fn run<Exit: LoopExit>(
         session: &'s mut dyn Session<'a>,
         run: impl FnOnce(&mut Self) -> Exit,
     ) -> Option<String> {
@@ -55,9 +85,7 @@ impl<'s, 'a, Op, Answer> Stream<'s, 'a, Op, Answer> {
         if !stream.session.is_done() {
             return Some(format!("its loop returned {exit:?} before the stream ended"));
         }
-        // A loop may return any type, so only its name and its text can say that it is an error.
-        let is_result = type_name::<Exit>().starts_with(type_name::<Result<(), ()>>().trim_end_matches("(), ()>"));
-        let error = is_result.then(|| format!("{exit:?}")).filter(|text| text.starts_with("Err"))?;
+        let error = exit.is_error().then(|| format!("{exit:?}"))?;
         // An inner loop's `next_op().ok_or(…)?` is a way out, and cannot be told from a real error there.
         if stream.last_call.is_some() && stream.last_call != stream.first_call {
             stream.session.excuse(error);

@@ -12,8 +12,7 @@ use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
 const VERSION: u64 = 1;
-/// `cargo twincheck` knows the base's by this too.
-const EXTENSION: &str = "accepted";
+pub(crate) const EXTENSION: &str = "accepted";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

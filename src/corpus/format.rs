@@ -1,7 +1,7 @@
 //! The text of a case file.
 
 use super::losses;
-use super::outline::{Flaw, MOST_OPS, Outline, Piece};
+use super::outline::{Flaw, MOST_OPS, Outline, Piece, TOO_MANY_OPS};
 use super::purpose::{FoundCost, Loads};
 use super::renames::Renames;
 use super::runs::{self, Run};
@@ -98,18 +98,15 @@ impl<'a> Document<'a> {
         for (index, (name, _)) in document.outline.fields.iter().enumerate() {
             if !FIELDS.contains(&name.text) {
                 let name_text = clip(name.text, 40);
-                return Err((name.line, format!("unknown field `{name_text}`; the fields are {}", listed(FIELDS))));
+                return Err(name.flaw(format!("unknown field `{name_text}`; the fields are {}", listed(FIELDS))));
             }
             if document.outline.fields[..index].iter().any(|(earlier, _)| earlier.text == name.text) {
-                return Err((name.line, format!("the field `{}` is given twice", name.text)));
+                return Err(name.flaw(format!("the field `{}` is given twice", name.text)));
             }
         }
         document.required("version")?;
         document.suite = typed(document.required("suite")?)?;
-        let ops = document.required("ops")?;
-        if !(ops.text.starts_with('[') && ops.text.ends_with(']')) {
-            return Err((ops.line, "`ops` must be a list in `[` and `]`".to_owned()));
-        }
+        document.required("ops")?;
         Ok(document)
     }
 
@@ -123,7 +120,7 @@ impl<'a> Document<'a> {
             }
             _ => return Ok(()),
         };
-        Err((piece.line, cause))
+        Err(piece.flaw(cause))
     }
 
     pub fn read(&self, suite: &Sampled, care: Care) -> Result<CaseFile, Flaw> {
@@ -132,12 +129,12 @@ impl<'a> Document<'a> {
             let cause = format!(
                 "this is a case of suite `{saved}`, not `{now}`. If that was renamed, give it `.formerly({saved:?})`"
             );
-            return Err((self.required("suite")?.line, cause));
+            return Err(self.required("suite")?.flaw(cause));
         }
         let kind = |piece: Piece<'_>| {
             let name: String = typed(piece)?;
             let known = Kind::ALL.into_iter().find(|kind| kind.to_string() == name);
-            known.ok_or_else(|| (piece.line, format!("unknown kind `{name}`; the kinds are {}", listed(Kind::ALL))))
+            known.ok_or_else(|| piece.flaw(format!("unknown kind `{name}`; the kinds are {}", listed(Kind::ALL))))
         };
         let setup = match self.field("setup") {
             Some(piece) => datum(&suite.setups, piece, care)?,
@@ -167,11 +164,11 @@ impl<'a> Document<'a> {
                 Err(_) if piece.text.starts_with("RunOf") => {
                     let Run::RunOf(count, first, second) = typed(piece)?;
                     if count > MOST_OPS.saturating_sub(ops.len()) {
-                        return Err((piece.line, "more than the limit of 1,000,000 ops".to_owned()));
+                        return Err(piece.flaw(TOO_MANY_OPS));
                     }
                     let [first, second] =
                         [first, second].map(|op| datum(domain, Piece { text: op.get_ron().trim(), ..piece }, care));
-                    ops.extend(runs::ops(domain, count, [first?, second?]).map_err(|cause| (piece.line, cause))?);
+                    ops.extend(runs::ops(domain, count, [first?, second?]).map_err(|cause| piece.flaw(cause))?);
                 }
                 op => ops.push(op?),
             }
@@ -198,7 +195,7 @@ pub(super) fn check_version(text: &str, newest: u64) -> Result<(), Flaw> {
 fn reason(piece: Piece<'_>) -> Result<String, Flaw> {
     let why = typed::<String>(piece).ok().filter(|why| !why.trim().is_empty());
     why.ok_or_else(|| {
-        (piece.line, r#"`known` needs a reason in quotes, such as `known: "reported upstream"`"#.to_owned())
+        piece.flaw(r#"`known` needs a reason in quotes, such as `known: "reported upstream"`"#.to_owned())
     })
 }
 
@@ -210,14 +207,14 @@ fn cost(piece: Piece<'_>, ops: usize) -> Result<FoundCost, Flaw> {
     let cost: FoundCost = typed(piece)?;
     let cause =
         || format!("`cost` is about op {}, and the case has {ops}; change that number, or delete `cost`", cost.op);
-    if (1..=ops).contains(&cost.op) { Ok(cost) } else { Err((piece.line, cause())) }
+    if (1..=ops).contains(&cost.op) { Ok(cost) } else { Err(piece.flaw(cause())) }
 }
 
 /// With its ops as they are written now.
 fn loads(suite: &Sampled, piece: Piece<'_>) -> Result<Loads, Flaw> {
     let mut loads: Loads = typed(piece)?;
     for op in &mut loads.such_as {
-        *op = whole(&suite.ops, op).map_err(|cause| (piece.line, cause))?.text();
+        *op = whole(&suite.ops, op).map_err(|cause| piece.flaw(cause))?.text();
     }
     Ok(loads)
 }
@@ -225,7 +222,7 @@ fn loads(suite: &Sampled, piece: Piece<'_>) -> Result<Loads, Flaw> {
 fn bystanders(suite: &Sampled, piece: Piece<'_>) -> Result<Bystanders, Flaw> {
     let mut bystanders: Bystanders = typed(piece)?;
     bystanders.axis = Renames::shown_by(suite, bystanders.ops()).axis(&bystanders.axis);
-    check_bystanders(suite, &bystanders).map_err(|cause| (piece.line, cause))?;
+    check_bystanders(suite, &bystanders).map_err(|cause| piece.flaw(cause))?;
     Ok(bystanders)
 }
 
@@ -248,17 +245,17 @@ pub(super) fn check_bystanders(suite: &Sampled, bystanders: &Bystanders) -> Resu
 
 /// A value that a file has in quotes.
 pub(super) fn whole(domain: &Domain, text: &str) -> Result<Datum, String> {
-    parsed(domain, Piece { text, line: 1 }, Care::Whole).map_err(|(_, cause)| cause)
+    parsed(domain, Piece { text, before: "" }, Care::Whole).map_err(|(_, cause)| cause)
 }
 
 fn parsed(domain: &Domain, piece: Piece<'_>, care: Care) -> Result<Datum, Flaw> {
     let datum = (domain.generator.codec.parse)(piece.text).map_err(|error| {
-        let (line, cause) = located(piece, &error);
+        let (line, cause) = piece.located(&error);
         let advice = losses::advice(domain, piece.text, &error.code).map(|advice| format!(". {advice}"));
         (line, cause + &advice.unwrap_or_default())
     })?;
     let lost = if care == Care::Whole { losses::lost(domain, piece.text, &datum) } else { None };
-    lost.map_or(Ok(datum), |cause| Err((piece.line, cause)))
+    lost.map_or(Ok(datum), |cause| Err(piece.flaw(cause)))
 }
 
 fn datum(domain: &Domain, piece: Piece<'_>, care: Care) -> Result<Datum, Flaw> {
@@ -268,16 +265,11 @@ fn datum(domain: &Domain, piece: Piece<'_>, care: Care) -> Result<Datum, Flaw> {
             "the suite no longer allows `{}`. Widen its `in`, `if` or `.valid(…)` again, or change the file",
             clip(piece.text, 100)
         );
-        return Err((piece.line, cause));
+        return Err(piece.flaw(cause));
     }
     Ok(datum)
 }
 
 fn typed<T: DeserializeOwned>(piece: Piece<'_>) -> Result<T, Flaw> {
-    ron_options().from_str(piece.text).map_err(|error| located(piece, &error))
-}
-
-fn located(piece: Piece<'_>, error: &ron::error::SpannedError) -> Flaw {
-    let hint = if error.code == ron::Error::TrailingCharacters { "; is a comma missing?" } else { "" };
-    (piece.line + error.span.end.line - 1, format!("{}{hint}", clip(&error.code.to_string(), 400)))
+    ron_options().from_str(piece.text).map_err(|error| piece.located(&error))
 }

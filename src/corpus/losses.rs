@@ -2,11 +2,12 @@
 //!
 //! Which parts it has read is found out by spoiling them, since that works however the type writes its variants.
 
-use super::outline::{Token, tokens};
 use crate::data::Datum;
 use crate::data::text::clip;
 use crate::generate::Domain;
+use proc_macro2::{TokenStream, TokenTree};
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// A name that no variant has, and a value that no field takes.
 const NO_NAME: &str = "TwincheckSpoiled";
@@ -21,31 +22,33 @@ pub(super) fn lost(domain: &Domain, text: &str, read: &Datum) -> Option<String> 
     if written == text {
         return None;
     }
-    let saved = tokens(text);
-    let mut places = BTreeMap::<&str, Vec<usize>>::new();
-    names(&saved).for_each(|(index, name)| places.entry(name).or_default().push(index));
-    let kept = tokens(&written);
-    let mut times_kept = BTreeMap::<&str, usize>::new();
-    names(&kept).for_each(|(_, name)| *times_kept.entry(name).or_default() += 1);
+    let mut places = BTreeMap::<String, Vec<Name>>::new();
+    for name in names(text) {
+        places.entry(name.text.clone()).or_default().push(name);
+    }
+    let mut times_kept = BTreeMap::<String, usize>::new();
+    for name in names(&written) {
+        *times_kept.entry(name.text).or_default() += 1;
+    }
     places.retain(|name, places| places.len() > times_kept.get(name).copied().unwrap_or(0));
 
-    let is_ignored = |(start, end): (usize, usize), spoiled: &str| {
-        let spoiled = [&text[..start], spoiled, &text[end..]].concat();
+    let is_ignored = |place: &Range<usize>, spoiled: &str| {
+        let spoiled = [&text[..place.start], spoiled, &text[place.end..]].concat();
         (domain.generator.codec.parse)(&spoiled).is_ok_and(|other| other.text() == written)
     };
-    let loss = |name: &str, index: usize| match value_after(&saved, index) {
-        Some(value) => is_ignored(value, NO_VALUE)
-            .then(|| format!("`{}` has no `{name}` any more, so its saved value would be lost", read.kind)),
-        None => is_ignored((saved[index].start, saved[index].end()), NO_NAME)
-            .then(|| format!("`{name}` is no longer known, and would be read as something else")),
+    let is_lost = |name: &Name| match &name.value {
+        Some(value) => is_ignored(value, NO_VALUE),
+        None => is_ignored(&name.place, NO_NAME),
     };
     // All that is inside a lost field is lost too, and comes after it.
-    let losses = places.into_iter().filter_map(|(name, places)| {
-        let name = clip(name, NAME_WIDTH);
-        let (index, loss) = places.into_iter().take(MOST_TRIES).find_map(|index| Some((index, loss(&name, index)?)))?;
-        Some((index, format!("{loss}. {}", if_renamed(&name))))
-    });
-    losses.min().map(|(_, loss)| loss)
+    let losses = places.into_values().filter_map(|places| places.into_iter().take(MOST_TRIES).find(is_lost));
+    let first = losses.min_by_key(|name| name.place.start)?;
+    let name = clip(&first.text, NAME_WIDTH);
+    let loss = match first.value {
+        Some(_) => format!("`{}` has no `{name}` any more, so its saved value would be lost", read.kind),
+        None => format!("`{name}` is no longer known, and would be read as something else"),
+    };
+    Some(format!("{loss}. {}", if_renamed(&name)))
 }
 
 /// What to write, for an error that a rename may have caused.
@@ -53,11 +56,9 @@ pub(super) fn advice(domain: &Domain, text: &str, error: &ron::Error) -> Option<
     let former = match error {
         ron::Error::NoSuchEnumVariant { found, .. } | ron::Error::NoSuchStructField { found, .. } => found.clone(),
         ron::Error::MissingStructField { .. } => {
-            let examples = Vec::from_iter(domain.kinds.iter().flat_map(|kind| &kind.examples).map(Datum::text));
-            let is_known =
-                |name: &str| examples.iter().any(|text| names(&tokens(text)).any(|(_, known)| known == name));
-            let saved = tokens(text);
-            names(&saved).find(|&(index, name)| value_after(&saved, index).is_some() && !is_known(name))?.1.to_owned()
+            let examples = domain.kinds.iter().flat_map(|kind| &kind.examples);
+            let known = Vec::from_iter(examples.flat_map(|example| names(&example.text())).map(|name| name.text));
+            names(text).into_iter().find(|name| name.value.is_some() && !known.contains(&name.text))?.text
         }
         _ => return None,
     };
@@ -68,26 +69,41 @@ fn if_renamed(name: &str) -> String {
     format!("If `{name}` was renamed, write `#[serde(alias = {name:?})]` before its new name")
 }
 
-/// Those of variants and fields, each with the index of its token. A flattened struct has its fields in quotes.
-fn names<'a>(tokens: &[Token<'a>]) -> impl Iterator<Item = (usize, &'a str)> {
-    tokens.iter().enumerate().filter_map(|(index, token)| {
-        let is_key = tokens.get(index + 1).is_some_and(|next| next.text == ":");
-        let is_word = token.text.starts_with(|c: char| c.is_alphabetic() || c == '_');
-        (is_word || (is_key && token.text.starts_with('"'))).then(|| (index, token.text.trim_matches('"')))
-    })
+/// Of a variant or a field. A flattened struct has its fields in quotes.
+struct Name {
+    text: String,
+    place: Range<usize>,
+    /// Where its value is, if it is a field.
+    value: Option<Range<usize>>,
 }
 
-/// Where the value of the field starts and ends, if the token is the name of one.
-fn value_after(tokens: &[Token<'_>], name: usize) -> Option<(usize, usize)> {
-    let colon = tokens.get(name + 1).filter(|colon| colon.text == ":")?;
-    let mut depth = 0;
-    let end = tokens[name + 2..].iter().find(|token| {
-        match token.text {
-            "(" | "[" | "{" => depth += 1,
-            ")" | "]" | "}" => depth -= 1,
-            _ => {}
+/// A value in RON has the tokens of Rust.
+fn names(text: &str) -> Vec<Name> {
+    let mut names = Vec::new();
+    gather(text.parse().unwrap_or_default(), &mut names);
+    names
+}
+
+fn gather(tokens: TokenStream, names: &mut Vec<Name>) {
+    let is = |token: &TokenTree, mark: char| matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark);
+    for item in Vec::from_iter(tokens).split(|token| is(token, ',')) {
+        for (index, token) in item.iter().enumerate() {
+            let value = match &item[index + 1..] {
+                [colon, .., last] if is(colon, ':') => {
+                    Some(colon.span().byte_range().end..last.span().byte_range().end)
+                }
+                _ => None,
+            };
+            let text = match token {
+                TokenTree::Group(group) => {
+                    gather(group.stream(), names);
+                    continue;
+                }
+                TokenTree::Ident(word) => word.to_string(),
+                TokenTree::Literal(key) if value.is_some() && key.to_string().starts_with('"') => key.to_string(),
+                _ => continue,
+            };
+            names.push(Name { text: text.trim_matches('"').to_owned(), place: token.span().byte_range(), value });
         }
-        depth < 0 || (depth == 0 && token.text == ",")
-    })?;
-    Some((colon.end(), end.start))
+    }
 }

@@ -12,7 +12,7 @@ mod runs;
 mod save;
 mod sources;
 
-pub(crate) use acceptance::{Acceptance, ChangedAnswer, acceptances_in};
+pub(crate) use acceptance::{Acceptance, ChangedAnswer, EXTENSION as ACCEPTED, acceptances_in};
 pub(crate) use claims::unclaimed;
 pub(crate) use format::CaseFile;
 pub(crate) use purpose::{FoundCost, Loads, Was};

@@ -4,6 +4,7 @@ mod alike;
 mod axes;
 mod base;
 mod blame;
+pub(crate) mod cargo;
 mod ceilings;
 #[cfg(feature = "cli")]
 pub(crate) mod compare;
@@ -23,7 +24,7 @@ mod settle;
 pub(crate) mod survey;
 
 pub use settings::Settings;
-pub(crate) use settings::{Base, Budget, Shard};
+pub(crate) use settings::{Base, Budget};
 
 use crate::data::text::counted;
 use crate::data::{Case, Error, Failure, Fault, Result, Tally, bail};

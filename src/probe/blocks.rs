@@ -51,7 +51,7 @@ impl Probe for Blocks {
     fn start(&mut self) -> Result<(), String> {
         let runtime = Runtime::get().ok_or(
             "this program is not instrumented. Run it with `cargo twincheck test` or `cargo twincheck run`, \
-             on Linux. That command is the binary of the twincheck crate: `cargo install` it",
+             on Linux. That command is the crate `cargo-twincheck`: `cargo install` it",
         )?;
         for name in &self.crates {
             let path = CratePath::new(name);

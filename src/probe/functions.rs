@@ -1,8 +1,8 @@
 //! Lists the functions that a crate's source defines.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
+use syn::{Attribute, Block, ImplItem, Item, Signature, TraitItem, Visibility};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Function {
@@ -25,43 +25,46 @@ pub(super) fn in_folder(folder: &Path) -> Vec<Function> {
         if path.is_dir() && !path.is_symlink() {
             functions.extend(in_folder(&path));
         } else if path.extension().is_some_and(|extension| extension == "rs") {
-            let tokens = std::fs::read_to_string(&path).ok().and_then(|text| text.parse().ok());
-            gather(tokens.unwrap_or_default(), &path, &mut functions);
+            let source = std::fs::read_to_string(&path).ok().and_then(|text| syn::parse_file(&text).ok());
+            functions.extend(source.iter().flat_map(|source| among(&source.items, &path)));
         }
     }
     functions
 }
 
-/// An item ends at its braces or its semicolon. One that is only in some builds, or is a macro, is passed over.
-fn gather(tokens: TokenStream, file: &Path, functions: &mut Vec<Function>) {
-    let (mut words, mut is_skipped) = (Vec::<proc_macro2::Ident>::new(), false);
-    for token in tokens {
-        match token {
-            TokenTree::Ident(word) => words.push(word),
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket && words.is_empty() => {
-                let first = group.stream().into_iter().next().map(|first| first.to_string());
-                is_skipped |= matches!(first.as_deref(), Some("cfg" | "test"));
-            }
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
-                let name = words.iter().skip_while(|word| *word != "fn").nth(1);
-                match name.filter(|_| !is_skipped) {
-                    Some(name) => functions.push(Function {
-                        name: name.to_string(),
-                        file: file.to_owned(),
-                        line: name.span().start().line as u32,
-                        last_line: group.span_close().end().line as u32,
-                        is_public: words[0] == "pub",
-                    }),
-                    None if is_skipped => {}
-                    None => gather(group.stream(), file, functions),
-                }
-                (words, is_skipped) = (Vec::new(), false);
-            }
-            TokenTree::Punct(mark) if mark.as_char() == ';' => (words, is_skipped) = (Vec::new(), false),
-            TokenTree::Punct(mark) if mark.as_char() == '!' && words.len() == 1 => is_skipped = true,
-            _ => {}
+/// Whether an item is neither a test nor only in some builds.
+fn is_always_built(attributes: &[Attribute]) -> bool {
+    !attributes.iter().any(|attribute| attribute.path().is_ident("cfg") || attribute.path().is_ident("test"))
+}
+
+fn among(items: &[Item], file: &Path) -> Vec<Function> {
+    let function = |attributes: &[Attribute], visibility: &Visibility, signature: &Signature, body: &Block| {
+        is_always_built(attributes).then(|| Function {
+            name: signature.ident.to_string(),
+            file: file.to_owned(),
+            line: signature.ident.span().start().line as u32,
+            last_line: body.brace_token.span.close().end().line as u32,
+            is_public: !matches!(visibility, Visibility::Inherited),
+        })
+    };
+    let of_impl = |item: &ImplItem| match item {
+        ImplItem::Fn(it) => function(&it.attrs, &it.vis, &it.sig, &it.block),
+        _ => None,
+    };
+    let of_trait = |item: &TraitItem| match item {
+        TraitItem::Fn(it) => function(&it.attrs, &Visibility::Inherited, &it.sig, it.default.as_ref()?),
+        _ => None,
+    };
+    let of_item = |item: &Item| match item {
+        Item::Fn(it) => Vec::from_iter(function(&it.attrs, &it.vis, &it.sig, &it.block)),
+        Item::Impl(it) if is_always_built(&it.attrs) => it.items.iter().filter_map(of_impl).collect(),
+        Item::Trait(it) if is_always_built(&it.attrs) => it.items.iter().filter_map(of_trait).collect(),
+        Item::Mod(it) if is_always_built(&it.attrs) => {
+            it.content.iter().flat_map(|(_, items)| among(items, file)).collect()
         }
-    }
+        _ => Vec::new(),
+    };
+    items.iter().flat_map(of_item).collect()
 }
 
 #[test]
@@ -69,8 +72,7 @@ fn tests_macros_and_declarations_are_no_functions() {
     let source = "impl A {\n pub fn get(&self) -> [u8; 2] {\n }\n #[cfg(unix)] fn hidden() {} }
         trait B { fn declared(); fn provided(f: fn()) {} } macro_rules! m { () => { fn made() {} } }
         #[cfg(test)] mod tests { fn helper() {} } struct C { field: fn(u8) }";
-    let mut functions = Vec::new();
-    gather(source.parse().unwrap(), Path::new(""), &mut functions);
+    let functions = among(&syn::parse_file(source).unwrap().items, Path::new(""));
     let found: Vec<_> = functions.iter().map(|it| (&it.name[..], it.line, it.last_line, it.is_public)).collect();
     assert_eq!(found, [("get", 2, 3, true), ("provided", 5, 5, false)]);
 }

@@ -14,23 +14,22 @@ pub(crate) enum Again {
         program: String,
         flags: String,
     },
-    /// With this command, which replays the corpus first.
-    Rerun(String),
+    /// With a command that replays the corpus first.
+    Rerun {
+        command: String,
+        accept: String,
+    },
     Unknown,
 }
 
 impl Again {
     /// The command that writes a new cost record, or else an acceptance if the run has a base.
     pub fn accept(&self, suite: &str, candidate: &str) -> String {
-        const COUNTED: &str = "cargo twincheck test ";
         match self {
             Again::Cli { program, flags } => {
                 format!("{program} survey {suite} --candidate {} --accept{flags}", shell_word(candidate))
             }
-            Again::Rerun(command) if command.contains(COUNTED) => {
-                command.replacen(COUNTED, "cargo twincheck accept ", 1)
-            }
-            Again::Rerun(command) => format!("TWINCHECK_SURVEY=accept {command}"),
+            Again::Rerun { accept, .. } => accept.clone(),
             Again::Unknown => "run it again with TWINCHECK_SURVEY=accept".to_owned(),
         }
     }

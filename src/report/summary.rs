@@ -91,7 +91,7 @@ impl Report {
             )
         });
         let again = self.findings.first().filter(|_| self.base.is_some()).and_then(|finding| match &finding.again {
-            Again::Rerun(command) => Some(format!("again: TWINCHECK_SEED={} {command}", self.seed)),
+            Again::Rerun { command, .. } => Some(format!("again: TWINCHECK_SEED={} {command}", self.seed)),
             _ => None,
         });
         unsettled

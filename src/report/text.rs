@@ -295,7 +295,7 @@ impl Finding {
             Again::Cli { program, flags } => {
                 Some(format!("{program} replay {file} --candidate {}{flags}", shell_word(&self.candidate)))
             }
-            Again::Rerun(command) => Some(command.clone()),
+            Again::Rerun { command, .. } => Some(command.clone()),
             Again::Unknown => None,
         }
     }

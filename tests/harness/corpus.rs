@@ -112,8 +112,8 @@ fn a_bad_file_is_an_error_with_its_line_and_cause() {
     let bad = [
         (CASE.replace("Get", "Fetch"), "case.ron:6: Unexpected variant named `Fetch`"),
         (CASE.replace("7, 1", "7, 256"), "case.ron:5: "),
-        (CASE.replace("1),", "1)"), "case.ron:6: Non-whitespace trailing characters; is a comma missing?"),
-        (CASE.replace("Get(7)", "Get(7"), "case.ron:7: found `]`, but the bracket from line 6 needs `)`"),
+        (CASE.replace("1),", "1)"), "case.ron:6: expected `,` or `]`; is a comma missing?"),
+        (CASE.replace("Get(7)", "Get(7"), "case.ron:7: Unexpected char ']', in the value from line 6"),
         (CASE[..CASE.find("Get").unwrap()].to_owned(), "is it cut short?"),
         (CASE.replace("version: 1,", "version: 2,\n    @future ]]"), "case.ron:2: format version 2 is newer"),
         (CASE.replace("version: 1,", ""), "the field `version` is missing"),

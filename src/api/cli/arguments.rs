@@ -1,213 +1,102 @@
-//! The command line's grammar.
+//! The command line's grammar, from the verbs and the settings.
 
-use crate::api::variables;
-use crate::data::{Faults, Result};
-use crate::drive::{Budget, Settings, Shard};
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use std::num::NonZeroU64;
+use super::compare::Compare;
+use super::output::{Format, Output};
+use crate::api::options::table::{SETTINGS, SURVEY, Setting, TIME};
+use crate::api::options::{Options, Verb};
+use crate::data::Result;
+use crate::drive::Settings;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use std::path::PathBuf;
-use std::time::Duration;
 
-/// Same answers, less work: runs candidates against their reference, for results and for cost.
-///
-/// With no command, `run` is meant. Exit status: 0 nothing found, 1 a finding, 2 could not run.
-#[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true)]
+const VERBS: [Verb; 8] =
+    [Verb::List, Verb::Compare, Verb::Run, Verb::Replay, Verb::Shrink, Verb::Export, Verb::Fuzz, Verb::Survey];
+const ABOUT: &str = "Same answers, less work: runs candidates against their reference, for results and for cost.\n\n\
+    With no command, `run` is meant. Exit status: 0 nothing found, 1 a finding, 2 could not run.";
+
+/// What was typed.
 pub(super) struct Arguments {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    search: Search,
+    pub verb: Verb,
+    matches: ArgMatches,
+}
+
+fn settings_of(verb: Verb) -> impl Iterator<Item = &'static Setting> {
+    SETTINGS.into_iter().filter(move |setting| setting.verbs.contains(&verb))
+}
+
+fn with_flags(command: Command, verb: Verb) -> Command {
+    Output::augment_args(command).args(settings_of(verb).map(Setting::arg))
+}
+
+fn subcommand(verb: Verb) -> Command {
+    let suites = Arg::new("suites").value_name("SUITE").num_args(1..).help("The suites to take [default: all]");
+    let paths = Arg::new("paths").value_parser(value_parser!(PathBuf));
+    let command = with_flags(Command::new(verb.name()), verb);
+    let command = match verb {
+        Verb::List => {
+            let format = Arg::new("format").long("format").value_name("FORMAT").help("The form of the list");
+            Command::new(verb.name()).arg(format.value_parser(value_parser!(Format)).default_value("text"))
+        }
+        Verb::Run => command.arg(suites),
+        Verb::Replay => {
+            command.arg(paths.value_name("PATH").num_args(1..).help("Files or folders [default: the whole corpus]"))
+        }
+        Verb::Shrink | Verb::Export => command.arg(paths.value_name("FILE").required(true)),
+        Verb::Survey => {
+            let accept = Arg::new("accept").long("accept").action(ArgAction::SetTrue);
+            command
+                .arg(suites)
+                .arg(accept.help("Write the result to the suite's cost record, which later runs are held to"))
+        }
+        Verb::Fuzz => {
+            let project = Arg::new("fuzz-dir").long("fuzz-dir").value_name("DIR").help("The cargo-fuzz project");
+            let project = project.value_parser(value_parser!(PathBuf)).default_value("fuzz");
+            command.arg(suites).arg(project).mut_arg(TIME.flag, |time| time.required(true))
+        }
+        Verb::Compare => Compare::augment_args(command),
+    };
+    command.about(verb.help())
+}
+
+fn grammar() -> Command {
+    let command = with_flags(Command::new("twincheck"), Verb::Run).version(env!("CARGO_PKG_VERSION")).about(ABOUT);
+    command.args_conflicts_with_subcommands(true).subcommands(VERBS.map(subcommand))
 }
 
 impl Arguments {
-    pub fn command(self) -> Command {
-        self.command.unwrap_or(Command::Run { suites: Vec::new(), search: self.search })
+    /// It ends the process on a mistake, or once it has shown the help.
+    pub fn parse() -> Arguments {
+        let mut all = grammar().get_matches();
+        let Some((name, matches)) = all.remove_subcommand() else { return Arguments { verb: Verb::Run, matches: all } };
+        Arguments { verb: VERBS.into_iter().find(|verb| verb.name() == name).expect("each command is a verb"), matches }
+    }
+
+    /// There are none if the verb does not take them.
+    pub fn values<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Vec<T> {
+        self.matches.try_get_many(name).ok().flatten().into_iter().flatten().cloned().collect()
+    }
+
+    pub fn group<T: FromArgMatches>(&self) -> T {
+        T::from_arg_matches(&self.matches).unwrap_or_else(|error| error.exit())
+    }
+
+    /// Unlike a test, the command line uses every core, and saves findings in CI too.
+    pub fn options(&self) -> Result<Options> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let mut flags = Vec::new();
+        for setting in settings_of(self.verb) {
+            flags.extend(setting.given(&self.matches).into_iter().map(|value| (setting, value)));
+        }
+        if self.verb == Verb::Survey {
+            let accepts =
+                self.values::<bool>("accept") == [true] || SURVEY.value().is_some_and(|value| value == "accept");
+            flags.push((&SURVEY, if accepts { "accept" } else { "1" }.into()));
+        }
+        Options::read(Settings::of_this_machine().jobs(cores).save(true), &flags)
     }
 }
 
-#[derive(Subcommand)]
-pub(super) enum Command {
-    /// List suites with their candidates, axes, counters and workloads
-    List {
-        /// The form of the list
-        #[arg(long, value_enum, default_value_t = Format::Text)]
-        format: Format,
-    },
-    /// Time two candidates on one stream, once their answers agree
-    Compare(super::compare::Compare),
-    /// Replay the corpus, then search
-    Run {
-        /// The suites to run [default: all]
-        #[arg(value_name = "SUITE")]
-        suites: Vec<String>,
-        #[command(flatten)]
-        search: Search,
-    },
-    /// Replay case files
-    Replay {
-        /// Files or folders [default: the whole corpus]
-        #[arg(value_name = "PATH")]
-        paths: Vec<PathBuf>,
-        #[command(flatten)]
-        common: Common,
-    },
-    /// Shrink a failing case, and save the result in the corpus; the file is left as it is
-    Shrink {
-        file: PathBuf,
-        #[command(flatten)]
-        common: Common,
-    },
-    /// Print a case as a Rust test, with the reference's answers as assertions
-    Export {
-        file: PathBuf,
-        #[command(flatten)]
-        common: Common,
-    },
-    /// Fuzz on every core, then shrink and merge the findings; it needs cargo-fuzz
-    Fuzz {
-        /// The suites to fuzz, each with a fuzz target of its name [default: all]
-        #[arg(value_name = "SUITE")]
-        suites: Vec<String>,
-        /// Fuzz for this long in all, such as 15m or 8h
-        #[arg(long, value_parser = variables::duration)]
-        time: Duration,
-        /// The cargo-fuzz project
-        #[arg(long, value_name = "DIR", default_value = "fuzz")]
-        fuzz_dir: PathBuf,
-        /// The seed of the fuzzers' seeds [default: a fresh one]
-        #[arg(long, value_name = "N")]
-        seed: Option<u64>,
-        #[command(flatten)]
-        common: Common,
-    },
-    /// Print the growth class of every op; this needs no contract and no axis
-    Survey {
-        /// The suites to survey [default: all]
-        #[arg(value_name = "SUITE")]
-        suites: Vec<String>,
-        /// Write the result to the suite's cost record, which later runs are held to
-        #[arg(long)]
-        accept: bool,
-        /// Stop after this long for each suite, with the rows so far [default: 4m; none with --accept]
-        #[arg(long, value_parser = variables::duration)]
-        time: Option<Duration>,
-        /// The seed that decides the survey [default: a fresh one; fixed when CI is set]
-        #[arg(long, value_name = "N")]
-        seed: Option<u64>,
-        #[command(flatten)]
-        common: Common,
-    },
-}
-
-#[derive(Args)]
-pub(super) struct Search {
-    /// The seed that decides the whole run [default: a fresh one; fixed when CI is set, but for --time]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Ops to search, for each suite and candidate [default: the suite's own budget]
-    #[arg(long, value_name = "N", conflicts_with = "time")]
-    ops: Option<NonZeroU64>,
-    /// Search for this long in all, such as 90s or 8h
-    #[arg(long, value_parser = variables::duration)]
-    time: Option<Duration>,
-    /// Search share I of N disjoint ones, counted from 1; give each the same seed
-    #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
-    #[command(flatten)]
-    pub common: Common,
-}
-
-#[derive(Args)]
-pub(super) struct Common {
-    /// Run this candidate instead of the default ones; may be repeated
-    #[arg(long, value_name = "NAME")]
-    candidate: Vec<String>,
-    /// Worker processes [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = variables::jobs)]
-    jobs: Option<usize>,
-    /// Where cases are replayed from and findings saved [default: corpus]
-    #[arg(long, value_name = "DIR")]
-    corpus: Option<PathBuf>,
-    /// How long one op may take [default: the suite's own limit]
-    #[arg(long, value_name = "TIME", value_parser = variables::duration)]
-    hang_limit: Option<Duration>,
-    /// Run subjects in this process, for a debugger; a crash or a hang then ends the run
-    #[arg(long)]
-    in_process: bool,
-    /// Inject these faults: kill, power, names, errors, or none [default: the suite's own]
-    #[arg(long, value_name = "LIST")]
-    faults: Option<Faults>,
-    /// Keep the files that each fault of a finding has left, in this folder
-    #[arg(long, value_name = "DIR")]
-    images: Option<PathBuf>,
-    /// Stop at the first finding
-    #[arg(long)]
-    first: bool,
-    /// Fail a run that has a warning
-    #[arg(long)]
-    deny_warnings: bool,
-    /// Show both answers of a mismatch whole
-    #[arg(long)]
-    whole_answers: bool,
-    #[command(flatten)]
-    pub output: Output,
-}
-
-#[derive(Args)]
-pub(super) struct Output {
-    /// The form of the results on standard output
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    pub format: Format,
-    /// Also write the results to this file, as one page with charts
-    #[arg(long, value_name = "FILE")]
-    pub html: Option<PathBuf>,
-    /// Whether text gets colour [default: as cargo does it]
-    #[arg(long, value_name = "WHEN", value_parser = ["auto", "always", "never"])]
-    pub color: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(super) enum Format {
-    Text,
-    Json,
-    Markdown,
-}
-
-impl Common {
-    /// Flags come before variables. Unlike a test, the command line saves findings in CI too.
-    pub fn settings(&self) -> Result<Settings> {
-        self.output.check()?;
-        let mut settings = Settings::from_env()?;
-        settings.save = settings.base.is_none();
-        if !self.candidate.is_empty() {
-            settings.candidates.clone_from(&self.candidate);
-        }
-        if std::env::var_os("TWINCHECK_JOBS").is_none() {
-            settings.jobs = std::thread::available_parallelism().map_or(1, usize::from);
-        }
-        settings.jobs = self.jobs.unwrap_or(settings.jobs);
-        settings = self.corpus.iter().cloned().fold(settings, Settings::typed_corpus);
-        settings.hang_limit = self.hang_limit.or(settings.hang_limit);
-        settings.in_process |= self.in_process;
-        settings.faults = self.faults.clone().map(|faults| faults.0).or(settings.faults);
-        settings.images = self.images.clone().or(settings.images);
-        settings.first |= self.first;
-        settings.deny_warnings |= self.deny_warnings;
-        settings.whole_answers |= self.whole_answers;
-        Ok(settings)
-    }
-}
-
-impl Search {
-    pub fn settings(&self) -> Result<Settings> {
-        let mut settings = self.seed.into_iter().fold(self.common.settings()?, Settings::seed);
-        if self.time.is_some() {
-            settings = settings.for_a_night();
-        }
-        settings.budget =
-            self.ops.map(|ops| Budget::Ops(ops.get())).or(self.time.map(Budget::Time)).or(settings.budget);
-        settings.shard = self.shard.unwrap_or(settings.shard);
-        Ok(settings)
-    }
+#[test]
+fn the_grammar_is_sound() {
+    grammar().debug_assert();
 }

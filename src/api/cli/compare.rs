@@ -1,11 +1,12 @@
 //! The `compare` command.
 
-use super::arguments::Common;
-use super::with_progress;
+use super::output::Output;
+use super::progress::with_progress;
 use crate::api::Suite;
 use crate::corpus::Loaded;
 use crate::cost::timing::LEAST_PAIRS;
 use crate::data::{Error, Result, bail};
+use crate::drive::Settings;
 use crate::drive::compare::{Earlier, compare};
 use crate::report::json;
 use crate::report::page::Page;
@@ -34,8 +35,6 @@ pub(super) struct Compare {
     /// Fail if a counter is past the tolerance, going by this JSON output of an earlier build
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
-    #[command(flatten)]
-    pub common: Common,
 }
 
 fn percent(text: &str) -> std::result::Result<f64, &'static str> {
@@ -47,8 +46,7 @@ fn percent(text: &str) -> std::result::Result<f64, &'static str> {
 }
 
 impl Compare {
-    pub fn run(&self, suite: &Suite) -> Result<bool> {
-        let settings = self.common.settings()?;
+    pub fn run(&self, suite: &Suite, settings: &Settings, output: &Output) -> Result<bool> {
         let parts = if settings.base.is_some() { suite.sampled()? } else { suite.runnable()? };
         let [candidate] = parts.select(&settings.candidates)?[..] else { bail!("name one candidate with --candidate") };
         let baseline = match self.baseline.as_deref() {
@@ -83,7 +81,7 @@ impl Compare {
 
         let load = Load { source, from: self.from.clone() };
         let mut comparison =
-            with_progress(suite, &settings, |run| compare(run, [baseline, candidate], &load, self.pairs.into()))?;
+            with_progress(suite, settings, |run| compare(run, [baseline, candidate], &load, self.pairs.into()))?;
         (comparison.workload, comparison.required) = (workload, self.require);
         comparison.remarks.extend(warnings.into_iter().flatten().map(String::from));
         earlier
@@ -93,7 +91,7 @@ impl Compare {
         let mut page = Page::default();
         page.add_comparison(&comparison);
         crate::api::pages::leave(&page, comparison.passed())?;
-        self.common.output.publish(&page.text(), &json::comparison(&comparison), &page)?;
+        output.publish(&page.text(), &json::comparison(&comparison), &page)?;
         Ok(comparison.passed())
     }
 }

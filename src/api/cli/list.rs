@@ -1,6 +1,6 @@
 //! The `list` command.
 
-use super::arguments::Format;
+use super::output::Format;
 use crate::api::Suite;
 use crate::data::text::printable;
 use crate::generate::Sampled;

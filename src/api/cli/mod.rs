@@ -4,22 +4,22 @@ mod arguments;
 mod compare;
 mod list;
 mod output;
+mod progress;
 
 use super::Suite;
-use super::variables::Mode;
+use super::options::{Job, Options, Verb};
 use crate::corpus::{self, Loaded};
 use crate::data::text::{listed, printable};
 use crate::data::{Error, Result, bail};
 use crate::drive::night::FuzzTarget;
-use crate::drive::{self, Audience, Base, Budget, Run, Settings};
+use crate::drive::{self, Budget, Settings};
 use crate::report::page::Page;
 use crate::report::{Report, json};
 use crate::worker;
-use arguments::{Arguments, Command, Format, Output};
-use clap::Parser;
-use indicatif::{ProgressBar, ProgressStyle};
-use output::print;
-use std::io::Write;
+use arguments::Arguments;
+use compare::Compare;
+use output::{Format, Output, print};
+use progress::with_progress;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -56,51 +56,53 @@ fn obey(suites: &[Suite]) -> Result<bool> {
     {
         bail!("two suites are named `{}`; rename one", twin.name());
     }
-    let (command, mode) = (Arguments::parse().command(), Mode::from_env()?);
-    let accepts = matches!(mode, Some(Mode::Accept));
-    match command {
-        Command::List { format } => print(&list::list(suites, format)).map(|()| true),
-        Command::Compare(compare) => compare.run(named(suites, &compare.suite)?),
-        Command::Run { suites: names, search } => {
-            let (settings, output) = (search.settings()?, &search.common.output);
-            match mode {
-                None | Some(Mode::Run) => search_in(suites, &names, settings, output),
-                Some(Mode::Replay(path)) => replay(suites, &names, &[path], &settings, output),
-                Some(Mode::Export(file)) => export(suites, &file, &settings),
-                Some(Mode::Survey | Mode::Accept) => survey(suites, &names, accepts, &settings, output),
-            }
-        }
-        Command::Replay { mut paths, common } => {
-            if let (Some(Mode::Replay(path)), true) = (mode, paths.is_empty()) {
-                paths.push(path);
-            }
-            replay(suites, &[], &paths, &common.settings()?, &common.output)
-        }
-        Command::Shrink { file, common } => {
-            let report =
-                with_progress(suite_of(suites, &file)?, &common.settings()?, |run| drive::replay::shrink(run, &file));
-            publish(std::iter::once(report), &common.output)
-        }
-        Command::Export { file, common } => export(suites, &file, &common.settings()?),
-        Command::Fuzz { suites: names, time, fuzz_dir, seed, common } => {
-            let settings = seed.into_iter().fold(common.settings()?, Settings::seed).for_a_night();
-            let chosen = choose(suites, &names, &settings)?;
-            // What is going to fail should do so in the evening.
-            let build = |suite: &&Suite| {
-                settings.cases_of(&suite.names()).and_then(|_| FuzzTarget::build(&fuzz_dir, suite.name()))
-            };
-            let (targets, share) = (chosen.iter().map(build).collect::<Result<Vec<_>>>()?, time / chosen.len() as u32);
-            let night = |(suite, target): (&&Suite, FuzzTarget)| {
-                with_progress(suite, &settings, |run| target.night(run, share))
-            };
-            publish(chosen.iter().zip(targets).map(night), &common.output)
-        }
-        Command::Survey { suites: names, accept, time, seed, common } => {
-            let settings = seed.into_iter().fold(common.settings()?, Settings::seed);
-            let settings = time.into_iter().fold(settings, Settings::time);
-            survey(suites, &names, accept || accepts, &settings, &common.output)
-        }
+    let arguments = Arguments::parse();
+    if let (Verb::List, [format]) = (arguments.verb, &arguments.values("format")[..]) {
+        return print(&list::list(suites, *format)).map(|()| true);
     }
+    let output: Output = arguments.group();
+    output.check()?;
+    let Options { settings, job, .. } = arguments.options()?;
+    let names: Vec<String> = arguments.values("suites");
+    let mut paths: Vec<PathBuf> = arguments.values("paths");
+
+    let job = match (arguments.verb, job) {
+        (Verb::Compare, _) => {
+            let compare: Compare = arguments.group();
+            return compare.run(named(suites, &compare.suite)?, &settings, &output);
+        }
+        (Verb::Shrink, _) => {
+            let report =
+                with_progress(suite_of(suites, &paths[0])?, &settings, |run| drive::replay::shrink(run, &paths[0]));
+            return publish(std::iter::once(report), &output);
+        }
+        (Verb::Fuzz, _) => {
+            return fuzz(suites, &names, &arguments.values::<PathBuf>("fuzz-dir")[0], &settings, &output);
+        }
+        (Verb::Export, _) => Job::Export(paths.remove(0)),
+        (Verb::Replay, Some(Job::Replay(of_variable))) if paths.is_empty() => Job::Replay(of_variable),
+        (Verb::Replay, _) => Job::Replay(paths),
+        (Verb::List | Verb::Run | Verb::Survey, job) => job.unwrap_or(Job::Run),
+    };
+    match job {
+        Job::Survey => survey(suites, &names, false, &settings, &output),
+        Job::Accept if settings.base.is_none() => survey(suites, &names, true, &settings, &output),
+        Job::Run | Job::Accept => search_in(suites, &names, settings, &output),
+        Job::Replay(paths) => replay(suites, &names, &paths, &settings, &output),
+        Job::Export(file) => export(suites, &file, &settings),
+    }
+}
+
+fn fuzz(suites: &[Suite], names: &[String], project: &Path, settings: &Settings, output: &Output) -> Result<bool> {
+    let Some(Budget::Time(time)) = settings.budget else { bail!("say with --time how long to fuzz") };
+    let chosen = choose(suites, names, settings)?;
+    // What is going to fail should do so in the evening.
+    let build =
+        |suite: &&Suite| settings.cases_of(&suite.names()).and_then(|_| FuzzTarget::build(project, suite.name()));
+    let targets = chosen.iter().map(build).collect::<Result<Vec<_>>>()?;
+    let share = time / chosen.len() as u32;
+    let night = |(suite, target): (&&Suite, FuzzTarget)| with_progress(suite, settings, |run| target.night(run, share));
+    publish(chosen.iter().zip(targets).map(night), output)
 }
 
 fn search_in(suites: &[Suite], names: &[String], mut settings: Settings, output: &Output) -> Result<bool> {
@@ -136,10 +138,6 @@ fn replay(suites: &[Suite], names: &[String], paths: &[PathBuf], settings: &Sett
 }
 
 fn survey(suites: &[Suite], names: &[String], accept: bool, settings: &Settings, output: &Output) -> Result<bool> {
-    if let Some(base) = settings.base.clone().filter(|_| accept) {
-        let settings = Settings { base: Some(Base { accepts: true, ..base }), ..settings.clone() };
-        return search_in(suites, names, settings, output);
-    }
     let (mut surveys, mut page) = (Vec::new(), Page::default());
     for suite in choose(suites, names, settings)? {
         surveys.extend(with_progress(suite, settings, |run| drive::survey::surveys(run, accept))?);
@@ -201,23 +199,6 @@ fn group_by_suite<'a>(
         }
     }
     Ok(groups)
-}
-
-/// Runs one suite under a progress bar, which shows only on a terminal.
-fn with_progress<T>(suite: &Suite, settings: &Settings, job: impl FnOnce(&Run<'_>) -> Result<T>) -> Result<T> {
-    const STEPS: u64 = 1000;
-    super::pages::note_a_run()?;
-    let style = ProgressStyle::with_template("{prefix}: {msg:9} {bar:40} {elapsed}").expect("the template is fixed");
-    let bar = ProgressBar::new(STEPS).with_style(style).with_prefix(suite.name().to_owned());
-    let progress = |doing: &str, share: f64| {
-        bar.set_message(doing.to_owned());
-        bar.set_position((share.min(1.0) * STEPS as f64) as u64);
-    };
-    let announce = |line: &str| bar.suspend(|| drop(writeln!(std::io::stderr(), "{line}")));
-    let audience = Audience { progress: &progress, announce: &announce, again: &|| super::again::of_cli(settings) };
-    let outcome = job(&Run::new(suite.sampled()?, &suite.identity, settings, audience)?);
-    bar.finish_and_clear();
-    outcome
 }
 
 /// Prints text as each suite ends, and the other forms once all have.

@@ -1,11 +1,32 @@
 //! Writes results in the form that was asked for.
 
-use super::arguments::{Format, Output};
-use crate::api::variables::has_colour;
+use crate::api::options::has_colour;
 use crate::data::{Error, Result, bail};
 use crate::report::page::Page;
 use crate::report::painted;
+use clap::{Args, ValueEnum};
 use std::io::Write;
+use std::path::PathBuf;
+
+#[derive(Args)]
+pub(super) struct Output {
+    /// The form of the results on standard output
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    /// Also write the results to this file, as one page with charts
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Whether text gets colour [default: as cargo does it]
+    #[arg(long, value_name = "WHEN", value_parser = ["auto", "always", "never"])]
+    color: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(super) enum Format {
+    Text,
+    Json,
+    Markdown,
+}
 
 impl Output {
     /// Refuses now what would otherwise fail after hours of work.

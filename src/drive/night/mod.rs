@@ -5,6 +5,7 @@
 mod artifacts;
 mod inputs;
 
+use super::cargo::{Workspace, cargo};
 use super::findings::Findings;
 use super::fuzz::{KEEP_GOING, WARNING};
 use super::{Run, Target};
@@ -33,9 +34,9 @@ impl FuzzTarget {
     /// Finds the target named like the suite in the cargo-fuzz project in `dir`, and builds it.
     pub fn build(dir: &Path, name: &str) -> Result<FuzzTarget> {
         let dir = std::path::absolute(dir).map_err(|error| Error::at(dir, error))?;
-        let metadata = cargo_metadata::MetadataCommand::new().manifest_path(dir.join("Cargo.toml")).no_deps().exec();
+        let workspace = Workspace::of(&dir.join("Cargo.toml"));
         let packages =
-            metadata.map_err(|error| Error::at(&dir, format_args!("not a cargo-fuzz project: {error}")))?.packages;
+            workspace.map_err(|error| Error::at(&dir, format_args!("not a cargo-fuzz project: {error}")))?.packages;
         let Some(target) = packages.iter().flat_map(|package| &package.targets).find(|target| target.name == name)
         else {
             bail!(
@@ -148,10 +149,6 @@ impl FuzzTarget {
         report.remarks.push(format!("fuzzing corpus: {} in {}", counted(kept as u64, "input"), folder.display()));
         Ok(report)
     }
-}
-
-fn cargo() -> Command {
-    Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
 }
 
 /// The executions that a job's log ends on. A job that could not run at all is an error.

@@ -6,10 +6,6 @@ use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 use twincheck::Order;
 
-#[path = "../../../src/api/programs.rs"]
-#[expect(dead_code, reason = "only the name of the base's program is needed")]
-mod programs;
-
 fn scan(count: u8, limit: usize) -> Vec<RecordBatch> {
     let change = std::env::var("CHANGE").unwrap();
     let mut ids = Vec::from_iter((0..i64::from(count)).filter(|id| change != "loses" || *id != 3));
@@ -41,7 +37,8 @@ fn is_compared_with_its_base() {
 /// Whether it passes, what it prints, and its Markdown.
 fn against_base(change: &str) -> (bool, String, String) {
     let (dir, this) = (tempfile::tempdir().unwrap(), std::env::current_exe().unwrap());
-    let base = dir.path().join(programs::key(env!("CARGO_PKG_NAME"), &this, || "tests/harness/main.rs".to_owned()));
+    let base =
+        dir.path().join(twincheck::__tool::key(env!("CARGO_PKG_NAME"), &this, || "tests/harness/main.rs".to_owned()));
     std::fs::write(dir.path().join("script"), format!("#!/bin/sh\nCHANGE=none exec {this:?} \"$@\"\n")).unwrap();
     std::fs::set_permissions(dir.path().join("script"), PermissionsExt::from_mode(0o755)).unwrap();
     // Another test's fork may still hold open a file that this process has written, and it could then not be run.

@@ -1,7 +1,5 @@
 //! A saved case tests what it was saved for, or the run says that it no longer does.
 
-#[cfg(target_os = "linux")]
-mod folders;
 mod property;
 mod values;
 

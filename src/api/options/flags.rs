@@ -1,0 +1,29 @@
+//! The settings as flags, for a suite's own command line and for `cargo twincheck`.
+
+use super::table::{Form, OPS, Options, Setting, TIME};
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgMatches};
+use std::ffi::OsString;
+
+impl Setting {
+    /// It refuses the values that its variable does.
+    pub fn arg(&'static self) -> Arg {
+        let check = |value: OsString| (self.set)(&mut Options::default(), &value).map(|()| value);
+        let arg = Arg::new(self.flag).long(self.flag).help(self.help).help_heading("Settings");
+        let arg = arg.value_parser(OsStringValueParser::new().try_map(check));
+        let arg = if self.flag == OPS.flag { arg.conflicts_with(TIME.flag) } else { arg };
+        match self.form {
+            Form::Switch => arg.num_args(0).default_missing_value("1"),
+            Form::SwitchOr(word) => {
+                arg.num_args(0..=1).require_equals(true).value_name(word).default_missing_value("1")
+            }
+            Form::Value(name) => arg.value_name(name),
+            Form::List(name) => arg.value_name(name).action(ArgAction::Append),
+        }
+    }
+
+    /// The values that its flag was given.
+    pub fn given(&self, matches: &ArgMatches) -> Vec<OsString> {
+        matches.get_many(self.flag).into_iter().flatten().cloned().collect()
+    }
+}
