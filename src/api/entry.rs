@@ -84,7 +84,7 @@ impl Suite {
                 print!("{}", shown(&report));
                 // The second of them, so that it is said once.
                 if worker::look_alikes(&self.identity) == 2 {
-                    report.warnings.push(LOOK_ALIKES.to_owned());
+                    report.notes.warn(LOOK_ALIKES.to_owned());
                 }
                 report.warning().inspect(|warning| say(warning));
             }

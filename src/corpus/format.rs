@@ -2,9 +2,9 @@
 
 use super::losses;
 use super::outline::{Flaw, MOST_OPS, Outline, Piece, TOO_MANY_OPS};
-use super::purpose::{FoundCost, Loads};
 use super::renames::Renames;
 use super::runs::{self, Run};
+use super::saved_for::{FoundCost, Loads};
 use crate::data::text::{clip, listed};
 use crate::data::{Bystanders, Case, Datum, Kind, ron_options};
 use crate::generate::amounts::Ceilings;

@@ -5,19 +5,19 @@ mod claims;
 mod format;
 mod losses;
 mod outline;
-mod purpose;
 mod record;
 mod renames;
 mod runs;
 mod save;
+mod saved_for;
 mod sources;
 
 pub(crate) use acceptance::{Acceptance, ChangedAnswer, EXTENSION as ACCEPTED, acceptances_in};
 pub(crate) use claims::unclaimed;
 pub(crate) use format::CaseFile;
-pub(crate) use purpose::{FoundCost, Loads, Was};
-pub(crate) use record::{Record, fits, kind_of};
+pub(crate) use record::{Record, fits};
 pub(crate) use save::Saver;
+pub(crate) use saved_for::{FoundCost, Loads, Was};
 
 use crate::data::{Error, Result};
 use crate::generate::Sampled;

@@ -22,11 +22,6 @@ impl<'a> Renames<'a> {
         self.kinds.get(old).copied().unwrap_or(old).to_owned()
     }
 
-    /// A kind with any shape.
-    pub fn label(&self, old: &str) -> String {
-        old.split_once(" (").map_or_else(|| self.kind(old), |(old, shape)| format!("{} ({shape}", self.kind(old)))
-    }
-
     /// A derived axis is named after its kinds of op.
     pub fn axis(&self, old: &str) -> String {
         let axes = || self.suite.axes.iter();

@@ -1,6 +1,6 @@
 //! How an op's cost has changed, and what its author may accept of that.
 
-use crate::data::{Class, Resource};
+use crate::data::{Class, Label, Resource, label_as_text};
 use serde::{Deserialize, Serialize};
 
 /// Within this factor, work is the same.
@@ -10,7 +10,8 @@ pub(super) const SAME: f64 = 1.3;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Accepted {
-    pub op: String,
+    #[serde(with = "label_as_text")]
+    pub op: Label,
     pub resource: Resource,
     /// The axis with which the cost grows, if it does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -42,7 +43,7 @@ pub(crate) enum Verdict {
 #[derive(Clone, Debug)]
 pub(crate) struct Change {
     pub row: usize,
-    pub op: String,
+    pub op: Label,
     pub axis: String,
     pub resource: Resource,
     pub verdict: Verdict,
@@ -75,6 +76,6 @@ impl Change {
     pub fn accepted(&self) -> Accepted {
         let [was, now] = self.costs.map(|cost| if cost < 100.0 { (100.0 * cost).ceil() / 100.0 } else { cost.round() });
         let grows_with = self.grows.then(|| self.axis.clone());
-        Accepted { op: self.op.clone(), resource: self.resource.clone(), grows_with, was, now }
+        Accepted { op: self.op, resource: self.resource.clone(), grows_with, was, now }
     }
 }

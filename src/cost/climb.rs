@@ -112,7 +112,7 @@ impl Climb {
 
     /// The sizes that growth is read from. Below a trial's own, what is bounded may still be filling up.
     pub fn for_growth<'m, T>(&self, sizes: &[usize], all: &'m [T]) -> &'m [T] {
-        let own = self.case.bystanders.as_ref().map_or(0, |bystanders| bystanders.sizes[0]);
+        let own = self.case.first_size().unwrap_or(0);
         let first = sizes.iter().filter(|&&size| 2 * size < own).count();
         &all[first.min(all.len().saturating_sub(SCREEN))..]
     }
@@ -155,7 +155,7 @@ impl Climb {
                     None if explained => "with a growing answer".to_owned(),
                     None => String::new(),
                 };
-                rows.push(Row { op: label.to_string(), form, steps, explained, cells: BTreeMap::new() });
+                rows.push(Row { op: label, form, steps, explained, cells: BTreeMap::new() });
             }
         }
         Ok(rows)
@@ -169,13 +169,13 @@ impl Climb {
         let fill = |row: &Row| {
             let mut steps = row.steps.clone();
             if steps.is_empty() {
-                let own = Vec::from_iter(judged.iter().filter(|(step, _)| top[*step].label.to_string() == row.op));
+                let own = Vec::from_iter(judged.iter().filter(|(step, _)| top[*step].label == row.op));
                 let plain = own.iter().any(|(_, explained)| !explained);
                 steps.extend(own.iter().filter(|(_, explained)| !plain || !explained).map(|(step, _)| step));
             }
             // Of a steady trial only the last op is judged.
             steps.retain(|&step| top.get(step).is_some_and(|op| op.allowed.iter().any(Option::is_some)));
-            let Some(&first) = steps.first() else { return Row { op: row.op.clone(), ..Row::default() } };
+            let Some(&first) = steps.first() else { return Row { op: row.op, ..Row::default() } };
             let cell = |(index, counter): (usize, &Counter)| {
                 let costs = Vec::from_iter(measured.iter().map(|at| at.mean(&steps, index)));
                 let least = |&step: &usize| measured.iter().map(|at| at.ops[step].counts[index]).min().unwrap_or(0);
@@ -186,7 +186,7 @@ impl Climb {
             let counters = counters.iter().enumerate().filter(|(index, _)| top[first].allowed[*index].is_some());
             let explained = judged.iter().any(|(step, explained)| *explained && steps.contains(step));
             let cells = counters.map(cell).collect();
-            Row { op: top[first].label.to_string(), form: row.form.clone(), steps, explained, cells }
+            Row { op: top[first].label, form: row.form.clone(), steps, explained, cells }
         };
         let rows = rows.iter().map(fill).collect();
         Trial { case: self.case.clone(), role: self.role, sizes, rows }

@@ -3,7 +3,7 @@
 use super::climb::SCALES;
 use super::diff::diff;
 use super::{Change, Climb, Row, Rung, Terms, Trial, Verdict};
-use crate::data::Resource;
+use crate::data::{Label, Resource};
 use std::collections::BTreeMap;
 
 /// So many passes are enough if their factors are this close to each other, or all this large. Otherwise all are made.
@@ -118,7 +118,7 @@ pub(crate) fn most_telling<R: Ord>(
     confirmed: &[(usize, Change)],
     rank: impl Fn(usize) -> R,
 ) -> Vec<(usize, Change)> {
-    type Sort<'a> = (&'a str, &'a Resource, Verdict, bool);
+    type Sort<'a> = (&'a Label, &'a Resource, Verdict, bool);
     fn sort(change: &Change) -> Sort<'_> {
         (&change.op, &change.resource, change.verdict, change.grows)
     }

@@ -4,7 +4,7 @@
 
 use super::change::SAME;
 use super::{Accepted, Cell, Change, Row, Trial, Verdict};
-use crate::data::{Class, Counter, Resource, Unit};
+use crate::data::{Class, Counter, Label, Resource, Unit};
 use std::collections::BTreeSet;
 
 pub(super) const HORIZON: f64 = 100_000.0;
@@ -65,7 +65,7 @@ pub(crate) fn diff(old: &Trial, new: &Trial, terms: Terms<'_>) -> Vec<Change> {
                 let Some(gap) = pair.gap(higher, terms.tolerance.unwrap_or(TOLERANCE)) else { continue };
                 let mut change = Change {
                     row: index,
-                    op: rows[1].op.clone(),
+                    op: rows[1].op,
                     axis: new.axis().to_owned(),
                     resource: resource.clone(),
                     ..gap
@@ -212,7 +212,7 @@ impl Pair<'_> {
 fn change(counter: &Counter, classes: [Class; 2], verdict: Verdict) -> Change {
     Change {
         row: 0,
-        op: String::new(),
+        op: Label::default(),
         axis: String::new(),
         resource: counter.resource.clone(),
         verdict,

@@ -1,6 +1,6 @@
 //! What each op costs, at each size of each axis, on each counter.
 
-use crate::data::{Case, Class, Counter};
+use crate::data::{Case, Class, Counter, Label};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -35,7 +35,7 @@ pub(crate) enum Role {
 /// Ops of one trial that do the same work.
 #[derive(Clone, Default)]
 pub(crate) struct Row {
-    pub op: String,
+    pub op: Label,
     /// What sets them apart from the other ops of their label, in words.
     pub form: String,
     /// Indexes into the stream. None stands for all ops of the label.
@@ -112,9 +112,9 @@ impl Profile {
 
     /// What it says of any stream along the axis of `case`: the worst class of each op, and no cost.
     pub fn classes_for(&self, case: &Case<String>) -> Trial {
-        let mut rows = BTreeMap::<&str, Row>::new();
+        let mut rows = BTreeMap::<Label, Row>::new();
         for (_, row) in self.rows().filter(|(axis, _)| *axis == case.axis()) {
-            let all = rows.entry(&row.op).or_insert_with(|| Row { op: row.op.clone(), ..Row::default() });
+            let all = rows.entry(row.op).or_insert_with(|| Row { op: row.op, ..Row::default() });
             for (counter, cell) in &row.cells {
                 let worst = all.cells.entry(counter.clone()).or_insert(Cell::new(cell.class, Vec::new()));
                 worst.class = worst.class.max(cell.class);

@@ -5,6 +5,10 @@ use serde::{Deserialize, Serialize};
 /// Fewer pairs than this cannot give a range with 95% confidence.
 pub(crate) const LEAST_PAIRS: usize = 6;
 
+/// A kind of op is pointed out if the whole range of its change is above this share: in a count, and in time.
+const DEARER_COUNT: f64 = 0.1;
+const DEARER_TIME: f64 = 1.0;
+
 /// One quantity, measured on both subjects in each pair.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Metric {
@@ -63,6 +67,14 @@ impl Metric {
         let changes = self.changes();
         let dropped = dropped(changes.len());
         (changes[dropped], changes[changes.len() - 1 - dropped])
+    }
+
+    pub fn is_a_dearer_count(&self) -> bool {
+        self.range().0 > DEARER_COUNT
+    }
+
+    pub fn is_a_dearer_time(&self) -> bool {
+        self.range().0 > DEARER_TIME
     }
 
     /// Whether the candidate takes at least this share less.

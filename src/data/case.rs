@@ -6,6 +6,35 @@ use serde::{Deserialize, Serialize};
 /// In the name of a steady axis, it follows the kinds of op.
 pub(crate) const REPEATED: &str = ", repeated";
 
+/// Of an axis that a contract names: `Put+Remove`, if it is `Put+Remove, repeated`.
+pub(crate) fn repeated_ops(axis: &str) -> Option<&str> {
+    axis.split_once(REPEATED).map(|(ops, _)| ops)
+}
+
+/// What a case is for, which decides how it is run and judged.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    /// Answers and budgets, on a subject that starts empty.
+    Plain,
+    /// The same stream on each size of its bystanders.
+    Scaled(&'a Bystanders, Scale),
+    /// What is left after a crash or an I/O error.
+    Faulted,
+    /// One build opens what the other has stored.
+    Switched,
+}
+
+/// What is judged on bystanders.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Scale {
+    /// Answers alone, on a state that was built and taken down. A contract may have been written for small ones.
+    BigState,
+    /// Answers and budgets.
+    EachSize,
+    /// Those, and how the cost grows from size to size.
+    Growth,
+}
+
 /// `T` is a [`Datum`], or its line of RON on the way to a worker or a file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Case<T = Datum> {
@@ -125,6 +154,10 @@ impl<T> Case<T> {
         self.bystanders.as_ref().map_or("", |bystanders| &bystanders.axis)
     }
 
+    pub fn first_size(&self) -> Option<usize> {
+        self.bystanders.as_ref().map(|bystanders| bystanders.sizes[0])
+    }
+
     pub fn is_steady(&self) -> bool {
         self.bystanders.as_ref().is_some_and(Bystanders::are_steady)
     }
@@ -142,6 +175,17 @@ impl<T> Case<T> {
 }
 
 impl Case {
+    pub fn purpose(&self) -> Purpose<'_> {
+        match &self.bystanders {
+            _ if self.ops.iter().any(|op| op.fault().is_some()) => Purpose::Faulted,
+            _ if self.switch().is_some() => Purpose::Switched,
+            None => Purpose::Plain,
+            Some(bystanders) if bystanders.churn().is_some() => Purpose::Scaled(bystanders, Scale::BigState),
+            Some(bystanders) if bystanders.show_growth() => Purpose::Scaled(bystanders, Scale::Growth),
+            Some(bystanders) => Purpose::Scaled(bystanders, Scale::EachSize),
+        }
+    }
+
     /// Without the ops at these indexes.
     pub fn without(&self, ops: &std::collections::BTreeSet<usize>) -> Case {
         self.with_ops(
@@ -163,7 +207,7 @@ impl Case {
     }
 
     pub fn has_fault(&self) -> bool {
-        self.ops.iter().any(|op| op.fault().is_some())
+        matches!(self.purpose(), Purpose::Faulted)
     }
 
     pub fn has_changed_op(&self) -> bool {

@@ -1,6 +1,6 @@
 //! What an op may cost.
 
-use super::{Counter, REPEATED};
+use super::{Counter, repeated_ops};
 use serde::{Deserialize, Serialize};
 
 /// How a cost grows with the number of bystanders.
@@ -157,7 +157,6 @@ impl Bound {
 
     /// An axis includes the repeats of its ops, in which leaks show.
     fn holds_along(&self, axis: &str) -> bool {
-        let repeated = axis.split_once(REPEATED).map(|(ops, _)| ops);
-        self.axes.is_empty() || self.axes.iter().any(|&named| named == axis || Some(named) == repeated)
+        self.axes.is_empty() || self.axes.iter().any(|&named| named == axis || Some(named) == repeated_ops(axis))
     }
 }

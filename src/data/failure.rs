@@ -232,7 +232,7 @@ impl Cause {
         match self {
             Cause::Panic { location, .. } | Cause::Invariant(super::Panic { location, .. }) => location.as_deref(),
             Cause::Crash { how, .. } | Cause::Blind { probe: how, .. } => Some(how),
-            Cause::Recovery(recovery) => Some(&recovery.mark),
+
             _ => self.counter(),
         }
     }
@@ -302,6 +302,7 @@ impl Failure {
         // A missing sync shows in every op that comes after it.
         let unsynced = self.recovery().is_some_and(|it| matches!(it.outage.fault, Fault::Power | Fault::Names));
         (ours.kind(), ours.side(), ours.mark()) == (theirs.kind(), theirs.side(), theirs.mark())
+            && self.recovery().zip(other.recovery()).is_none_or(|(ours, theirs)| ours.is_like(theirs))
             && (located || unsynced || self.op_kind == other.op_kind)
     }
 }

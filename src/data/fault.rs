@@ -75,8 +75,16 @@ pub(crate) struct Recovery {
     pub damage: Damage,
     /// How that showed.
     pub shown: Cause,
-    /// What tells it from other recoveries.
-    pub mark: String,
+}
+
+impl Recovery {
+    /// Whether wrong data looks lost or torn, and where a broken file is noticed, is chance.
+    pub fn is_like(&self, other: &Recovery) -> bool {
+        let stops = |recovery: &Recovery| matches!(recovery.damage, Damage::Unopenable | Damage::Stops);
+        self.outage.fault == other.outage.fault
+            && stops(self) == stops(other)
+            && self.is_in_first_open == other.is_in_first_open
+    }
 }
 
 /// What a run with faults has covered.

@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 pub(crate) const SCREEN: usize = 3;
 
 /// The kind of an op, and the shape that the suite gives it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub(crate) struct Label {
     pub kind: &'static str,
     pub shape: &'static str,
@@ -30,17 +30,43 @@ struct SentLabel {
 }
 
 impl<'de> Deserialize<'de> for Label {
-    /// A suite has few labels, so each name is kept for good.
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Label, D::Error> {
+        SentLabel::deserialize(deserializer).map(|SentLabel { kind, shape }| Label::new(&kind, &shape))
+    }
+}
+
+impl Label {
+    /// A suite has few labels, so each name is kept for good.
+    pub fn new(kind: &str, shape: &str) -> Label {
         static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
-        let SentLabel { kind, shape } = SentLabel::deserialize(deserializer)?;
         let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
         let [kind, shape] = [kind, shape].map(|name| {
-            let name = names.get(name.as_str()).copied().unwrap_or_else(|| name.leak());
+            let name = names.get(name).copied().unwrap_or_else(|| name.to_owned().leak());
             names.insert(name);
             name
         });
-        Ok(Label { kind, shape })
+        Label { kind, shape }
+    }
+
+    /// Reads one from a file, which has it as `Display` writes it.
+    pub fn of_text(text: &str) -> Label {
+        let parts = text.strip_suffix(')').and_then(|text| text.split_once(" ("));
+        let (kind, shape) = parts.unwrap_or((text, ""));
+        Label::new(kind, shape)
+    }
+}
+
+/// For `#[serde(with)]`, in a file that people read.
+pub(crate) mod label_as_text {
+    use super::Label;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(label: &Label, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(label)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Label, D::Error> {
+        String::deserialize(deserializer).map(|text| Label::of_text(&text))
     }
 }
 

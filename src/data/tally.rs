@@ -1,5 +1,6 @@
 //! What a run has covered, and what it has left out.
 
+use super::Label;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,8 +11,7 @@ pub(crate) type Reach = (u32, u8);
 /// An op that a contract held to a growth class, with the setup in which it did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Claim {
-    pub kind: String,
-    pub label: String,
+    pub label: Label,
     /// `None` stands for every axis.
     pub axis: Option<String>,
     pub setup: String,
@@ -24,7 +24,7 @@ pub(crate) struct Claim {
 /// What the contract allows an op on one counter.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Allowance {
-    pub label: String,
+    pub label: Label,
     pub counter: String,
     pub class: Option<super::Class>,
     pub budget: Option<u64>,
@@ -63,9 +63,9 @@ pub(crate) struct Tally {
     /// Of the ops that were asked about.
     pub allowances: Vec<Allowance>,
     /// Each axis and label whose growth a trial has judged.
-    pub judged: BTreeSet<(String, String)>,
+    pub judged: BTreeSet<(String, Label)>,
     /// Each axis, label and counter whose cost was still rising like a scan at the largest size.
-    pub cut_short: BTreeSet<[String; 3]>,
+    pub cut_short: BTreeSet<(String, Label, String)>,
     /// Cases in which a changed op brought down the reference, by the kind of op that it fell in.
     pub dropped: BTreeMap<String, u64>,
     /// Ops that were passed over, since nothing confines what their names may lead to.
@@ -95,21 +95,18 @@ impl Tally {
         self.dropped.values().sum()
     }
 
-    pub fn has_claim(&self, label: &str, axis: Option<&str>) -> bool {
+    pub fn has_claim(&self, label: Label, axis: Option<&str>) -> bool {
         self.claims.iter().any(|claim| claim.label == label && claim.axis.as_deref() == axis)
     }
 
     /// The claims that apply along `axis`, and that no trial along it has judged.
     pub fn unjudged<'a>(&'a self, axis: &'a str) -> impl Iterator<Item = &'a Claim> {
         let applies = move |claim: &&Claim| claim.axis.as_ref().is_none_or(|named| named == axis);
-        self.claims
-            .iter()
-            .filter(applies)
-            .filter(move |claim| !self.judged.contains(&(axis.to_owned(), claim.label.clone())))
+        self.claims.iter().filter(applies).filter(move |claim| !self.judged.contains(&(axis.to_owned(), claim.label)))
     }
 
     pub fn short_axes(&self) -> impl Iterator<Item = String> {
-        self.cut_short.iter().map(|[axis, label, counter]| {
+        self.cut_short.iter().map(|(axis, label, counter)| {
             format!(
                 "the axis `{axis}` is too short to tell whether `{label}` is a scan: `{counter}` still rises at its end"
             )
@@ -137,7 +134,9 @@ impl Tally {
         }
         self.injected.merge(other.injected);
         for claim in other.claims {
-            self.claims.extend((!self.has_claim(&claim.label, claim.axis.as_deref())).then_some(claim));
+            if !self.has_claim(claim.label, claim.axis.as_deref()) {
+                self.claims.push(claim);
+            }
         }
         self.allowances.extend(other.allowances);
         self.judged.extend(other.judged);
@@ -173,7 +172,7 @@ mod tests {
 
     fn tally(claims: &[(&str, Option<&str>)], moved: &[bool]) -> Tally {
         let claim = |&(label, axis): &(&str, Option<&str>)| Claim {
-            label: label.into(),
+            label: Label::new(label, ""),
             axis: axis.map(String::from),
             ..Claim::default()
         };
@@ -200,8 +199,8 @@ mod tests {
         );
         assert_eq!((&all.kinds[..], &all.moved[..]), (&[("Get".into(), 10)][..], &[true, true, false, true][..]));
 
-        all.judged.insert(("keys".into(), "Put".into()));
-        let unjudged = |axis| all.unjudged(axis).map(|claim| &claim.label[..]).collect::<Vec<_>>();
+        all.judged.insert(("keys".into(), Label::new("Put", "")));
+        let unjudged = |axis| all.unjudged(axis).map(|claim| claim.label.kind).collect::<Vec<_>>();
         assert_eq!(["keys", "files", "other"].map(unjudged), [vec!["Get"], vec!["Get", "Put"], vec!["Put"]]);
     }
 }

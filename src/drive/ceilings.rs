@@ -2,10 +2,10 @@
 //!
 //! A bug on key 0 and a bug on every key shrink to the same case, so this is saved with it.
 
-use super::alike::fails_the_same;
-use super::{SHARE_FOR_A_HANG, SHARE_FOR_OTHERS, Target};
-use crate::data::{Case, Failure, Kind, Result};
+use super::Target;
+use crate::data::{Case, Failure, Result};
 use crate::generate::amounts::{self, Ceilings, Raised};
+use crate::judge::identity::fails_the_same;
 use crate::worker::{Check, Trouble};
 use std::collections::{BTreeSet, HashMap};
 
@@ -18,11 +18,11 @@ pub(super) fn find(target: Target<'_>, case: &Case, failure: &Failure) -> Result
     if failure.growth().is_some() {
         return Ok(Ceilings::new());
     }
-    let target = target.hurried(if failure.cause.kind() == Kind::Hang { SHARE_FOR_A_HANG } else { SHARE_FOR_OTHERS });
+    let target = target.expecting(failure.cause.kind());
     let (suite, amounts) = (target.suite, amounts::of(case));
     let mut tried = HashMap::new();
     let mut still_fails = |raised: &Case| -> Result<Option<bool>> {
-        let check = Check { whole_answers: false, ..Check::of(raised) };
+        let check = Check::briefly(raised);
         if tried.len() >= MOST_RUNS || tried.contains_key(&check.case) {
             return Ok(tried.get(&check.case).copied());
         }

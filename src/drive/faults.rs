@@ -1,13 +1,14 @@
 //! Searches cases with faults, and says what they could not show.
 
 use super::findings::Findings;
-use super::{Budget, Target, search};
+use super::{Budget, search};
+use crate::data::Weight;
 use crate::data::text::counted;
-use crate::data::{Error, Fault, Injected, Result};
-use crate::execute::faults::copy_image;
+use crate::data::{Fault, Injected, Result};
+
 use crate::generate::{Faulty, Recipe, rng_for};
-use crate::report::{Finding, Report};
-use crate::worker::KeepImage;
+use crate::judge::coverage;
+use crate::report::Report;
 use std::time::Instant;
 
 /// Unless the suite says, there is a case for each so many ops of the budget, for crashes and again for errors.
@@ -85,26 +86,9 @@ fn inject(findings: &mut Findings<'_>, fault: Fault, sharers: usize, injected: &
     Ok(())
 }
 
-/// Why these cases do not show that the candidate gets through faults, if they do not.
-pub(super) fn why_unjudged(injected: &Injected) -> Option<String> {
-    let mut unfollowed = injected.unfollowed.clone();
-    unfollowed
-        .extend(injected.mapped.iter().filter(|_| injected.writes == 0).map(|name| format!("a mapping of {name}")));
-    if unfollowed.is_empty() {
-        return injected
-            .writers
-            .is_empty()
-            .then(|| "no fault could be injected, since no op wrote to a file in `env.dir()`".to_owned());
-    }
-    let ways = Vec::from_iter(unfollowed).join(", and through ");
-    Some(format!(
-        "faults were not checked in full: the candidate writes through {ways}, which cannot be followed write by write"
-    ))
-}
-
 fn review(injected: &Injected, report: &mut Report) {
     let Injected { cases, images, errors, passed_over, .. } = *injected;
-    report.unjudged.extend(why_unjudged(injected));
+    report.notes.add_all(Weight::Unjudged, coverage::why_faults_show_nothing(injected));
     let passed_over = if passed_over > 0 {
         format!("; {} of long ops met none", counted(passed_over, "call"))
     } else {
@@ -112,26 +96,5 @@ fn review(injected: &Injected, report: &mut Report) {
     };
     let (images, errors, cases) =
         (counted(images, "crash image"), counted(errors, "I/O error"), counted(cases, "case"));
-    report.remarks.push(format!("faults: {images} and {errors} in {cases}{passed_over}"));
-}
-
-/// Keeps the image of a finding, if the settings ask for that, and says where it is.
-pub(super) fn keep_image(target: Target<'_>, finding: &mut Finding) {
-    let Some(images) = target.settings.images.as_ref().filter(|_| finding.failure.recovery().is_some()) else { return };
-    let keep = || {
-        let made = std::fs::create_dir_all(images)
-            .and_then(|()| tempfile::Builder::new().prefix(&format!("{}-", finding.suite)).tempdir_in(images));
-        let folder = made.map_err(|error| Error::at(images, error))?;
-        if let Ok(Some(image)) = target.ask(KeepImage(finding.case.clone()))?.outcome {
-            let copied = copy_image(&image, folder.path());
-            drop(std::fs::remove_dir_all(image));
-            copied.map_err(|error| Error::at(folder.path(), error))?;
-        }
-        let has_image = folder.path().read_dir().is_ok_and(|mut entries| entries.next().is_some());
-        if has_image { Ok(folder.keep()) } else { Err(Error::new("it holds no file")) }
-    };
-    finding.failure.notes.push(match keep() {
-        Ok(folder) => format!("The image is in {}", folder.display()),
-        Err(error) => format!("The image was not kept: {error}"),
-    });
+    report.notes.remark(format!("faults: {images} and {errors} in {cases}{passed_over}"));
 }

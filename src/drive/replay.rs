@@ -1,11 +1,13 @@
 //! Runs saved cases again.
 
 use super::findings::Findings;
-use super::{REPEATS, Run, blame, purpose};
+use super::{REPEATS, Run, blame};
 use crate::corpus::{CaseFile, Loaded};
 use crate::data::text::counted;
 use crate::data::{Error, Kind, Result, Tally, bail};
+use crate::judge::saved;
 use crate::report::{Finding, Report};
+use crate::worker::Check;
 use std::path::{Path, PathBuf};
 
 pub(super) type Files = Vec<(PathBuf, CaseFile)>;
@@ -65,7 +67,7 @@ pub(crate) fn files(run: &Run<'_>, paths: &[PathBuf]) -> Result<Report> {
         |name: &String| files.iter().any(|(path, file)| !is_saved(path) && file.candidate.as_ref() == Some(name));
     for left_out in run.suite.candidates.iter().filter(|candidate| candidate.by_name_only) {
         if run.settings.candidates.is_empty() && is_named(&left_out.name) {
-            report.warnings.push(format!("Found on candidate `{}`, which runs only if it is named.", left_out.name));
+            report.notes.warn(format!("Found on candidate `{}`, which runs only if it is named.", left_out.name));
         }
     }
     run.conclude(report)
@@ -83,7 +85,7 @@ pub(super) fn cases(
     report.replayed += files.len() as u64;
     let files = findings.take_known(files, report)?;
     let repeats = |file: &CaseFile| if file.kind == Some(Kind::Flaky) { REPEATS } else { 1 };
-    let requests = files.iter().flat_map(|(_, file)| std::iter::repeat_n(purpose::check(file), repeats(file)));
+    let requests = files.iter().flat_map(|(_, file)| std::iter::repeat_n(Check::of_saved(file), repeats(file)));
     let mut replies = target.run.workers.all(target.terms, requests);
     for (done, (path, file)) in files.iter().enumerate() {
         target.progress("replaying", done as f64 / files.len() as f64);
@@ -97,7 +99,7 @@ pub(super) fn cases(
         }
         let recurred = (failures.len() < repeats(file)).then_some((failures.len(), repeats(file)));
         let Some(failed) = failures.into_iter().next() else {
-            purpose::is_lost(target, (path, file), &own, report);
+            saved::is_lost(target.suite, (path, file), &own, &mut report.notes);
             continue;
         };
         target.rule_out_full_disk(&failed.failure)?;
@@ -147,7 +149,7 @@ pub(super) fn first_failure(
     tries: usize,
 ) -> Result<Option<crate::data::Failure>> {
     for _ in 0..tries {
-        if let Err(failed) = target.ask(purpose::check(file))?.outcome {
+        if let Err(failed) = target.ask(Check::of_saved(file))?.outcome {
             return Ok(Some(failed.failure));
         }
     }

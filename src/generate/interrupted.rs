@@ -64,7 +64,7 @@ pub(crate) fn switch_after(
     to: Build,
 ) -> Result<Case> {
     let mut rng = rng_for(&[seed, index, Purpose::Interrupted as u64]);
-    let script = suite.script(&case, case.bystanders.as_ref().map(|bystanders| bystanders.sizes[0]))?;
+    let script = suite.script(&case, case.first_size())?;
     let earlier = Vec::from_iter(script.ops().filter(|op| op.act.is_none()));
     own_code("the generator", || {
         let mut drawer = Drawer::new(&suite.ops, rng.fork());

@@ -2,7 +2,7 @@
 
 use super::{Domain, derived};
 use crate::data::text::listed;
-use crate::data::{Bystanders, Case, Datum, Error, REPEATED, Result, Script, bail};
+use crate::data::{Bystanders, Case, Datum, Derived, Error, Result, Script, bail, repeated_ops};
 use crate::subject::{Parts, own_code};
 use std::hash::BuildHasher;
 use std::rc::Rc;
@@ -35,7 +35,7 @@ impl Sampled {
 
     /// With no axis declared, a name must be one that a derived axis could have.
     pub fn check_axis(&self, name: &str) -> Result<()> {
-        let repeated = name.split_once(REPEATED).map(|(ops, _)| ops);
+        let repeated = repeated_ops(name);
         if !self.axes.is_empty() && repeated.is_none() {
             return self.axis(name).map(drop);
         }
@@ -77,6 +77,11 @@ impl Sampled {
     pub fn script(&self, case: &Case, size: Option<usize>) -> Result<Script> {
         let load = case.bystanders.as_ref().zip(size).map(|(bystanders, size)| self.load(bystanders, size));
         Ok(Script::new(self.setup(case, size)?, load.transpose()?.unwrap_or_default(), &case.ops))
+    }
+
+    /// The kinds of the ops in one unit of a derived axis.
+    pub fn kinds_in(&self, derived: &Derived) -> impl Iterator<Item = &'static str> {
+        derived.unit.iter().filter_map(|(op, _)| Some((self.op_generator.codec.parse)(op).ok()?.kind))
     }
 
     pub fn parse(&self, case: &Case<String>) -> Result<Case> {

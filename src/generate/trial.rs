@@ -118,7 +118,7 @@ pub(super) fn focused(suite: &Sampled, seed: u64, axis: &Axis, claim: &Claim, wi
     if with_lead_up {
         return Ok(case);
     }
-    let (op, kind) = (case.ops[0].clone(), suite.ops.kind_index(&claim.kind));
+    let (op, kind) = (case.ops[0].clone(), suite.ops.kind_index(claim.label.kind));
     // The contract may judge only some values too, so the known one stays in.
     let other = |index| kind.filter(|_| index != WARM_UP).map_or_else(|| op.clone(), |kind| drawer.of_kind(kind));
     Ok(Case { ops: (0..WARM_UP + FOCUSED_OPS).map(other).collect(), ..case })

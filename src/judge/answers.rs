@@ -2,7 +2,7 @@
 
 use crate::data::table::{Table, lens};
 use crate::data::text::clip;
-use crate::data::{Answer, ByTextAlone, Datum, Equality, Text, WholeAnswer, Written};
+use crate::data::{Answer, ByTextAlone, Datum, Equality, Error, Script, Text, Transcript, WholeAnswer, Written};
 use crate::subject::Parts;
 use std::fmt::{self, Debug, Write};
 use std::hash::{Hash, Hasher};
@@ -49,6 +49,17 @@ pub(crate) fn by_text_alone<'a>(
 fn is_of_std(name: &str) -> bool {
     let mut paths = name.split(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':'));
     paths.all(|path| path.split_once("::").is_none_or(|(root, _)| ["core", "alloc", "std"].contains(&root)))
+}
+
+/// The error for a base that has given two transcripts of one script.
+pub(crate) fn varies(script: &Script, [first, second]: [&Transcript; 2]) -> Option<Error> {
+    let index = first.first_difference(second)?;
+    let [first, second] = [first, second].map(|told| clip(&format!("{:?}", told.answers[index - told.first]), 80));
+    Some(Error::new(format_args!(
+        "the base's answers vary from run to run, so it cannot be the reference: `{}` gave {first}, and then {second}. If \
+         the answer holds an id or a time, wrap that in `twincheck::opaque(…)`. If it has no order, sort it",
+        clip(&script.op(index).text(), 80)
+    )))
 }
 
 #[derive(Default)]

@@ -1,7 +1,8 @@
 //! Judges one run of a case, at one size: answers, ends, budgets, and what growth will need.
 
 use super::answers::Digest;
-use super::{Brief, Standard, failure, stopped};
+use super::failures::{failure, stopped};
+use super::{Brief, Standard};
 use crate::data::table::{Difference, lens};
 use crate::data::{
     Allowance, Answer, Cause, Claim, Class, Cost, Counter, Failure, Fall, Histories, History, Judged, Label, Limit,
@@ -17,12 +18,12 @@ use std::ops::{ControlFlow, Range};
 /// How many ops before a claim are kept with it.
 const LEAD_UP: usize = 8;
 /// No more wrong answers are looked for in one run than a case of the search has ops.
-const MOST_FAULTS: usize = 400;
+const MOST_FLAWS: usize = 400;
 
 /// Is told whose answer the judge is handling, since its `==`, `Debug` and `Drop` are that subject's code.
 type Handling<'a> = &'a dyn Fn(Option<(Side, Place)>);
 /// An op's place, and what is wrong there.
-type Fault = (Place, Cause);
+type Flaw = (Place, Cause);
 
 pub(crate) struct Review<'a> {
     suite: &'a Sampled,
@@ -38,7 +39,7 @@ pub(crate) struct Review<'a> {
     /// How many ops were answered rightly so far.
     agreed: usize,
     /// In the order of their ops.
-    faults: Result<Vec<Fault>>,
+    flaws: Result<Vec<Flaw>>,
     measured: Vec<MeasuredOp>,
     reached: Vec<u64>,
     allowances: Vec<Allowance>,
@@ -69,7 +70,7 @@ impl<'a> Review<'a> {
             had_looked_back: suite.looks_back.get(),
             had_dear_counters: suite.needs_dear_counters.get(),
             agreed: 0,
-            faults: Ok(Vec::new()),
+            flaws: Ok(Vec::new()),
             measured: Vec::new(),
             reached: vec![0; suite.situations.len()],
             allowances: Vec::new(),
@@ -81,7 +82,7 @@ impl<'a> Review<'a> {
 
     /// Judges the ops that have been answered since the last call, unless one has failed already.
     pub fn read(&mut self, histories: Histories<'_>) -> ControlFlow<()> {
-        if self.faults.as_ref().is_ok_and(Vec::is_empty) {
+        if self.flaws.as_ref().is_ok_and(Vec::is_empty) {
             // An op may have answered although one of its threads panicked.
             let end = |history: &History| {
                 history.stop.as_ref().and_then(|(place, _)| place.index(self.script.loaded)).unwrap_or(history.len())
@@ -89,14 +90,14 @@ impl<'a> Review<'a> {
             let start = self.agreed.max(histories.candidate.forgotten);
             let end = end(histories.candidate).min(histories.expected.map_or(usize::MAX, end));
             let expected = histories.expected.filter(|_| !self.brief.lenience.growth_only);
-            let (mut mismatches, mut next) = (Vec::<Fault>::new(), start);
-            while let Some(fault) =
+            let (mut mismatches, mut next) = (Vec::<Flaw>::new(), start);
+            while let Some(flaw) =
                 expected.and_then(|expected| self.compare(expected, histories.candidate, next..end, next == start))
             {
-                next = fault.0.index(self.script.loaded).map_or(end, |index| index + 1);
-                mismatches.push(fault);
+                next = flaw.0.index(self.script.loaded).map_or(end, |index| index + 1);
+                mismatches.push(flaw);
                 // What goes wrong while loading is all that there is to say of a case.
-                if next <= self.script.loaded || mismatches.len() == MOST_FAULTS {
+                if next <= self.script.loaded || mismatches.len() == MOST_FLAWS {
                     break;
                 }
             }
@@ -104,9 +105,9 @@ impl<'a> Review<'a> {
                 mismatches.first().and_then(|(place, _)| place.index(self.script.loaded)).unwrap_or(end).max(start);
             let costs =
                 own_code("the contract or a situation", || self.review_costs(histories.candidate, start..self.agreed));
-            self.faults = costs.flatten().map(|overruns| [overruns, mismatches].concat());
+            self.flaws = costs.flatten().map(|overruns| [overruns, mismatches].concat());
         }
-        if self.faults.as_ref().is_ok_and(Vec::is_empty) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if self.flaws.as_ref().is_ok_and(Vec::is_empty) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 
     /// The verdict on the whole histories. `None` if the suite's code asked for answers that were forgotten,
@@ -124,22 +125,22 @@ impl<'a> Review<'a> {
             return None;
         }
         let end = |side, history: &mut History| history.stop.take().map(|(place, stop)| (place, stopped(side, stop)));
-        let mut faults = match std::mem::replace(&mut self.faults, Ok(Vec::new())) {
-            Ok(faults) => faults,
+        let mut flaws = match std::mem::replace(&mut self.flaws, Ok(Vec::new())) {
+            Ok(flaws) => flaws,
             Err(error) => return Some(Err(error)),
         };
-        faults.extend(end(Side::Candidate, &mut candidate).or_else(|| end(Side::Reference, expected.as_mut()?)));
+        flaws.extend(end(Side::Candidate, &mut candidate).or_else(|| end(Side::Reference, expected.as_mut()?)));
         tally.excused = tally.excused.take().or(candidate.excused.take()).or_else(|| expected.as_mut()?.excused.take());
-        self.add_to(tally, &candidate, faults.first());
-        let mut faults = faults.into_iter();
-        let failure = faults.next().map(|first| Failure {
-            later: faults.map(|fault| self.bare(fault)).collect(),
+        self.add_to(tally, &candidate, flaws.first());
+        let mut flaws = flaws.into_iter();
+        let failure = flaws.next().map(|first| Failure {
+            later: flaws.map(|flaw| self.bare(flaw)).collect(),
             ..self.failure(first, &candidate)
         });
         let (size, load) = (self.brief.size.unwrap_or(0), self.load(&candidate));
         let sides = [(Side::Candidate, Some(candidate)), (Side::Reference, expected)];
         let [ours, theirs] = sides.map(|(side, history)| self.handle(side, Place::Close, || drop(history)).err());
-        let failure = failure.or_else(|| ours.or(theirs).map(|fault| self.failure(fault, &History::default())));
+        let failure = failure.or_else(|| ours.or(theirs).map(|flaw| self.failure(flaw, &History::default())));
         let width = self.measured.first().map_or(0, |op| op.counts.len());
         let of_steps = (0..width).filter(|&counter| self.suite.counters[counter].unit != Unit::Byte);
         let stream = of_steps.map(|counter| self.measured.iter().map(|op| op.counts[counter]).sum()).max().unwrap_or(0);
@@ -149,7 +150,7 @@ impl<'a> Review<'a> {
     }
 
     /// Runs code of an answer's own type.
-    fn handle<T>(&self, side: Side, place: Place, code: impl FnOnce() -> T) -> std::result::Result<T, Fault> {
+    fn handle<T>(&self, side: Side, place: Place, code: impl FnOnce() -> T) -> std::result::Result<T, Flaw> {
         (self.handling)(Some((side, place)));
         let outcome = catch(code);
         (self.handling)(None);
@@ -162,7 +163,7 @@ impl<'a> Review<'a> {
         index: usize,
         answer: &Answer,
         write: impl Fn(&dyn Debug) -> T,
-    ) -> std::result::Result<T, Fault> {
+    ) -> std::result::Result<T, Flaw> {
         self.handle(side, Place::of(index, self.script.loaded), || {
             write(&self.suite.shown(self.script.op(index), answer))
         })
@@ -175,7 +176,7 @@ impl<'a> Review<'a> {
         candidate: &'h History,
         ops: Range<usize>,
         is_first: bool,
-    ) -> Option<Fault> {
+    ) -> Option<Flaw> {
         let answer = |history: &'h History, index| history.answer(index).expect("not yet judged");
         let answers = |index| [answer(expected, index), answer(candidate, index)];
         let (at, place) = (Cell::new(ops.start), |index| Place::of(index, self.script.loaded));
@@ -198,7 +199,7 @@ impl<'a> Review<'a> {
         let index = at.get();
         Some(match self.mismatch(index, answers(index), why, is_first && self.brief.whole_answers) {
             Ok(mismatch) => (place(index), Cause::Mismatch(mismatch.into())),
-            Err(fault) => fault,
+            Err(flaw) => flaw,
         })
     }
 
@@ -208,7 +209,7 @@ impl<'a> Review<'a> {
         [right, given]: [&Answer; 2],
         why: String,
         is_whole: bool,
-    ) -> std::result::Result<Mismatch, Fault> {
+    ) -> std::result::Result<Mismatch, Flaw> {
         let write = |answer: &dyn Debug| {
             let pretty = if is_whole { format!("{answer:#?}") } else { String::new() };
             let mut plain = String::new();
@@ -227,13 +228,13 @@ impl<'a> Review<'a> {
     }
 
     /// Shows the contract and the situations each of these ops, and gives those that are over their budgets.
-    fn review_costs(&mut self, history: &History, ops: Range<usize>) -> Result<Vec<Fault>> {
-        let (suite, script, mut faults) = (self.suite, self.script, Vec::new());
+    fn review_costs(&mut self, history: &History, ops: Range<usize>) -> Result<Vec<Flaw>> {
+        let (suite, script, mut flaws) = (self.suite, self.script, Vec::new());
         let by_contract = matches!(self.brief.standard, Standard::Contract(_));
         let contract = suite.contract.as_ref().filter(|_| by_contract);
         let measures = self.brief.size.is_some() && !suite.counters.is_empty();
         if contract.is_none() && (suite.situations.is_empty() || !by_contract) && !measures {
-            return Ok(faults);
+            return Ok(flaws);
         }
         self.contract = self.contract.take().or_else(|| contract.map(|contract| (contract.start)()));
         let first = if contract.is_some_and(|contract| contract.stateful) { 0 } else { script.loaded };
@@ -270,21 +271,21 @@ impl<'a> Review<'a> {
             let overrun = overrun(suite, &allowed, view.counts())?;
             let is_settled = history.unsettled.is_none_or(|first| index < first);
             let overrun = overrun.filter(|_| is_settled && !self.brief.lenience.growth_only);
-            faults.extend(overrun.map(|cause| (Place::Op(step), cause)));
+            flaws.extend(overrun.map(|cause| (Place::Op(step), cause)));
             for ((_, is_reached), count) in suite.situations.iter().zip(&mut self.reached) {
                 *count += u64::from(by_contract && is_theirs && is_reached(&view));
             }
             if measures {
                 match self.measure(&view, &allowed) {
                     Ok(op) => self.measured.push(op),
-                    Err(fault) => faults.push(fault),
+                    Err(flaw) => flaws.push(flaw),
                 }
             }
         }
-        Ok(faults)
+        Ok(flaws)
     }
 
-    fn measure(&self, view: &View<'_>, cost: &Cost) -> std::result::Result<MeasuredOp, Fault> {
+    fn measure(&self, view: &View<'_>, cost: &Cost) -> std::result::Result<MeasuredOp, Flaw> {
         let (suite, label) = (self.suite, self.suite.label(view.op()));
         let answer = self.describe(Side::Candidate, view.index, view.answer(), Digest::of)?;
         let judged = if self.brief.is_shared && suite.asked_counters > 0 { suite.asked_counters } else { usize::MAX };
@@ -322,12 +323,12 @@ impl<'a> Review<'a> {
         (0..width).map(weighed).collect()
     }
 
-    fn bare(&self, (place, cause): Fault) -> Failure {
+    fn bare(&self, (place, cause): Flaw) -> Failure {
         Failure { size: self.brief.size, ..failure(cause, place, self.script.op_at(place).map(|op| op.kind)) }
     }
 
     /// With the answers before it, and what the probes say.
-    fn failure(&self, (place, cause): Fault, history: &History) -> Failure {
+    fn failure(&self, (place, cause): Flaw, history: &History) -> Failure {
         let (script, is_cost) = (self.script, cause.counter().is_some());
         let start = |index| {
             let digest =
@@ -343,7 +344,7 @@ impl<'a> Review<'a> {
         Failure { answers, notes, ..self.bare((place, cause)) }
     }
 
-    fn add_to(&self, tally: &mut Tally, history: &History, fault: Option<&Fault>) {
+    fn add_to(&self, tally: &mut Tally, history: &History, flaw: Option<&Flaw>) {
         let (suite, script) = (self.suite, self.script);
         tally.note_moved(&history.moved);
         tally.forbids_leaks |= self.forbids_leaks;
@@ -359,12 +360,11 @@ impl<'a> Review<'a> {
             *tally.situations.entry(name.clone()).or_default() += count;
         }
         for &(label, axis, index) in &self.claims {
-            if !tally.has_claim(&label.to_string(), axis) {
+            if !tally.has_claim(label, axis) {
                 let lead_up =
                     || (index.saturating_sub(LEAD_UP).max(script.loaded)..index).map(|index| script.op(index));
                 tally.claims.push(Claim {
-                    kind: label.kind.to_owned(),
-                    label: label.to_string(),
+                    label,
                     axis: axis.map(str::to_owned),
                     setup: script.setup.text(),
                     lead_up: lead_up().map(|op| op.text()).collect(),
@@ -373,7 +373,7 @@ impl<'a> Review<'a> {
                 });
             }
         }
-        let failed_one = fault.is_some_and(|(_, cause)| cause.side() == Side::Candidate && cause.counter().is_none());
+        let failed_one = flaw.is_some_and(|(_, cause)| cause.side() == Side::Candidate && cause.counter().is_none());
         let taken = (self.agreed + usize::from(failed_one)).min(script.len());
         if self.brief.size.is_some() {
             tally.growth_ops += taken as u64;
@@ -396,7 +396,7 @@ fn allowances(view: &View<'_>, cost: &Cost, standard: Standard<'_>) -> Vec<Allow
     let suite = view.suite;
     let axis = if let Standard::Contract(axis) = standard { axis } else { None };
     let on = |counter: &Counter| Allowance {
-        label: suite.label(view.op()).to_string(),
+        label: suite.label(view.op()),
         counter: counter.name.clone(),
         follows_counts: view.has_read_counts.get(),
         class: axis.and_then(|axis| cost.class(counter, axis)),

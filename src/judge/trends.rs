@@ -1,6 +1,6 @@
 //! Makes failures of the trends that exceed their class.
 
-use super::failure;
+use super::failures::failure;
 use crate::cost::{self, Curve, FLOOR, Reading, Trend};
 use crate::data::{Bystanders, Cause, Counter, Failure, Growth, Measurement, Place, SCREEN, Tally, Unit};
 use crate::subject::Parts;
@@ -50,7 +50,7 @@ pub(crate) fn against_contract(
     trends: &[Trend<'_>],
     tally: &mut Tally,
 ) -> Option<Failure> {
-    tally.judged.extend(trends.iter().map(|trend| (axis.to_owned(), trend.series.label.to_string())));
+    tally.judged.extend(trends.iter().map(|trend| (axis.to_owned(), trend.series.label)));
     let exceeding = trends.iter().filter(|trend| trend.exceeds).map(|trend| evidence(counters, trend));
     exceeding.max_by_key(|failure| failure.growth().map(Growth::plainness))
 }
@@ -61,7 +61,7 @@ pub(crate) fn note_cut_short(suite: &Parts, along: &Bystanders, trends: &[Trend<
         let counter = &suite.counters[trend.series.counter];
         // Noise on the others would often look so.
         if trend.curve().is_cut_short(trend.series.allowed) && counter.unit != Unit::Byte && counter.is_budgeted {
-            tally.cut_short.insert([along.axis.clone(), trend.series.label.to_string(), counter.name.clone()]);
+            tally.cut_short.insert((along.axis.clone(), trend.series.label, counter.name.clone()));
         }
     }
 }

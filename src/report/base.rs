@@ -1,48 +1,9 @@
 //! What has changed since the base, as text.
 
-use super::{Finding, Report};
+use super::{Finding, Report, Work};
 use crate::cost::Verdict;
-use crate::data::Class;
-use crate::data::text::{counted, grouped, measured, table};
-use serde::{Deserialize, Serialize};
 
-/// What the ops of one label cost on one counter. Of each pair, the base's comes first.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Work {
-    pub candidate: String,
-    pub op: String,
-    pub counter: String,
-    /// Empty if there is none.
-    pub axis: String,
-    pub size: usize,
-    /// The mean for one op.
-    pub costs: [f64; 2],
-    /// If they are known.
-    pub classes: Option<[Class; 2]>,
-    /// On the line of the counter that has changed most, for each resource whose change is confirmed.
-    pub verdict: Option<Verdict>,
-}
-
-impl Work {
-    fn cells(&self, names_candidate: bool) -> Vec<String> {
-        let [was, is] = self.costs;
-        let change = match self.verdict {
-            None => String::new(),
-            _ if was == 0.0 || is == 0.0 => if is > was { "from 0" } else { "to 0" }.to_owned(),
-            _ if was >= 2.0 * is => format!("{}× less", measured(was / is)),
-            _ if is >= 2.0 * was => format!("{}× more", measured(is / was)),
-            _ => format!("{:+.0}%", 100.0 * (is / was - 1.0)),
-        };
-        let change = if self.verdict == Some(Verdict::Accepted) { change + ", accepted" } else { change };
-        let growth = self.classes.map(|[was, is]| match was == is {
-            true => is.adjective().to_owned(),
-            false => format!("{} → {} in {}", was.adjective(), is.adjective(), self.axis),
-        });
-        let op = if names_candidate { format!("{}: {}", self.candidate, self.op) } else { self.op.clone() };
-        let on = if self.size == 0 { String::new() } else { format!("{} {}", grouped(self.size as u64), self.axis) };
-        vec![op, self.counter.clone(), measured(was), measured(is), change, on, growth.unwrap_or_default()]
-    }
-}
+use crate::data::text::{counted, table};
 
 impl Report {
     /// Such as "against main: same answers, less work".

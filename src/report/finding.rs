@@ -44,6 +44,15 @@ pub(crate) enum Age {
     Fixed,
 }
 
+/// What says how much the op of a finding may cost.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum HeldTo {
+    Contract,
+    /// The cost record in this file.
+    Record(PathBuf),
+    Base,
+}
+
 /// A finding that its case file puts off.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Known {
@@ -88,10 +97,7 @@ pub struct Finding {
     /// Why there is no file, and what it would have held.
     pub(crate) unsaved: Option<(String, String)>,
     pub(crate) again: Again,
-    /// It differs from the cost record in this file.
-    pub(crate) record: Option<PathBuf>,
-    /// It is a cost that differs from the base's.
-    pub(crate) is_held_to_base: bool,
+    pub(crate) held_to: HeldTo,
     pub(crate) age: Option<Age>,
 }
 
@@ -117,8 +123,7 @@ impl Finding {
             of_baseline: false,
             file: None,
             unsaved: None,
-            record: None,
-            is_held_to_base: false,
+            held_to: HeldTo::Contract,
             age: None,
             again,
         }

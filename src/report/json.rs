@@ -1,9 +1,11 @@
 //! The JSON output. It is written out here, field by field, because users' scripts depend on it.
 
 use super::comparison::{Comparison, VERSION};
-use super::{Finding, Known, Report, Row, Survey, Work};
+use super::{Finding, Known, Report, Survey, Work};
 use crate::cost::timing::Metric;
+use crate::data::Weight;
 use crate::data::{Blamed, Cause, Recovery};
+use crate::judge::survey::SurveyRow;
 use serde_json::{Map, Value, json};
 
 pub(crate) fn reports(reports: &[Report]) -> Value {
@@ -31,8 +33,8 @@ fn report(report: &Report) -> Value {
         "situations": report.situations().map(|(name, count)| (name.to_owned(), json!(count))).collect::<Map<_, _>>(),
         "dropped_cases": tally.dropped_cases(),
         "remarks": report.all_remarks().collect::<Vec<_>>(),
-        "warnings": report.warnings,
-        "unjudged": report.unjudged,
+        "warnings": Vec::from_iter(report.notes.of(Weight::Warning)),
+        "unjudged": Vec::from_iter(report.notes.of(Weight::Unjudged)),
         "unsettled": report.unsettled.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>(),
         "known": report.known.iter().map(known).collect::<Vec<_>>(),
         "findings": report.findings.iter().map(finding).collect::<Vec<_>>(),
@@ -61,10 +63,10 @@ fn work(Work { candidate, op, counter, axis, size, costs, classes, verdict }: &W
 }
 
 pub(crate) fn surveys(surveys: &[Survey]) -> Value {
-    let row = |row: &Row| {
+    let row = |row: &SurveyRow| {
         let growth = row.growth();
         json!({
-            "op": row.op,
+            "op": row.op.to_string(),
             "axis": row.axis(),
             "counter": growth.counter.name,
             "class": row.class,

@@ -15,15 +15,16 @@ mod recovery;
 mod summary;
 mod survey;
 mod text;
+mod work;
 
-pub(crate) use base::Work;
 pub(crate) use colour::painted;
 pub use finding::Finding;
-pub(crate) use finding::{Again, Age, Known};
-pub(crate) use survey::Row;
+pub(crate) use finding::{Again, Age, HeldTo, Known};
+pub(crate) use work::{Work, work_lines};
+
 pub use survey::Survey;
 
-use crate::data::Tally;
+use crate::data::{Notes, Tally};
 use crate::subject::Parts;
 use serde::{Deserialize, Serialize};
 
@@ -41,12 +42,7 @@ pub struct Report {
     pub(crate) known: Vec<Known>,
     /// Named by the suite, whether reached or not.
     pub(crate) situations: Vec<String>,
-    /// What the cost record or the fuzzer had to say, short of a finding.
-    pub(crate) remarks: Vec<String>,
-    /// What was left unchecked without failing the run. It gets past a test's capture.
-    pub(crate) warnings: Vec<String>,
-    /// What the suite asks for and the run could not judge. With no finding, that is an error.
-    pub(crate) unjudged: Vec<String>,
+    pub(crate) notes: Notes,
     /// Artifacts of a fuzzer that do not fail when they are run again.
     pub(crate) unsettled: Vec<std::path::PathBuf>,
     pub(crate) unreached: Vec<crate::probe::coverage::Function>,
@@ -72,9 +68,7 @@ impl Report {
             tally: Tally::default(),
             findings: Vec::new(),
             known: Vec::new(),
-            remarks: Vec::new(),
-            warnings: Vec::new(),
-            unjudged: Vec::new(),
+            notes: Notes::default(),
             unsettled: Vec::new(),
             unreached: Vec::new(),
             base: None,

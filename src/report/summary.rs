@@ -1,6 +1,7 @@
 //! What a run covered, as text.
 
 use super::{Again, Finding, Known, Report};
+use crate::data::Weight;
 use crate::data::text::{clip, counted, grouped, printable, table};
 use std::fmt;
 
@@ -34,7 +35,7 @@ impl Report {
         lines.into_iter().flatten().chain(self.all_remarks().cloned()).collect()
     }
 
-    fn never_reached(&self) -> Option<String> {
+    pub(crate) fn never_reached(&self) -> Option<String> {
         let missed: Vec<&str> = self.situations().filter(|(_, count)| *count == 0).map(|(name, _)| name).collect();
         (self.searched && !missed.is_empty()).then(|| format!("NEVER REACHED: {}", missed.join(", ")))
     }
@@ -66,20 +67,18 @@ impl Report {
     }
 
     pub(crate) fn all_remarks(&self) -> impl Iterator<Item = &String> {
-        self.remarks.iter().chain(&self.warnings)
+        self.notes.of(Weight::Remark).chain(self.notes.of(Weight::Warning))
     }
 
     /// The line that a test prints although it passes.
     pub(crate) fn warning(&self) -> Option<String> {
-        let all: Vec<String> =
-            self.known_line().into_iter().chain(self.never_reached()).chain(self.warnings.iter().cloned()).collect();
+        let all: Vec<String> = self
+            .known_line()
+            .into_iter()
+            .chain(self.never_reached())
+            .chain(self.notes.of(Weight::Warning).cloned())
+            .collect();
         (!all.is_empty()).then(|| printable(&format!("twincheck: `{}` passed · {}", self.suite, all.join(" · "))))
-    }
-
-    /// Makes each warning a reason to fail.
-    pub(crate) fn deny_warnings(&mut self) {
-        let warnings = self.never_reached().into_iter().chain(std::mem::take(&mut self.warnings));
-        self.unjudged.extend(warnings.map(|warning| format!("warnings are denied: {warning}")));
     }
 
     /// What follows the findings of a run that failed.
@@ -97,8 +96,8 @@ impl Report {
         unsettled
             .chain(again)
             .chain(
-                self.unjudged
-                    .iter()
+                self.notes
+                    .of(Weight::Unjudged)
                     .chain(&self.known_line())
                     .chain(self.all_remarks())
                     .map(|remark| format!("{}: {remark}", self.suite)),

@@ -1,47 +1,15 @@
 //! The growth class of every op.
 
 use super::text::blame_table;
-use crate::data::Case;
-use crate::data::Class;
-use crate::data::text::clip;
-use crate::data::text::listed;
-use crate::data::text::{measured, printable, table};
-use crate::data::{Blamed, Failure, Growth, Place, Unit};
+use crate::data::text::{clip, listed, measured, printable, table};
+use crate::data::{Class, Label, Unit};
+use crate::judge::survey::SurveyRow;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
-/// The worst growth found for one label of op, axis and counter.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Row {
-    pub op: String,
-    pub class: Class,
-    /// The answer grows too.
-    pub explained: bool,
-    pub witness: Case<String>,
-    pub evidence: Failure,
-    pub blame: Vec<Blamed>,
-}
-
-impl Row {
-    pub fn axis(&self) -> &str {
-        self.witness.axis()
-    }
-
-    pub fn growth(&self) -> &Growth {
-        self.evidence.growth().expect("an observation's evidence is a growth")
-    }
-
-    pub fn step(&self) -> usize {
-        if let Place::Op(step) = self.evidence.place { step } else { 0 }
-    }
-
-    /// Worse than logarithmic, with no answer to explain it.
-    pub fn stands_out(&self) -> bool {
-        self.class > if self.explained { Class::Linear } else { Class::Log }
-    }
-
+impl SurveyRow {
     /// Its counter is one of the many that the suite did not ask for, so it is shown only if it stands out.
     fn is_quiet(&self) -> bool {
         !self.growth().counter.is_budgeted && !self.is_of_blocks()
@@ -87,14 +55,14 @@ pub struct Survey {
     pub(crate) suite: String,
     pub(crate) candidate: String,
     pub(crate) seed: u64,
-    pub(crate) rows: Vec<Row>,
+    pub(crate) rows: Vec<SurveyRow>,
     pub(crate) remarks: Vec<String>,
     /// Where it was recorded.
     pub(crate) record: Option<PathBuf>,
 }
 
 impl Survey {
-    pub(crate) fn class_of(&self, op: &str, axis: &str, counter: &str) -> Option<Class> {
+    pub(crate) fn class_of(&self, op: Label, axis: &str, counter: &str) -> Option<Class> {
         let row =
             self.rows.iter().find(|row| row.op == op && row.axis() == axis && row.growth().counter.name == counter);
         row.map(|row| row.class)
@@ -102,7 +70,7 @@ impl Survey {
 
     /// Of the rows that stand out, the plainest one for each op and axis.
     pub(crate) fn highlights(&self) -> Vec<usize> {
-        let plainness = |row: &Row| {
+        let plainness = |row: &SurveyRow| {
             (row.class, row.is_of_blocks(), row.growth().counter.unit != Unit::Byte, row.growth().rise() as u64)
         };
         let mut chosen: Vec<usize> = Vec::new();
@@ -120,12 +88,12 @@ impl Survey {
     }
 
     pub(crate) fn cells(&self) -> Vec<Vec<String>> {
-        let cells = |row: &Row| {
+        let cells = |row: &SurveyRow| {
             let (growth, witness) = (row.growth(), clip(&row.witness.ops[row.step()], 60));
             let slope = if row.class > Class::Log { measured(growth.slope()) } else { String::new() };
             let cost = measured(growth.costs[0]);
             vec![
-                row.op.clone(),
+                row.op.to_string(),
                 row.axis().to_owned(),
                 growth.counter.name.clone(),
                 row.class_name(),
@@ -151,7 +119,7 @@ impl Survey {
             .collect()
     }
 
-    pub(crate) fn headline(row: &Row) -> String {
+    pub(crate) fn headline(row: &SurveyRow) -> String {
         let (class, growth) = (row.class.adjective(), row.growth());
         if row.witness.is_steady() {
             let (counter, slope) = (&growth.counter, measured(growth.slope()));

@@ -1,6 +1,6 @@
 //! A finding as text.
 
-use super::{Again, Age, Finding, diff};
+use super::{Again, Age, Finding, HeldTo, diff};
 use crate::data::text::clip;
 use crate::data::text::{counted, grouped, listed, measured, printable, shell_word, table};
 use crate::data::{Act, Build, Class};
@@ -60,14 +60,13 @@ impl Finding {
             Cause::Hang { limit, .. } => {
                 format!("{who} spent more than {} {when}.", humantime::format_duration(*limit))
             }
-            Cause::Budget { counter, allowed, spent } if self.is_held_to_base => {
-                format!("{op} cost {} on `{counter}` in the base, and now {}.", grouped(*allowed), grouped(*spent))
-            }
-            Cause::Budget { counter, allowed, spent } if self.record.is_some() => {
-                format!("{op} is recorded at {} on `{counter}`, but it cost {}.", grouped(*allowed), grouped(*spent))
-            }
             Cause::Budget { counter, allowed, spent } => {
-                format!("{op} may cost {} on `{counter}`, but it cost {}.", grouped(*allowed), grouped(*spent))
+                let [allowed, spent] = [*allowed, *spent].map(grouped);
+                match self.held_to {
+                    HeldTo::Base => format!("{op} cost {allowed} on `{counter}` in the base, and now {spent}."),
+                    HeldTo::Record(_) => format!("{op} is recorded at {allowed} on `{counter}`, but it cost {spent}."),
+                    HeldTo::Contract => format!("{op} may cost {allowed} on `{counter}`, but it cost {spent}."),
+                }
             }
             Cause::Shortfall { counter, least, spent } => {
                 format!(
@@ -79,10 +78,10 @@ impl Finding {
             Cause::Growth(growth) => {
                 let Growth { allowed, found, .. } = **growth;
                 let axis = self.axis().unwrap_or_default();
-                let verb = match self.record {
-                    _ if self.is_held_to_base => "was",
-                    Some(_) => "is recorded as",
-                    None => "may be",
+                let verb = match self.held_to {
+                    HeldTo::Base => "was",
+                    HeldTo::Record(_) => "is recorded as",
+                    HeldTo::Contract => "may be",
                 };
                 let (counter, allowed, found) = (&growth.counter, allowed.adjective(), found.adjective());
                 let what = if counter.is_level() { "What the candidate holds" } else { &op };
@@ -320,11 +319,11 @@ impl Finding {
         let facts: Vec<String> = facts.into_iter().flatten().collect();
         let mut lines: Vec<String> = (!facts.is_empty()).then(|| facts.join(" · ")).into_iter().collect();
         lines.extend(self.again().map(|command| format!("again: {command}")));
-        if let Some(record) = &self.record {
+        if let HeldTo::Record(record) = &self.held_to {
             lines.push(format!("recorded in {}", record.display()));
             lines.push(format!("if this is intended: {}", self.again.accept(&self.suite, &self.candidate)));
         }
-        let is_acceptable = self.is_held_to_base
+        let is_acceptable = self.held_to == HeldTo::Base
             || (self.failure.mismatch().is_some_and(|mismatch| mismatch.is_with_base) && self.switch().is_none());
         if is_acceptable && self.age == Some(Age::New) {
             lines.push(format!("if this is intended: {}", self.again.accept(&self.suite, &self.candidate)));

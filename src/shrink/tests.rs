@@ -25,7 +25,7 @@ fn ops_of(case: &Case) -> Vec<Op> {
 }
 
 fn size_of(case: &Case) -> Option<usize> {
-    case.bystanders.as_ref().map(|bystanders| bystanders.sizes[0])
+    case.first_size()
 }
 
 impl<F: Fn(&[Op], Option<usize>) -> bool> Oracle for Predicate<F> {

@@ -1,39 +1,41 @@
 //! The worker's side: say which suite it holds, then answer requests until it is killed.
 
-use super::examiner::Examiner;
-use super::guardian::{LINK, Link};
-use super::launch::Ticket;
-use super::other_build::OtherBuild;
-use super::request::Any;
-use super::{Terms, Workers};
-use crate::data::Result;
+use super::examine::OtherBuild;
+use super::process::guardian::{LINK, Link};
+use super::process::launch::{Hello, POSITION, give_up, ticket};
+use super::requests::all::reply_to;
+use super::requests::files::Store;
+use super::{Examiner, Request, Terms, Transcribe, Workers};
+use crate::data::{Case, Result, Transcript};
 use crate::execute::confine::{self, Bounds, Watcher};
 use crate::execute::{Executor, Position, Process, faults};
 use crate::generate::Sampled;
 use crate::subject::{Identity, thread_panics};
-use serde::{Deserialize, Serialize};
+
 use std::io::{self, BufRead, BufReader, Write};
-use std::sync::OnceLock;
+use std::path::Path;
 
-/// The file, in a worker's folder, of its [`Position`].
-pub(super) const POSITION: &str = "position";
-
-/// A worker's first line. It gets no request before that, so nothing is read past its ticket.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Hello {
-    pub suite: Identity,
-    pub process: u32,
-    pub likeness: Option<u64>,
+/// Workers of the other build, which this one has started.
+struct Consulted<'a> {
+    workers: &'a Workers<'a>,
+    terms: Terms,
 }
 
-pub(super) fn ticket() -> Option<&'static Ticket> {
-    static TICKET: OnceLock<Ticket> = OnceLock::new();
-    let link = LINK.get()?;
-    Some(TICKET.get_or_init(|| {
-        let mut line = String::new();
-        let read = BufReader::new(&link.socket).read_line(&mut line).and_then(|_| Ok(serde_json::from_str(&line)?));
-        read.unwrap_or_else(|error| give_up(error))
-    }))
+impl Consulted<'_> {
+    /// The default if its subject fails, which is for a run of that build to report.
+    fn ask<R: Request<Output: Default>>(&self, request: R) -> Result<R::Output> {
+        Ok(self.workers.one(Terms { consults_other_build: false, ..self.terms }, request)?.outcome.unwrap_or_default())
+    }
+}
+
+impl OtherBuild for Consulted<'_> {
+    fn transcribe(&self, case: &Case, size: Option<usize>, with_text: bool) -> Result<Transcript> {
+        self.ask(Transcribe { case: case.to_text(), size, with_text })
+    }
+
+    fn store(&self, case: &Case, size: Option<usize>, folder: &Path) -> Result<bool> {
+        self.ask(Store { case: case.to_text(), size, folder: folder.to_owned() })
+    }
 }
 
 pub(crate) fn serve(identity: &Identity, suite: Result<&Sampled>) -> ! {
@@ -42,11 +44,6 @@ pub(crate) fn serve(identity: &Identity, suite: Result<&Sampled>) -> ! {
         Ok(()) => give_up("the run has ended"),
         Err(error) => give_up(error),
     }
-}
-
-fn give_up(why: impl std::fmt::Display) -> ! {
-    drop(writeln!(io::stderr(), "{why}"));
-    std::process::exit(2)
 }
 
 fn answer_requests(identity: &Identity, suite: &Sampled, Link { socket, dir }: &Link) -> io::Result<()> {
@@ -69,11 +66,15 @@ fn answer_requests(identity: &Identity, suite: &Sampled, Link { socket, dir }: &
         Workers::pool(suite, *launch, dir.clone(), 1)
     });
     for line in BufReader::new(socket).lines() {
-        let (terms, request): (Terms, Any) = serde_json::from_str(&line?)?;
-        let other =
-            others.as_ref().filter(|_| terms.consults_other_build).map(|workers| OtherBuild::new(workers, terms));
+        let line = line?;
+        let [name, terms, request] = line.split('\t').collect::<Vec<_>>()[..] else {
+            return Err(io::ErrorKind::InvalidData.into());
+        };
+        let terms: Terms = serde_json::from_str(terms)?;
+        let other = others.as_ref().filter(|_| terms.consults_other_build).map(|workers| Consulted { workers, terms });
+        let other = other.as_ref().map(|other| other as &dyn OtherBuild);
         let had_faults = faults::has_started();
-        let reply = request.reply(Examiner { other, ..Examiner::new(suite, &executor, terms.candidate) })?;
+        let reply = reply_to(name, request, Examiner { other, ..Examiner::new(suite, &executor, terms.candidate) })?;
         // Faults have a listener of their own, which does not hear a process that was started before it.
         if faults::has_started() != had_faults {
             others.iter().for_each(Workers::restart);

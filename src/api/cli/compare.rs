@@ -10,7 +10,7 @@ use crate::drive::Settings;
 use crate::drive::compare::{Earlier, compare};
 use crate::report::json;
 use crate::report::page::Page;
-use crate::worker::{Load, Source};
+use crate::worker::{Load, Timed};
 use clap::Args;
 use std::path::PathBuf;
 
@@ -62,11 +62,11 @@ impl Compare {
             && (path.exists() || path.extension().is_some())
         {
             (
-                Source::Case(Loaded::open(&path)?.read(parts)?.case.to_text()),
+                Timed::Case(Loaded::open(&path)?.read(parts)?.case.to_text()),
                 path.file_name().unwrap_or_default().display().to_string(),
             )
         } else {
-            (Source::Workload(self.workload.clone()), self.workload.clone())
+            (Timed::Workload(self.workload.clone()), self.workload.clone())
         };
         if let Some(from) = &self.from {
             std::fs::read_dir(from).map_err(|error| Error::at(from, error))?;

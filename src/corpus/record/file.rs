@@ -3,7 +3,7 @@
 use super::{Record, Totals, VERSION, lost_row, totals};
 use crate::corpus::format::one_line;
 use crate::cost::{Cell, Profile, Role, Row, Trial};
-use crate::data::{Bystanders, Case, Class};
+use crate::data::{Bystanders, Case, Class, Label, label_as_text};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -40,7 +40,8 @@ struct SavedTrial {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SavedRow {
-    op: String,
+    #[serde(with = "label_as_text")]
+    op: Label,
     #[serde(default)]
     form: String,
     /// One cost stands for all sizes, and a counter that is left out stayed at zero.
@@ -57,7 +58,7 @@ impl File {
 }
 
 fn totals_of(profiles: &[Profile]) -> Totals {
-    totals(profiles.iter().flat_map(Profile::rows).map(|(axis, row)| (row.op.as_str(), axis)))
+    totals(profiles.iter().flat_map(Profile::rows).map(|(axis, row)| (row.op, axis)))
 }
 
 impl SavedProfile {
@@ -113,5 +114,5 @@ fn row_text(Row { op, form, steps, cells, .. }: &Row) -> String {
         }
     }
     let form = if form.is_empty() { String::new() } else { format!(" form: {},", one_line(form)) };
-    format!("(op: {},{form} costs: {{{}}}, steps: {})", one_line(op), costs.join(", "), one_line(steps))
+    format!("(op: {},{form} costs: {{{}}}, steps: {})", one_line(&op.to_string()), costs.join(", "), one_line(steps))
 }

@@ -8,7 +8,7 @@ use super::renames::Renames;
 use super::save::write_atomically;
 use super::{Loaded, files_in, flawed, name_of};
 use crate::cost::{Profile, Trial};
-use crate::data::{Error, Result, ron_options};
+use crate::data::{Error, Label, Result, ron_options};
 use crate::generate::Sampled;
 use serde::de::DeserializeOwned;
 use std::collections::{BTreeMap, BTreeSet};
@@ -39,15 +39,10 @@ pub(super) fn is_record(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == EXTENSION)
 }
 
-/// An op without its shape.
-pub(crate) fn kind_of(label: &str) -> &str {
-    label.split_once(" (").map_or(label, |(kind, _)| kind)
-}
-
-fn totals<'a>(rows: impl Iterator<Item = (&'a str, &'a str)>) -> Totals {
+fn totals<'a>(rows: impl Iterator<Item = (Label, &'a str)>) -> Totals {
     let mut totals = Totals::new();
     for (op, axis) in rows {
-        *totals.entry(op.to_owned()).or_default().entry(axis.to_owned()).or_default() += 1;
+        *totals.entry(op.to_string()).or_default().entry(axis.to_owned()).or_default() += 1;
     }
     totals
 }
@@ -67,7 +62,7 @@ pub(crate) fn fits(trial: &Trial, suite: &Sampled) -> std::result::Result<(), St
         return Err("its `sizes` must rise, within the limit of 1,000,000".to_owned());
     }
     for row in &trial.rows {
-        let kind = kind_of(&row.op);
+        let kind = row.op.kind;
         if row.steps.iter().any(|&step| ops.get(step).is_none_or(|op| op.kind != kind))
             || suite.ops.kind_index(kind).is_none()
         {
@@ -142,7 +137,7 @@ impl Record {
         self.kinds = self.kinds.iter().map(|old| now.kind(old)).collect();
         for trial in self.profiles.iter_mut().flat_map(|profile| &mut profile.trials) {
             trial.case.bystanders.iter_mut().for_each(|bystanders| bystanders.axis = now.axis(&bystanders.axis));
-            trial.rows.iter_mut().for_each(|row| row.op = now.label(&row.op));
+            trial.rows.iter_mut().for_each(|row| row.op = Label::new(&now.kind(row.op.kind), row.op.shape));
         }
     }
 

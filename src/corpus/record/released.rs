@@ -1,9 +1,9 @@
 //! Reads the cost records of versions 1 and 2 as profiles. They have classes and no curves.
 
-use super::{Record, Totals, kind_of, lost_row, totals};
+use super::{Record, Totals, lost_row, totals};
 use crate::corpus::renames::Renames;
 use crate::cost::{Cell, Profile, Role, Row, Trial};
-use crate::data::{Axis, Bystanders, Case, Class};
+use crate::data::{Axis, Bystanders, Case, Class, Label, label_as_text};
 use crate::generate::{Sampled, trial_without_hits};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -40,7 +40,8 @@ struct Search {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Witness {
-    op: String,
+    #[serde(with = "label_as_text")]
+    op: Label,
     #[serde(default)]
     classes: BTreeMap<String, Class>,
     /// The median and the most of what the ops of the search's trials cost, each at its cheapest size.
@@ -55,12 +56,7 @@ impl Witness {
     fn trial(&self, cells: BTreeMap<String, Cell>) -> Trial {
         let bystanders = Some(self.bystanders.clone());
         let case = Case { setup: self.setup.clone(), bystanders, ops: self.witness.clone() };
-        Trial {
-            case,
-            role: Role::Lead,
-            sizes: Vec::new(),
-            rows: vec![Row { op: self.op.clone(), cells, ..Row::default() }],
-        }
+        Trial { case, role: Role::Lead, sizes: Vec::new(), rows: vec![Row { op: self.op, cells, ..Row::default() }] }
     }
 
     fn of_classes(&self) -> Trial {
@@ -77,7 +73,7 @@ impl Witness {
 
 impl Released {
     pub fn record(mut self, suite: &Sampled) -> Record {
-        let classes = self.rows.iter().flat_map(|row| row.classes.keys().map(|_| (&*row.op, &*row.bystanders.axis)));
+        let classes = self.rows.iter().flat_map(|row| row.classes.keys().map(|_| (row.op, &*row.bystanders.axis)));
         let lost_row = lost_row(&self.totals, &totals(classes));
         if self.version == 1 {
             self.split_kinds(suite);
@@ -130,8 +126,8 @@ impl Released {
         self.kinds.extend(split.iter().map(|(_, kind)| kind.to_string()));
         for row in self.rows.iter_mut().filter(|_| !split.is_empty()) {
             let ops = row.witness.iter().rev().filter_map(|text| (suite.op_generator.codec.parse)(text).ok());
-            if let Some(op) = ops.into_iter().find(|op| op.first_kind() == kind_of(&row.op)) {
-                row.op = row.op.replacen(op.first_kind(), op.kind, 1);
+            if let Some(op) = ops.into_iter().find(|op| op.first_kind() == row.op.kind) {
+                row.op.kind = op.kind;
             }
         }
     }

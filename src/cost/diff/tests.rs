@@ -126,7 +126,7 @@ fn an_acceptance_allows_only_what_it_names() {
     let accepted = [changes(&old, &trial(&[&[flat("blocks", 1_100.0)]]), None, &[])[0].accepted()];
     let verdict = |new: &[Costs], op: &str| {
         let mut new = trial(&[new]);
-        new.rows[0].op = op.to_owned();
+        new.rows[0].op = crate::data::Label::of_text(op);
         changes(&old, &new, None, &accepted).iter().map(|change| change.verdict).max()
     };
     assert_eq!(verdict(&[flat("blocks", 1_200.0)], "Get"), Some(Verdict::Accepted));

@@ -7,7 +7,7 @@ pub(super) use churn::{Pair, pairs as churning};
 pub(super) use steady::trials as steady_trials;
 
 use super::Target;
-use crate::data::{Axis, Case, Derived, Place, Placement, Result, Unit};
+use crate::data::{Axis, Case, Derived, Label, Place, Placement, Result, Unit};
 use crate::generate::derived::{self, Template};
 use crate::worker::{MeasureAll, StepCost};
 use std::collections::BTreeSet;
@@ -80,12 +80,15 @@ pub(super) fn derive(target: Target<'_>, keys: Keys) -> Result<DerivedAxes> {
     Deriving::new(target, keys)?.axes(keys)
 }
 
-/// With the labels of the ops whose answers hold an id or a time. Of those, only the size says anything of the state.
-struct Deriving<'a>(Target<'a>, BTreeSet<String>);
+struct Deriving<'a> {
+    target: Target<'a>,
+    /// The ops whose answers hold an id or a time. Of those, only the size says anything of the state.
+    unsteady: BTreeSet<Label>,
+}
 
 impl<'a> Deriving<'a> {
     fn new(target: Target<'a>, keys: Keys) -> Result<Self> {
-        let deriving = Deriving(target, BTreeSet::new());
+        let deriving = Deriving { target, unsteady: BTreeSet::new() };
         let templates = deriving.templates(keys)?;
         let on_one_key = |template: &Template| deriving.unit(template, 1).unwrap_or_else(|| template.0.text());
         // Each kind comes right after each other, before a third can undo that.
@@ -95,12 +98,12 @@ impl<'a> Deriving<'a> {
         let outcomes = deriving.measure(twice.collect(), Read::Answers)?;
         let steps = outcomes.chunks(2).flat_map(|runs| runs[0].iter().flatten().zip(runs[1].iter().flatten()));
         let unsteady = steps.filter(|(first, second)| first.answer_hash != second.answer_hash);
-        Ok(Deriving(target, unsteady.map(|(step, _)| step.label.clone()).collect()))
+        Ok(Deriving { target, unsteady: unsteady.map(|(step, _)| step.label).collect() })
     }
 
     /// Whether some op costs clearly more in `more`, on some counter.
     fn dearer(&self, less: &[StepCost], more: &[StepCost], factor: u64) -> bool {
-        let suite = self.0.suite;
+        let suite = self.target.suite;
         suite.counters.iter().enumerate().any(|(index, counter)| {
             let margin = if counter.unit == Unit::Byte && !counter.is_budgeted { MARGIN_IN_BYTES } else { MARGIN };
             let mut costs =
@@ -111,7 +114,7 @@ impl<'a> Deriving<'a> {
 
     /// One for each kind of op.
     fn templates(&self, keys: Keys) -> Result<Vec<Template>> {
-        let ops = &self.0.suite.ops;
+        let ops = &self.target.suite.ops;
         let mut templates: Vec<Template> = (0..ops.kinds.len()).map(|kind| derived::template(ops, kind)).collect();
         templates.retain(|(op, _)| op.act.is_none());
         for template in templates.iter_mut().filter(|(op, _)| op.changed) {
@@ -148,7 +151,13 @@ impl<'a> Deriving<'a> {
         }
         // A pair of two ops that each grow the state shows nothing that they do not show alone.
         let dead = &axes.dead;
-        axes.grown.retain(|axis| axis.name.split_once('+').is_none_or(|(_, second)| dead.contains(&second)));
+        axes.grown.retain(|axis| {
+            axis.derived
+                .iter()
+                .flat_map(|derived| self.target.suite.kinds_in(derived))
+                .skip(1)
+                .all(|second| dead.contains(&second))
+        });
         Ok(axes)
     }
 
@@ -164,7 +173,7 @@ impl<'a> Deriving<'a> {
 
     /// Whether the suite allows the axis's ops at both of its ends.
     fn fits(&self, axis: &Axis) -> bool {
-        let unit = |number: usize| derived::units(&self.0.suite.ops, axis.derived.as_ref()?, number..number + 1);
+        let unit = |number: usize| derived::units(&self.target.suite.ops, axis.derived.as_ref()?, number..number + 1);
         [0, 1, 2, axis.largest - 1].into_iter().all(|number| unit(number).is_some())
     }
 
@@ -179,7 +188,7 @@ impl<'a> Deriving<'a> {
     }
 
     fn measure(&self, cases: Vec<Case<String>>, read: Read) -> Result<Vec<Steps>> {
-        let (target, mut all) = (self.0, Vec::new());
+        let (target, mut all) = (self.target, Vec::new());
         let request = |cases: &[_]| MeasureAll { cases: cases.to_vec(), answers_only: read == Read::Answers };
         let shares = cases.chunks(cases.len().div_ceil(target.settings.jobs).max(1)).map(request);
         for (share, reply) in target.run.workers.all(target.terms, shares) {
@@ -195,7 +204,7 @@ impl<'a> Deriving<'a> {
             }
             target.progress("deriving", all.len() as f64 / cases.len() as f64);
         }
-        let unsteady = all.iter_mut().flatten().flatten().filter(|step| self.1.contains(&step.label));
+        let unsteady = all.iter_mut().flatten().flatten().filter(|step| self.unsteady.contains(&step.label));
         unsteady.for_each(|step| step.answer_hash = step.answer_size);
         Ok(all)
     }
@@ -244,11 +253,11 @@ impl<'a> Deriving<'a> {
 
     fn unit(&self, template: &Template, number: usize) -> Option<String> {
         let derived = axis_of(std::slice::from_ref(template), Placement::Below).derived?;
-        Some(derived::units(&self.0.suite.ops, &derived, number..number + 1)?[0].text())
+        Some(derived::units(&self.target.suite.ops, &derived, number..number + 1)?[0].text())
     }
 
     fn steps(&self, load: Option<(&Axis, usize)>, ops: Vec<String>) -> Case<String> {
-        let setup = self.0.suite.setups.kinds[0].examples[0].text();
+        let setup = self.target.suite.setups.kinds[0].examples[0].text();
         Case { setup, bystanders: load.map(|(axis, size)| axis.at(vec![size], 0)), ops }
     }
 }

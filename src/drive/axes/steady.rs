@@ -96,7 +96,7 @@ impl Deriving<'_> {
 
     fn reference_stays_level(&self, axis: &Axis) -> Result<bool> {
         let requests = ASKED.map(|size| ReferenceHolds(self.steps(Some((axis, size)), Vec::new())));
-        let held = self.0.ask_all("deriving", requests.into(), &mut Tally::default())?;
+        let held = self.target.ask_all("deriving", requests.into(), &mut Tally::default())?;
         Ok(matches!(held[..], [Ok(Some(less)), Ok(Some(more))] if more <= less + NOISE))
     }
 
@@ -107,7 +107,7 @@ impl Deriving<'_> {
         let (mut upkeep, Some(without)) = (Vec::new(), self.effects(&axis, templates, &[MANY])?) else {
             return Ok(Vec::new());
         };
-        for kind in self.0.suite.ops.kinds.iter().filter(|kind| kind.is_bare && kind.examples[0].act.is_none()) {
+        for kind in self.target.suite.ops.kinds.iter().filter(|kind| kind.is_bare && kind.examples[0].act.is_none()) {
             let op = [kind.examples[0].text()];
             if self
                 .effects_after(&op, &axis, templates, &[MANY], Read::Answers)?

@@ -2,7 +2,8 @@
 
 use crate::corpus::{self, Acceptance, ChangedAnswer};
 use crate::data::Result;
-use crate::drive::{self, Base, Run};
+use crate::data::Weight;
+use crate::drive::{Base, Run};
 use crate::report::{Finding, Report};
 
 /// One changed answer can hide the next, so the search is made again, at most this often.
@@ -20,10 +21,10 @@ pub(in crate::drive) fn in_force(run: &Run<'_>, base: &Base) -> Result<Vec<Accep
 }
 
 /// Accepts each dearer op and each changed answer. The report has what is left, which cannot be accepted.
-pub(in crate::drive) fn accept(run: &Run<'_>, base: &Base) -> Result<Report> {
+pub(in crate::drive) fn accept(run: &Run<'_>, base: &Base, check: fn(&Run<'_>) -> Result<Report>) -> Result<Report> {
     let mut written = Vec::new();
     for round in 1.. {
-        let mut report = drive::check_once(run)?;
+        let mut report = check(run)?;
         let mut goes_on = false;
         for candidate in &report.candidates {
             let own = report.findings.iter().filter(|finding| finding.candidate == *candidate);
@@ -39,10 +40,14 @@ pub(in crate::drive) fn accept(run: &Run<'_>, base: &Base) -> Result<Report> {
             }
         }
         if !goes_on || round == MOST_ROUNDS {
-            report.remarks.extend(written.iter().map(|path| format!("accepted in {}. Check it in.", path.display())));
-            report
-                .remarks
-                .extend((written.is_empty() && report.passed()).then(|| "nothing is left to accept".to_owned()));
+            report.notes.add_all(
+                Weight::Remark,
+                written.iter().map(|path| format!("accepted in {}. Check it in.", path.display())),
+            );
+            report.notes.add_all(
+                Weight::Remark,
+                (written.is_empty() && report.passed()).then(|| "nothing is left to accept".to_owned()),
+            );
             return Ok(report);
         }
     }

@@ -10,10 +10,12 @@ pub(super) use accept::{accept, in_force};
 use super::findings::Findings;
 use super::{Base, Target};
 use crate::corpus::Acceptance;
+use crate::data::Weight;
 use crate::data::{Build, Kind, Result, bail};
 use crate::generate::Recipe;
+use crate::judge;
 use crate::report::{Age, Finding, Report};
-use crate::worker::{self, Tell};
+use crate::worker::Transcribe;
 
 /// The cases that the base runs twice, before its answers are taken for right.
 const STEADY_CASES: u64 = 32;
@@ -48,7 +50,10 @@ pub(super) fn check(
             Findings::report(theirs, report, |findings, report| stored::check(findings, target, Build::Base, report))
         }
         asked => {
-            report.remarks.extend(asked.then(|| "the way back: not checked, since the way there fails".to_owned()));
+            report.notes.add_all(
+                Weight::Remark,
+                asked.then(|| "the way back: not checked, since the way there fails".to_owned()),
+            );
             Ok(())
         }
     });
@@ -82,12 +87,12 @@ fn is_fit_for_a_reference(theirs: Target<'_>) -> Result<()> {
     let tell = || {
         // A hash map's order, or an address, may be the same for as long as a process lives.
         theirs.workers.restart();
-        let requests = cases.iter().map(|case| Tell { case: case.to_text(), size: None, with_text: true });
+        let requests = cases.iter().map(|case| Transcribe { case: case.to_text(), size: None, with_text: true });
         theirs.ask_all("checking", requests.collect(), &mut <_>::default())
     };
     for (case, told) in cases.iter().zip(tell()?.into_iter().zip(tell()?)) {
         if let (Ok(first), Ok(second)) = told {
-            worker::varies(&suite.script(case, None)?, [&first, &second]).map_or(Ok(()), Err)?;
+            judge::varies(&suite.script(case, None)?, [&first, &second]).map_or(Ok(()), Err)?;
         }
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! One build runs the first part of a case, and the other opens the same folder and runs the rest.
 
 use super::switches::Switches;
+use crate::data::Weight;
 use crate::data::text::counted;
 use crate::data::{Build, Case, Result, Tally};
 use crate::drive::Target;
@@ -16,7 +17,7 @@ pub(super) fn check(findings: &mut Findings<'_>, writer: Target<'_>, to: Build, 
     let mut switches = Switches::choose(writer.alone(), to)?;
     let mut cases = std::mem::take(&mut switches.cases);
     let run = |target: Target<'_>, cases: &[Case], tally: &mut Tally| {
-        let checks = cases.iter().map(|case| Check { whole_answers: false, ..Check::of(case) });
+        let checks = cases.iter().map(|case| Check::briefly(case));
         target.ask_all("reopening", checks.collect(), tally)
     };
 
@@ -34,7 +35,7 @@ pub(super) fn check(findings: &mut Findings<'_>, writer: Target<'_>, to: Build, 
     }
     if let Some(failure) = why {
         let count = if cases.is_empty() { "all".to_owned() } else { (all - cases.len()).to_string() };
-        report.warnings.push(format!(
+        report.notes.warn(format!(
             "{what}: not checked in {count} of {all} cases, in which a build does not get past reopening its own data. {} \
              If reopening forgets something, say so with `.on_reopen(…)`",
             target.caseless(failure).headline()
@@ -54,14 +55,17 @@ pub(super) fn check(findings: &mut Findings<'_>, writer: Target<'_>, to: Build, 
     }
     let (reader, writer) =
         if to == Build::Base { ("the base", "the new build") } else { ("the new build", "the base") };
-    report.remarks.extend(match tally.switches {
-        0 if cases.is_empty() => None,
-        0 => Some(format!("{what}: there is none in `env.dir()`")),
-        count => Some(format!(
-            "{what}: {reader} opened what {writer} had stored, in {}: {}",
-            counted(count, "case"),
-            switches.reach()
-        )),
-    });
+    report.notes.add_all(
+        Weight::Remark,
+        match tally.switches {
+            0 if cases.is_empty() => None,
+            0 => Some(format!("{what}: there is none in `env.dir()`")),
+            count => Some(format!(
+                "{what}: {reader} opened what {writer} had stored, in {}: {}",
+                counted(count, "case"),
+                switches.reach()
+            )),
+        },
+    );
     Ok(())
 }

@@ -5,7 +5,7 @@ use crate::data::text::{grouped, listed};
 use crate::data::{Axis, Build, Case, Churn, Order, Result, Tally};
 use crate::drive::{Target, axes};
 use crate::generate::{Recipe, switch_after, switching};
-use crate::worker::{Files, Tell};
+use crate::worker::{ListFiles, Transcribe};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// There is a small case for each so many ops of the suite's budget, within these numbers.
@@ -41,7 +41,7 @@ impl Switches {
 
         let watched: Vec<Case> =
             (0..count / WATCHED).map(|index| Recipe::Plain { seed, index }.case(suite)).collect::<Result<_>>()?;
-        let requests = watched.iter().map(|case| Files(case.to_text())).collect();
+        let requests = watched.iter().map(|case| ListFiles(case.to_text())).collect();
         let outcomes = writer.ask_all("reopening", requests, &mut Tally::default())?;
         if outcomes.iter().all(|files| matches!(files, Ok(None))) {
             return Ok(switches);
@@ -75,7 +75,7 @@ impl Switches {
         let state = |size| Case { bystanders: Some(axis.at(vec![size], 0)), ..like.with_ops(Vec::new()) };
         let (mut sizes, mut size, mut last_work) = (BTreeSet::new(), SMALLEST.min(axis.largest), u64::MAX);
         loop {
-            let reply = writer.ask(Files(state(size).to_text()))?;
+            let reply = writer.ask(ListFiles(state(size).to_text()))?;
             // The search reports what the writer cannot load.
             let Ok(files) = reply.outcome else {
                 size /= 4;
@@ -133,7 +133,7 @@ fn growing(writer: Target<'_>) -> Result<Vec<Axis>> {
 
 /// The kinds of op by how many answers they have. One that clears the data has few, and must come after the reads.
 fn most_telling_first(writer: Target<'_>, cases: &[Case]) -> Result<Vec<usize>> {
-    let requests = cases.iter().map(|case| Tell { case: case.to_text(), size: None, with_text: false });
+    let requests = cases.iter().map(|case| Transcribe { case: case.to_text(), size: None, with_text: false });
     let mut answers = BTreeMap::<&str, BTreeSet<u64>>::new();
     for (case, told) in cases.iter().zip(writer.ask_all("reopening", requests.collect(), &mut Tally::default())?) {
         for (op, answer) in case.ops.iter().zip(told.unwrap_or_default().answers) {

@@ -2,9 +2,9 @@
 
 use crate::corpus::Loaded;
 use crate::cost::timing::Metric;
-use crate::cost::{self, Cell, Role, Row, Terms, Trial, Verdict};
+use crate::cost::{self, Terms, Verdict};
 use crate::data::text::measured;
-use crate::data::{Case, Class, Error, Result};
+use crate::data::{Error, Result};
 use crate::report::comparison::{Comparison, VERSION};
 use crate::subject::Parts;
 use serde::Deserialize;
@@ -52,13 +52,10 @@ impl Earlier {
         let not_checked = |then: &&Metric| format!("Not checked, since this build does not count it: `{}`.", then.name);
         comparison.remarks.extend(absent.iter().map(not_checked));
         let ops = comparison.calls.iter().map(|calls| calls.calls).sum::<usize>() / comparison.subjects.len();
-        // A count that varies must be worse in every run.
-        let [old, new] = [(&self.counters, f64::max as fn(_, _) -> _), (&comparison.counters, f64::min)]
-            .map(|(counters, choose)| trial(counters, choose, ops));
         let terms = Terms { counters: &suite.counters, tolerance: suite.defaults.tolerance, accepted: &[] };
-        for change in cost::diff(&old, &new, terms).iter().filter(|change| change.is_a_rise()) {
-            let [was, is] =
-                [&old, &new].map(|trial| measured(trial.rows[0].cells[&change.counter].costs[0] * ops as f64));
+        let changes = cost::changed_totals(&self.counters, &comparison.counters, ops, terms);
+        for (change, totals) in changes.iter().filter(|(change, _)| change.is_a_rise()) {
+            let [was, is] = totals.map(measured);
             let (lines, what) = match change.verdict {
                 Verdict::Dearer => (&mut comparison.worse, "got worse"),
                 _ => (&mut comparison.remarks, "rose within the tolerance"),
@@ -70,15 +67,4 @@ impl Earlier {
         }
         Ok(())
     }
-}
-
-/// The candidate's counts, as one row at one size.
-fn trial(counters: &[Metric], choose: fn(f64, f64) -> f64, ops: usize) -> Trial {
-    let cell = |metric: &Metric| {
-        let total = metric.candidate.iter().copied().reduce(choose).unwrap_or(0.0);
-        (metric.name.clone(), Cell::new(Class::Flat, vec![total / ops as f64]))
-    };
-    let row = Row { cells: counters.iter().map(cell).collect(), ..Row::default() };
-    let case = Case { setup: String::new(), bystanders: None, ops: Vec::new() };
-    Trial { case, role: Role::Lead, sizes: vec![0], rows: vec![row] }
 }

@@ -10,7 +10,7 @@ use crate::data::{Case, Place, Result, Times, bail};
 use crate::report::Finding;
 use crate::report::comparison::Comparison;
 use crate::subject::Workload;
-use crate::worker::{Count, Failed, Load, Time, Weigh};
+use crate::worker::{CountAlone, CountBoth, Failed, Load, Time};
 
 /// The baseline's, then the candidate's.
 type Pair<T> = [T; 2];
@@ -56,7 +56,7 @@ fn count(
         let pair = if targets[1].others.is_some() {
             count_in_two_builds(targets, load, workload, false)?
         } else {
-            let outcome = targets[1].ask(Count { load: load.clone(), baseline })?.outcome;
+            let outcome = targets[1].ask(CountBoth { load: load.clone(), baseline })?.outcome;
             outcome.map_err(|failed| (usize::from(failed.candidate == candidate), failed))
         };
         match pair {
@@ -73,7 +73,7 @@ fn count_in_two_builds(
     workload: &Workload,
     looks_closely: bool,
 ) -> Result<Sided<Pair<Vec<u64>>>> {
-    let [before, after] = targets.map(|target| target.ask(Weigh { load: load.clone(), looks_closely }));
+    let [before, after] = targets.map(|target| target.ask(CountAlone { load: load.clone(), looks_closely }));
     let ((before, told), (after, answered)) = match (before?.outcome, after?.outcome) {
         (Ok(before), Ok(after)) => (before, after),
         (Err(failed), _) => return Ok(Err((0, failed))),

@@ -9,10 +9,6 @@ use crate::report::page::comparison::duration;
 use crate::subject::Workload;
 use std::collections::BTreeMap;
 
-/// A kind of op is pointed out if the whole range of its change is above this share: in a count, and in time.
-const DEARER_COUNT: f64 = 0.1;
-const DEARER_TIME: f64 = 1.0;
-
 pub(super) struct Samples<'a> {
     pub counters: &'a [Counter],
     /// A row of all counters for each timed op.
@@ -90,13 +86,10 @@ impl Samples<'_> {
     fn dearer(&self, op: &str, steps: &[usize]) -> Option<String> {
         let each =
             |metric: &Metric| [&metric.candidate, &metric.baseline].map(|totals| median(totals) / steps.len() as f64);
-        let worse = self.counts(steps).filter(|metric| metric.range().0 > DEARER_COUNT);
+        let worse = self.counts(steps).filter(Metric::is_a_dearer_count);
         let (unit, [now, before]) = match worse.max_by(|ours, theirs| ours.change().total_cmp(&theirs.change())) {
             Some(metric) => (format!(" `{}`", metric.name), each(&metric).map(measured)),
-            None => (
-                String::new(),
-                each(&Some(self.elapsed(steps)).filter(|time| time.range().0 > DEARER_TIME)?).map(duration),
-            ),
+            None => (String::new(), each(&Some(self.elapsed(steps)).filter(Metric::is_a_dearer_time)?).map(duration)),
         };
         Some(format!("`{op}` got worse: {now}{unit} for each call, from {before}."))
     }

@@ -5,7 +5,7 @@ mod source;
 use super::{Run, Target};
 use crate::corpus::Loaded;
 use crate::data::table::{Order, Waiver};
-use crate::data::{Case, Datum, Error, Failure, Kind, Result, bail};
+use crate::data::{Case, Datum, Error, Failure, Kind, Purpose, Result, bail};
 use crate::generate::derived;
 use crate::report::export::{Load, Subject, Test};
 use crate::worker::{Check, RightAnswers};
@@ -29,7 +29,7 @@ pub(crate) fn export(run: &Run<'_>, path: &Path) -> Result<String> {
             "its picks are resolved by the reference, so its ops cannot stand in a test without that",
         ));
     }
-    if case.has_fault() || case.switch().is_some() {
+    if matches!(case.purpose(), Purpose::Faulted | Purpose::Switched) {
         return Err(Error::at(
             path,
             "a plain test has no faults and one build. Replay it with `--images DIR` for its files",
@@ -41,10 +41,7 @@ pub(crate) fn export(run: &Run<'_>, path: &Path) -> Result<String> {
     if escapes || reply.tally.held_back > 0 {
         return Err(Error::at(path, "nothing confines a plain test, and this one may change files outside its folder"));
     }
-    let size = failure
-        .as_ref()
-        .and_then(|failure| failure.size)
-        .or_else(|| case.bystanders.as_ref().map(|bystanders| bystanders.sizes[0]));
+    let size = failure.as_ref().and_then(|failure| failure.size).or_else(|| case.first_size());
     let ask = || target.ask(RightAnswers { case: case.to_text(), size });
     let Ok(answers) = suite.has_reference().then(ask).transpose()?.map_or(Ok(Vec::new()), |reply| reply.outcome) else {
         bail!("the reference cannot run these ops");

@@ -1,12 +1,12 @@
 //! Findings that a case file puts off, with `known: "why"`.
 
-use super::mark::Mark;
 use super::{Entry, Findings, Standing};
 use crate::corpus::CaseFile;
 use crate::data::{Failure, Kind, Result, Tally};
-use crate::drive::alike::{is_same_sign, sign};
-use crate::drive::replay::Files;
-use crate::drive::{REPEATS, SHARE_FOR_A_HANG, ceilings, purpose};
+use crate::judge::identity::{Mark, is_as_marked};
+use crate::judge::saved;
+
+use crate::drive::{REPEATS, ceilings};
 use crate::report::{Known, Report};
 use crate::worker::Check;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,11 @@ impl Findings<'_> {
     }
 
     /// Runs the files that are marked as known. It gives the others, and those that now fail in a new way.
-    pub fn take_known<'f>(&mut self, files: &'f Files, report: &mut Report) -> Result<Vec<&'f (PathBuf, CaseFile)>> {
+    pub fn take_known<'f>(
+        &mut self,
+        files: &'f [(PathBuf, CaseFile)],
+        report: &mut Report,
+    ) -> Result<Vec<&'f (PathBuf, CaseFile)>> {
         let mut rest = Vec::new();
         for entry @ (path, file) in files {
             if !self.is_marked(file) {
@@ -30,12 +34,12 @@ impl Findings<'_> {
             match self.failure_of(file, &mut tally)? {
                 Some(failure) if is_as_marked(file, &failure) => self.add_known(path, file, failure)?,
                 Some(_) => rest.push(entry),
-                None if purpose::is_lost(self.target, (path, file), &tally, report) => {}
+                None if saved::is_lost(self.target.suite, (path, file), &tally, &mut report.notes) => {}
                 None if file.kind == Some(Kind::Flaky) => {
                     self.flaky_ops.extend(file.case.ops.last().map(|op| (op.kind, file.shows.clone())));
-                    report.warnings.push(format!("{}: known as flaky, and passed {REPEATS} times", path.display()));
+                    report.notes.warn(format!("{}: known as flaky, and passed {REPEATS} times", path.display()));
                 }
-                None => report.warnings.push(format!("{} no longer fails: remove its `known` mark", path.display())),
+                None => report.notes.warn(format!("{} no longer fails: remove its `known` mark", path.display())),
             }
         }
         Ok(rest)
@@ -52,8 +56,8 @@ impl Findings<'_> {
     }
 
     fn failure_of(&self, file: &CaseFile, tally: &mut Tally) -> Result<Option<Failure>> {
-        let target = if file.kind == Some(Kind::Hang) { self.target.hurried(SHARE_FOR_A_HANG) } else { self.target };
-        let mut check = Check { whole_answers: false, ..purpose::check(file) };
+        let target = if file.kind == Some(Kind::Hang) { self.target.expecting(Kind::Hang) } else { self.target };
+        let mut check = Check { whole_answers: false, ..Check::of_saved(file) };
         // The op that scans may have a wrong answer too, which the search will find for itself.
         check.lenience.growth_only = file.kind == Some(Kind::Growth);
         for _ in 0..if file.kind == Some(Kind::Flaky) { REPEATS } else { 1 } {
@@ -92,16 +96,4 @@ impl Findings<'_> {
         self.entries.push(entry);
         Ok(())
     }
-}
-
-/// A new fault may make a marked case fail in another way, or sooner.
-fn is_as_marked(file: &CaseFile, failure: &Failure) -> bool {
-    let is_at_end = failure.growth().is_some() || failure.step().is_none_or(|step| step + 1 == file.case.ops.len());
-    let is_of_kind = file.kind.is_none_or(|kind| kind == failure.cause.kind());
-    shows(file.shows.as_deref(), failure) && (file.kind == Some(Kind::Flaky) || (is_of_kind && is_at_end))
-}
-
-/// Whether `failure` is as a file says, if it does.
-pub(super) fn shows(saved: Option<&str>, failure: &Failure) -> bool {
-    saved.is_none_or(|saved| sign(failure).is_some_and(|now| is_same_sign(saved, &now)))
 }

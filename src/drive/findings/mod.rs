@@ -1,26 +1,24 @@
 //! The distinct findings of one candidate, known and new, and which of them a failure belongs to.
 
-mod causes;
-mod example;
 mod known;
-mod mark;
+
 mod old;
 mod triage;
 
 pub(super) use triage::Traced;
 
 use super::Target;
-use super::alike::{is_alike, may_be_known};
+
 use super::settle::{self, Effort, Limits};
 use crate::data::text::grouped;
-use crate::data::{Case, Failure, Result};
+use crate::data::{Case, Failure, Kind, Result};
+use crate::generate::Recipe;
 use crate::generate::Sampled;
 use crate::judge::Sought;
+use crate::judge::identity::{Example, Lab, Mark, is_alike, may_be_known};
 use crate::report::{Finding, Known, Report};
-use crate::worker::Check;
-use causes::Lab;
-use example::Example;
-use mark::Mark;
+use crate::worker::{Check, CheckAll, Trouble};
+
 use std::collections::BTreeSet;
 
 /// A run ends at this many new findings.
@@ -95,7 +93,7 @@ impl<'a> Findings<'a> {
             entries,
             flaky_ops,
             elsewhere: None,
-            lab: Lab::new(target),
+            lab: Lab::new(target.run.suite, Box::new(move |cases, kind| first_failures(target, cases, kind))),
             cases: 0,
             cut_down: 0,
             shrinking,
@@ -111,7 +109,7 @@ impl<'a> Findings<'a> {
         let (mut findings, start) = (Findings::new(target), report.findings.len());
         let outcome = job(&mut findings, report);
         if findings.new_ones() >= MOST_FINDINGS {
-            report.warnings.push(format!("the run ended at its limit of {MOST_FINDINGS} findings; there may be more"));
+            report.notes.warn(format!("the run ended at its limit of {MOST_FINDINGS} findings; there may be more"));
         }
         let mut new = Vec::new();
         for Entry { standing, hits, shown_by, .. } in findings.entries {
@@ -119,7 +117,7 @@ impl<'a> Findings<'a> {
                 Standing::Known(known, _) => report.known.push(Known { hits, ..known }),
                 Standing::Old(finding) => report.old.push(Finding { hits, ..*finding }),
                 Standing::New(mut finding) => {
-                    super::faults::keep_image(target, &mut finding);
+                    super::image::keep(target, &mut finding);
                     new.push(Finding { hits, shown_by: shown_by.into_iter().map(String::from).collect(), ..*finding })
                 }
             }
@@ -127,7 +125,7 @@ impl<'a> Findings<'a> {
         report.findings.splice(start..start, new);
         if findings.shrinking.is_spent(target.suite) {
             let attempts = grouped(findings.shrinking.attempts);
-            report.warnings.push(format!("shrinking reached its limit for a run, after {attempts} attempts"));
+            report.notes.warn(format!("shrinking reached its limit for a run, after {attempts} attempts"));
         }
         outcome
     }
@@ -143,7 +141,7 @@ impl<'a> Findings<'a> {
     /// Whether the run is to look no further.
     pub fn is_done(&self) -> bool {
         // With a blind probe nothing runs.
-        self.entries.iter().any(|entry| entry.failure.cause.kind() == crate::data::Kind::BlindProbe)
+        self.entries.iter().any(|entry| entry.failure.cause.kind() == Kind::BlindProbe)
             || self.new_ones() >= if self.target.settings.first { 1 } else { MOST_FINDINGS }
     }
 
@@ -239,4 +237,23 @@ impl<'a> Findings<'a> {
             )
         })
     }
+}
+
+/// For the lab's experiments. A case that the suite cannot run shows nothing.
+fn first_failures(target: Target<'_>, cases: &[Case], kind: Kind) -> Result<Vec<Option<Failure>>> {
+    let mut failures = vec![None; cases.len()];
+
+    let recipes = cases.iter().map(|case| Recipe::Given(case.to_text()));
+    let mut search = CheckAll { cases: recipes.collect(), ..CheckAll::default() };
+    // The op that scans may have a wrong answer too.
+    search.lenience.growth_only = kind == Kind::Growth;
+    let target = target.expecting(kind);
+    match target.ask(search).map(|reply| reply.outcome) {
+        Ok(Ok(hits)) => hits.into_iter().for_each(|hit| failures[hit.index] = Some(hit.failure)),
+        // All that was known of the others went with the worker.
+        Ok(Err(lost)) => failures[lost.index.min(cases.len() - 1)] = Some(lost.failure),
+        Err(Trouble::Suite(_)) => {}
+        Err(trouble) => return Err(trouble.into()),
+    }
+    Ok(failures)
 }

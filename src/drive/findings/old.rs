@@ -2,10 +2,10 @@
 
 use super::{Entry, Findings, Standing};
 use crate::data::{Case, Failure, Kind, Result};
-use crate::drive::alike::fails_the_same;
-use crate::drive::{REPEATS, SHARE_FOR_A_HANG, SHARE_FOR_OTHERS};
+use crate::drive::REPEATS;
 use crate::judge::Lenience;
-use crate::report::Finding;
+use crate::judge::identity::fails_the_same;
+use crate::report::{Finding, HeldTo};
 use crate::worker::Check;
 
 impl Findings<'_> {
@@ -41,19 +41,20 @@ impl Findings<'_> {
                     && fails_the_same((case, other), (case, failure))
             })
         };
-        let share = if failure.cause.kind() == Kind::Hang { SHARE_FOR_A_HANG } else { SHARE_FOR_OTHERS };
-        let mut check = Check { whole_answers: false, ..Check::of(case) };
+
+        let mut check = Check::briefly(case);
         // A wrong answer of the other build must not hide its scan.
         check.lenience.growth_only = failure.growth().is_some();
         // One run shows all the wrong answers of a case.
         if !self.elsewhere.as_ref().is_some_and(|(last, first)| *last == check.case && is_there(first)) {
-            self.elsewhere = Some((check.case.clone(), self.target.hurried(share).failure_elsewhere(check)?));
+            self.elsewhere =
+                Some((check.case.clone(), self.target.expecting(failure.cause.kind()).failure_elsewhere(check)?));
         }
         Ok(like.filter(|_| self.elsewhere.as_ref().is_some_and(|(_, first)| is_there(first))))
     }
 
     pub(super) fn is_old(&self, case: &Case, finding: &Finding) -> bool {
-        if self.target.others.is_none() || finding.is_held_to_base {
+        if self.target.others.is_none() || finding.held_to == HeldTo::Base {
             return false;
         }
         let (failure, mut lenience) = (&finding.failure, Lenience::default());

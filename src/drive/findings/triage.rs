@@ -3,18 +3,15 @@
 //! A failure that is alike to a new finding is that finding, and the run fails either way. One that is alike to a known
 //! or an old finding is tried, however many there are. And any wrong answer may be due to a bad write.
 
-use super::example::Example;
-use super::known::shows;
-use super::mark::Mark;
 use super::{Entry, Findings, Standing};
-use crate::data::{Case, Datum, Failure, Kind, Place, Result, bail};
+use crate::data::{Case, Datum, Failure, Kind, Place, Purpose, Result, Scale, bail};
 use crate::drive::REPEATS;
-use crate::drive::alike::{is_alike, may_be_known};
 use crate::drive::settle::{self, Limits, Settled};
 use crate::generate::Recipe;
 use crate::judge::Lenience;
+use crate::judge::identity::{Example, Mark, is_alike, may_be_known, shows};
 use crate::report::Finding;
-use crate::worker::Search;
+use crate::worker::CheckAll;
 
 /// Experiments on new findings may take this many runs, and so many more for each case searched.
 const RUNS: u64 = 2_000;
@@ -86,7 +83,7 @@ impl Findings<'_> {
                 || (failure.mismatch().and(entry.failure.mismatch()).is_some() && !entry.failure.same_as(failure))
         };
         // Shrinking a big state by its size is far cheaper than cutting it down op by op.
-        let is_big = case.bystanders.as_ref().is_some_and(|bystanders| bystanders.churn().is_some());
+        let is_big = matches!(case.purpose(), Purpose::Scaled(_, Scale::BigState));
         if is_big || !self.entries.iter().any(could_be) {
             return Ok(None);
         }
@@ -169,7 +166,7 @@ impl Findings<'_> {
     /// Whether the case fails in this way each time that it is generated. It may well hold other faults too.
     fn always_fails(&self, recipe: &Recipe, lenience: &Lenience, failure: &Failure) -> Result<bool> {
         for _ in 0..if failure.cause.kind() == Kind::Hang { 1 } else { REPEATS } {
-            let search = Search { cases: vec![recipe.clone()], lenience: lenience.clone(), stops_at_a_hit: true };
+            let search = CheckAll { cases: vec![recipe.clone()], lenience: lenience.clone(), stops_at_a_hit: true };
             let first = match self.target.ask(search)?.outcome {
                 Ok(hits) => hits.into_iter().next().map(|hit| hit.failure),
                 Err(lost) => Some(lost.failure),
@@ -239,7 +236,8 @@ impl Findings<'_> {
     fn bad_write(&self, hit: &Example) -> Result<Option<Traced>> {
         for (index, entry) in self.entries.iter().enumerate().filter(|(_, entry)| spoils(entry, &hit.failure)) {
             let Some(write) = &entry.example else { continue };
-            let writes = self.lab.bad_writes(write, entry.mark(), hit)?;
+            let is_covered = |state: &Case| entry.mark().is_none_or(|mark| mark.has_values(state, false));
+            let writes = self.lab.bad_writes(write, &is_covered, hit)?;
             if !writes.is_empty() {
                 let bad_writes = writes.into_iter().filter_map(|index| index.checked_sub(hit.loaded)).collect();
                 return Ok(Some(Traced { entry: index, bad_writes }));

@@ -3,6 +3,7 @@
 //! Edge coverage cannot tell 200 visits from 200,000. So each kind of op and counter gets a row of
 //! marks, filled from the left as far as its dearest op: only a dearer one reaches a new mark.
 
+use crate::data::Label;
 use crate::worker::StepCost;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -30,14 +31,14 @@ pub(super) fn costs(step: &StepCost) -> impl Iterator<Item = f64> {
 
 /// For each label and counter, its row and the most marks that it has ever filled.
 #[derive(Default)]
-pub(super) struct Feedback(HashMap<String, Vec<(usize, usize)>>, usize);
+pub(super) struct Feedback(HashMap<Label, Vec<(usize, usize)>>, usize);
 
 impl Feedback {
     /// Marks the costs of one input, and returns the steps that were dearer than any before.
     pub fn show(&mut self, steps: &[StepCost], marks: Option<&Marks>) -> Vec<usize> {
         let (mut records, mut filled) = (Vec::new(), [0; ROWS]);
         for (index, step) in steps.iter().enumerate() {
-            let rows = self.0.entry(step.label.clone()).or_insert_with(|| {
+            let rows = self.0.entry(step.label).or_insert_with(|| {
                 self.1 += step.counts.len();
                 (self.1 - step.counts.len()..self.1).map(|row| (row % ROWS, 0)).collect()
             });

@@ -1,6 +1,7 @@
 //! Keeps the fuzzer going past the findings that are marked as known.
 
 use super::WARNING;
+use crate::data::Weight;
 use crate::data::{Case, Failure, Kind, Result};
 use crate::drive::findings::Findings;
 use crate::drive::{Target, replay};
@@ -21,7 +22,7 @@ impl KnownFindings {
         let fatal: Vec<&str> = fatal.filter_map(|(_, file)| Some(file.case.ops.last()?.kind)).collect();
         fatal.iter().for_each(|kind| eprintln!("{WARNING}`{kind}` is not fuzzed, since it is known to crash or hang"));
         *files = findings.take_known(files, &mut report)?.into_iter().cloned().collect();
-        report.warnings.iter().for_each(|warning| eprintln!("twincheck: {warning}"));
+        report.notes.of(Weight::Warning).for_each(|warning| eprintln!("twincheck: {warning}"));
         Ok(KnownFindings { findings, fatal })
     }
 

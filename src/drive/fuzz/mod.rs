@@ -14,10 +14,10 @@ pub use feedback::Marks;
 use super::{Run, replay};
 use crate::corpus::{self, CaseFile};
 use crate::data::text::{grouped, listed};
-use crate::data::{Case, Error, Failure, Fault, Injected, Judged, Result, Side, Tally};
+use crate::data::{Case, Error, Failure, Fault, Injected, Judged, Label, Purpose, Result, Side, Tally};
 use crate::execute::{self, Executor, Position, Process};
 use crate::generate::{self, Sampled};
-use crate::judge::Standard;
+use crate::judge::{Standard, coverage};
 use crate::report::{Again, Finding};
 use crate::worker::{Examiner, Home, StepCost};
 use fastrand::Rng;
@@ -53,7 +53,7 @@ pub struct Fuzzer {
     /// Cases to hand to libFuzzer before any mutation: the regression corpus.
     seeds: Vec<Case>,
     /// The latest record-breaking stream of each label, and an axis that it has yet to be tried along.
-    promising: VecDeque<(String, usize, Case)>,
+    promising: VecDeque<(Label, usize, Case)>,
     faults: Vec<Fault>,
     injected: Injected,
     inputs: u64,
@@ -128,12 +128,12 @@ impl Fuzzer {
 
     fn verdict(&self, case: &Case, tally: &mut Tally) -> Judged<Vec<StepCost>> {
         let _home = Home::keep();
-        or_exit(match case.bystanders.is_some() || case.has_fault() {
-            true => self
+        or_exit(match case.purpose() {
+            Purpose::Scaled(..) | Purpose::Faulted | Purpose::Switched => self
                 .examiner
                 .check(case, tally)
                 .map(|failure| failure.map_or(Ok(Vec::new()), |failure| Err(failure.into()))),
-            false => self.examiner.steps(case, Standard::Contract(None), tally),
+            Purpose::Plain => self.examiner.steps(case, Standard::Contract(None), tally),
         })
     }
 
@@ -158,13 +158,13 @@ impl Fuzzer {
         let (mut tally, suite) = (Tally::default(), self.suite());
         let verdict = self.verdict(&case, &mut tally);
         if self.examiner.executor.held_back.get() > 0 && !std::mem::replace(&mut self.warned_of_names, true) {
-            eprintln!("{WARNING}some ops are not run, {}", super::UNCONFINED);
+            eprintln!("{WARNING}some ops are not run, {}", coverage::UNCONFINED);
         }
         match verdict {
             Ok(steps) => {
                 self.injected.merge(std::mem::take(&mut tally.injected));
                 if let Some(why) =
-                    super::faults::why_unjudged(&self.injected).filter(|_| self.injected.cases >= CASES_TO_TELL)
+                    coverage::why_faults_show_nothing(&self.injected).filter(|_| self.injected.cases >= CASES_TO_TELL)
                 {
                     or_exit::<()>(Err(Error::new(why)));
                 }
@@ -175,7 +175,7 @@ impl Fuzzer {
                     eprintln!("{WARNING}growth is not fuzzed, since the suite declares no axis");
                 }
                 for step in self.feedback.show(&steps, self.marks) {
-                    self.promise(&steps[step].label, &case, step);
+                    self.promise(steps[step].label, &case, step);
                 }
                 if self.marks.is_some() {
                     self.champions.challenge(&case, &steps);
@@ -230,14 +230,14 @@ impl Fuzzer {
         }
     }
 
-    fn promise(&mut self, label: &str, case: &Case, step: usize) {
+    fn promise(&mut self, label: Label, case: &Case, step: usize) {
         // Two copies first are the warm-up of its kind.
         let ops = [&case.ops[step], &case.ops[step]].into_iter().chain(&case.ops[step.saturating_sub(LEAD_UP)..=step]);
         let stream = case.with_ops(ops.cloned().collect());
         for axis in 0..self.suite().axes.len() {
-            match self.promising.iter_mut().find(|(known, index, _)| (known.as_str(), *index) == (label, axis)) {
+            match self.promising.iter_mut().find(|(known, index, _)| (*known, *index) == (label, axis)) {
                 Some((.., older)) => *older = stream.clone(),
-                None => self.promising.push_back((label.to_owned(), axis, stream.clone())),
+                None => self.promising.push_back((label, axis, stream.clone())),
             }
         }
     }

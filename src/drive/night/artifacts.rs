@@ -1,6 +1,7 @@
 //! Turns a fuzzer's artifacts into findings, one for each cause.
 
 use crate::corpus::{self, Loaded};
+use crate::data::Weight;
 use crate::data::text::counted;
 use crate::data::{Error, Result};
 use crate::drive::findings::Findings;
@@ -22,11 +23,11 @@ pub(super) fn settle(findings: &mut Findings<'_>, folder: &Path, report: &mut Re
             Ok(file) => file,
             // libFuzzer writes one when it is stopped between two inputs. It holds nothing to check.
             Err(_) if length(&path) == Some(0) => {
-                report.warnings.push(format!("{}: passed over, since it is empty", path.display()));
+                report.notes.warn(format!("{}: passed over, since it is empty", path.display()));
                 continue;
             }
             Err(error) => {
-                report.unjudged.push(format!("an artifact was passed over; mend or remove it: {error}"));
+                report.notes.unjudged(format!("an artifact was passed over; mend or remove it: {error}"));
                 continue;
             }
         };
@@ -35,7 +36,7 @@ pub(super) fn settle(findings: &mut Findings<'_>, folder: &Path, report: &mut Re
             continue;
         }
         if findings.is_done() {
-            report.warnings.push(format!("the remaining artifacts in {} are left for the next run", folder.display()));
+            report.notes.warn(format!("the remaining artifacts in {} are left for the next run", folder.display()));
             break;
         }
         report.replayed += 1;
@@ -54,9 +55,10 @@ pub(super) fn settle(findings: &mut Findings<'_>, folder: &Path, report: &mut Re
         }
         settled += 1;
     }
-    report.remarks.extend((settled > 0).then(|| format!("{} settled", counted(settled, "artifact"))));
-    report
-        .remarks
-        .extend((of_others > 0).then(|| format!("{} of other candidates left alone", counted(of_others, "artifact"))));
+    report.notes.add_all(Weight::Remark, (settled > 0).then(|| format!("{} settled", counted(settled, "artifact"))));
+    report.notes.add_all(
+        Weight::Remark,
+        (of_others > 0).then(|| format!("{} of other candidates left alone", counted(of_others, "artifact"))),
+    );
     Ok(())
 }

@@ -9,6 +9,7 @@ use super::cargo::{Workspace, cargo};
 use super::findings::Findings;
 use super::fuzz::{KEEP_GOING, WARNING};
 use super::{Run, Target};
+use crate::data::Weight;
 use crate::data::text::{counted, grouped};
 use crate::data::{Error, Result, bail};
 use crate::report::Report;
@@ -125,28 +126,30 @@ impl FuzzTarget {
         // Now too, while there is still time to mend that.
         unread.iter().for_each(|unread| run.announce(unread));
         let mut report = run.report(&targets, |target, report| {
-            let (started, executions) =
-                (Instant::now(), self.fuzz(target, time / targets.len() as u32, &mut report.warnings)?);
+            let started = Instant::now();
+            let mut warnings = Vec::new();
+            let executions = self.fuzz(target, time / targets.len() as u32, &mut warnings)?;
+            report.notes.add_all(Weight::Warning, warnings);
             if executions == 0 {
                 bail!("the fuzzer of suite `{}` executed nothing; see {}", self.name, self.folder("logs").display());
             }
             let rate = grouped((executions as f64 / started.elapsed().as_secs_f64()) as u64);
-            report.remarks.push(format!("fuzzed: {}, {rate} a second", counted(executions, "execution")));
+            report.notes.remark(format!("fuzzed: {}, {rate} a second", counted(executions, "execution")));
             Findings::report(target, report, |findings, report| {
                 findings.take_known(&files, report)?;
                 artifacts::settle(findings, &self.folder("artifacts"), report)
             })
         });
-        report.warnings.extend(unread);
+        report.notes.add_all(Weight::Warning, unread);
         let mut report = run.conclude(report)?;
         run.progress("trimming", 1.0);
         let (mut trimming, log) = self.start("cmin", targets[targets.len() - 1], 0, &[])?;
         if !trimming.wait().is_ok_and(|status| status.success()) {
-            report.warnings.push(format!("the fuzzing corpus was not trimmed; see {}", log.display()));
+            report.notes.warn(format!("the fuzzing corpus was not trimmed; see {}", log.display()));
         }
         let (folder, kept) =
             (self.folder("corpus"), std::fs::read_dir(self.folder("corpus")).map_or(0, Iterator::count));
-        report.remarks.push(format!("fuzzing corpus: {} in {}", counted(kept as u64, "input"), folder.display()));
+        report.notes.remark(format!("fuzzing corpus: {} in {}", counted(kept as u64, "input"), folder.display()));
         Ok(report)
     }
 }

@@ -1,10 +1,10 @@
 //! Measures a profile beside an earlier one, and then only what it takes to confirm how they differ.
 
 use super::Profiler;
-use crate::cost::{self, Change, Climb, Inquiry, Role, Terms, Trial, Verdict};
-use crate::data::{Class, Result};
+use crate::cost::{self, Changes, Climb, Inquiry, Role, Terms, Trial, Verdict};
+use crate::data::Result;
 use crate::drive::findings::Findings;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::drive) enum Confirm {
@@ -12,13 +12,6 @@ pub(in crate::drive) enum Confirm {
     OneOfEachSort,
     /// An acceptance must cover them all.
     EveryDearerRow,
-}
-
-pub(in crate::drive) struct Changes {
-    /// The old trial and the new, by the index of their climb. One in which a subject failed has none.
-    pub trials: BTreeMap<usize, [Trial; 2]>,
-    /// Each with the index of its climb.
-    pub confirmed: Vec<(usize, Change)>,
 }
 
 impl Profiler<'_> {
@@ -33,7 +26,7 @@ impl Profiler<'_> {
         let first = |_, climb: &Climb| climb.usual_height().err();
         // Without some of its ops, a trial would not be the one that was recorded.
         if recorded.is_some() { self.measure(first) } else { self.measure_what_runs(findings, first) }?;
-        let mut changes = Changes { trials: BTreeMap::new(), confirmed: Vec::new() };
+        let mut changes = Changes::default();
         let mut suspected = Vec::new();
         for (index, climb) in self.climbs.iter().enumerate().filter(|(_, climb)| climb.failure.is_none()) {
             let inquiry = Inquiry { climb, recorded: recorded.map(|trials| &trials[index]), terms, about: &[] };
@@ -76,14 +69,5 @@ impl Profiler<'_> {
         changes.confirmed.sort_by_key(|(index, change)| (*index, change.row));
         let old = Vec::from_iter(changes.trials.values().map(|[old, _]| old));
         Ok(Changes { confirmed: cost::net(changes.confirmed, &old, terms.counters), ..changes })
-    }
-}
-
-impl Changes {
-    /// Whether the op of `change` is worse than logarithmic in some new trial along its axis.
-    fn still_scans(&self, change: &Change) -> bool {
-        let along = self.trials.values().map(|[_, new]| new).filter(|trial| trial.axis() == change.axis);
-        let mut rows = along.flat_map(|trial| &trial.rows).filter(|row| row.op == change.op);
-        rows.any(|row| row.cells.get(&change.counter).is_some_and(|cell| cell.class > Class::Log))
     }
 }

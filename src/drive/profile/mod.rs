@@ -4,7 +4,7 @@ mod changes;
 mod finding;
 mod trials;
 
-pub(super) use changes::{Changes, Confirm};
+pub(super) use changes::Confirm;
 pub(super) use trials::draw;
 
 use super::Target;

@@ -62,7 +62,7 @@ fn trial(target: Target<'_>, climb: &Climb, survey: &Survey) -> Option<Trial> {
     let mut trial = climb.trial(&climb.rows(height).ok()?, &target.suite.counters, &measured, false);
     for row in &mut trial.rows {
         for (counter, cell) in &mut row.cells {
-            cell.settle(survey.class_of(&row.op, climb.case.axis(), counter).filter(|_| !row.explained));
+            cell.settle(survey.class_of(row.op, climb.case.axis(), counter).filter(|_| !row.explained));
         }
     }
     Some(trial).filter(|trial| !trial.rows.is_empty())
@@ -83,7 +83,7 @@ fn changes(profiler: &mut Profiler<'_>, findings: &mut Findings<'_>, mut earlier
     let mut changes = profiler.changes(findings, Some(&recorded), terms, Confirm::OneOfEachSort)?.confirmed;
     changes.sort_by_key(|(_, change)| (!change.is_a_rise(), !change.changes_class()));
     let mut said = BTreeSet::new();
-    changes.retain(|(_, it)| said.insert((it.op.clone(), it.axis.clone(), it.resource.clone(), it.is_a_rise())));
+    changes.retain(|(_, it)| said.insert((it.op, it.axis.clone(), it.resource.clone(), it.is_a_rise())));
     if changes.is_empty() {
         return Ok(vec!["No class or cost differs from the earlier record.".to_owned()]);
     }

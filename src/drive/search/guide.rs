@@ -6,7 +6,7 @@ use crate::drive::Target;
 use crate::generate::{self, Recipe, Sampled, rng_for};
 use crate::probe::coverage::{self, Reached};
 use crate::report::Report;
-use crate::worker::Search;
+use crate::worker::CheckAll;
 
 /// The cases of a generation, unless the budget ends first.
 const GENERATION: usize = 24;
@@ -87,7 +87,7 @@ impl Guide {
         if !unreached.is_empty() {
             let more = if unreached.len() > NAMED { ", …" } else { "" };
             let names = listed(unreached.iter().take(NAMED).map(|function| &function.name));
-            report.warnings.push(format!(
+            report.notes.warn(format!(
                 "no case reached {} of {}: {names}{more}",
                 unreached.len(),
                 counted(all as u64, "function")
@@ -114,7 +114,8 @@ fn cut_down(target: Target<'_>, mut case: Case<String>, blocks: &[u32]) -> Resul
         while too_few + 1 < case.ops.len() {
             let (all, count) = (case.ops.len(), too_few.midpoint(case.ops.len()));
             let shorter = case.with_ops(case.ops[if keeps_start { 0..count } else { all - count..all }].to_vec());
-            let tally = target.ask(Search { cases: vec![Recipe::Given(shorter.clone())], ..Search::default() })?.tally;
+            let tally =
+                target.ask(CheckAll { cases: vec![Recipe::Given(shorter.clone())], ..CheckAll::default() })?.tally;
             let reached = tally.novelties.first().map_or(&[][..], |(_, reached)| reached);
             if blocks.iter().all(|block| reached.binary_search_by_key(block, |(block, _)| *block).is_ok()) {
                 case = shorter;

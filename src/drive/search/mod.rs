@@ -1,6 +1,5 @@
 //! Searches for failures, to the end of the budget.
 
-mod coverage;
 mod deep;
 mod glance;
 mod guide;
@@ -10,9 +9,11 @@ mod steering;
 
 use super::findings::Findings;
 use super::{Target, axes};
+use crate::data::Weight;
 use crate::data::text::listed;
-use crate::data::{Axis, Claim, REPEATED, Resource, Result, Tally, bail};
+use crate::data::{Axis, Claim, Resource, Result, Tally, bail, repeated_ops};
 use crate::generate::Recipe;
+use crate::judge::coverage;
 use crate::report::Report;
 use crate::worker::{self, Hit, Reply};
 use plan::Plan;
@@ -40,15 +41,16 @@ pub(super) fn search(findings: &mut Findings<'_>, sharers: usize, report: &mut R
     let mut plan = Plan::new(target.run.suite, target.run.settings, sharers, deep::reserved());
     let mut search = Search::new(findings, Box::new(plan.share()));
     let outcome = search.follow(&mut plan).and_then(|()| search.watch_levels(report));
-    report.warnings.extend(search.steering.warnings());
+    report.notes.add_all(Weight::Warning, search.steering.warnings());
     if let Some(why) = &search.steering.dead_end {
-        report.unjudged.push(why.clone());
+        report.notes.unjudged(why.clone());
     } else if outcome.is_ok() && !search.findings.is_done() {
         let is_left_out = |kind: &str| {
             search.left_out.iter().any(|other| other.is_none_or(|other| other == kind))
                 || search.steering.kinds().any(|other| other == kind)
         };
-        coverage::review(target, &search.tally, &plan.axes, &is_left_out, report);
+        let blind = coverage::of_search(target.suite, &search.tally, &plan.axes, &is_left_out, &mut report.notes);
+        report.findings.extend(blind.map(|failure| target.caseless(failure)));
         search.guide.review(target, report);
     }
     report.tally.merge(search.tally);
@@ -127,8 +129,9 @@ impl<'f, 'a> Search<'f, 'a> {
             Some(Err(why)) => Some(why),
             None => None,
         };
-        let lines = if suite.counters[memory].is_budgeted { &mut report.unjudged } else { &mut report.remarks };
-        lines.extend(unchecked.map(|why| format!("leaks not checked: {why}")));
+        if let Some(why) = unchecked {
+            coverage::leaks_unchecked(&suite.counters[memory], why, &mut report.notes);
+        }
         Ok(())
     }
 
@@ -142,7 +145,7 @@ impl<'f, 'a> Search<'f, 'a> {
         }
         let derived: BTreeSet<&str> = axes.iter().map(|axis| axis.name.as_str()).collect();
         let mut named = self.tally.claims.iter().filter_map(|claim| claim.axis.as_deref());
-        if let Some(name) = named.find(|name| !derived.contains(name) && !name.contains(REPEATED)) {
+        if let Some(name) = named.find(|name| !derived.contains(name) && repeated_ops(name).is_none()) {
             bail!("suite `{suite}` has no axis `{name}`; its derived axes: {}", listed(&derived));
         }
         Ok(axes)
@@ -157,7 +160,7 @@ impl<'f, 'a> Search<'f, 'a> {
             let stops_at_a_hit = target.settings.first && self.findings.is_empty();
             let requests = std::iter::from_fn(|| waiting.pop_front().or_else(|| batches.next())).map(|batch| {
                 sent.borrow_mut().push_back(batch.clone());
-                worker::Search { cases: steering.steer(batch), stops_at_a_hit, ..Default::default() }
+                worker::CheckAll { cases: steering.steer(batch), stops_at_a_hit, ..Default::default() }
             });
             for (request, reply) in target.run.workers.all(target.terms, requests) {
                 sent.borrow_mut().pop_front();
@@ -176,7 +179,7 @@ impl<'f, 'a> Search<'f, 'a> {
         Ok(())
     }
 
-    fn take_in(&mut self, mut request: worker::Search, mut reply: Reply<Vec<Hit>>) -> Result<()> {
+    fn take_in(&mut self, mut request: worker::CheckAll, mut reply: Reply<Vec<Hit>>) -> Result<()> {
         loop {
             let before = self.tally.ops + self.tally.growth_ops;
             self.findings.count_cases(reply.tally.cases + reply.tally.trials);

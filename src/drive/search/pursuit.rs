@@ -1,7 +1,7 @@
 //! Gets the most out of a case that failed: it runs again without the ops at fault, until it passes.
 
 use super::Search;
-use crate::data::{Case, Failure, Kind, Result};
+use crate::data::{Case, Failure, Kind, Purpose, Result, Scale};
 use crate::drive::findings::Traced;
 use crate::generate::Recipe;
 use crate::judge::{self, Lenience};
@@ -86,7 +86,7 @@ impl Search<'_, '_> {
         let Some(step) = failure.step() else { return Ok(whole(failure)) };
         let rest = (step..pursuit.case.ops.len()).collect();
         let (case, recipe) = (pursuit.case.without(&rest), Recipe::Without(pursuit.recipe.clone().into(), rest));
-        let reply = target.ask(worker::Search {
+        let reply = target.ask(worker::CheckAll {
             cases: vec![recipe.clone()],
             lenience: pursuit.lenience.clone(),
             stops_at_a_hit: true,
@@ -126,8 +126,8 @@ impl Search<'_, '_> {
 
     /// Changes the case, or what it is held to. False if there is no way past.
     fn get_past(&mut self, pursuit: &mut Pursuit, failure: &Failure, mut at_fault: BTreeSet<usize>) -> bool {
-        let (ops, is_trial) =
-            (&pursuit.case.ops, pursuit.case.bystanders.as_ref().is_some_and(|bystanders| bystanders.show_growth()));
+        let ops = &pursuit.case.ops;
+        let is_trial = matches!(pursuit.case.purpose(), Purpose::Scaled(_, Scale::Growth));
         pursuit.reruns += 1;
         let can_go_on = pursuit.reruns <= MOST_RERUNS + self.target().suite.ops.kinds.len()
             && failure.cause.kind() != Kind::BlindProbe
@@ -164,7 +164,7 @@ impl Search<'_, '_> {
     ) -> Result<Option<Failure>> {
         let cases = vec![pursuit.recipe.clone()];
         let mut reply =
-            target.ask(worker::Search { cases, lenience: pursuit.lenience.clone(), stops_at_a_hit: true })?;
+            target.ask(worker::CheckAll { cases, lenience: pursuit.lenience.clone(), stops_at_a_hit: true })?;
         self.tally.ops -= std::mem::replace(counted, reply.tally.ops);
         (reply.tally.cases, reply.tally.trials) = (0, 0);
         self.tally.merge(reply.tally);

@@ -3,8 +3,8 @@
 use super::Batch;
 use crate::data::Kind;
 use crate::data::text::listed;
+use crate::drive::Target;
 use crate::drive::findings::Findings;
-use crate::drive::{SHARE_FOR_A_HANG, Target};
 use crate::generate::{Avoid, Recipe};
 
 /// After this many cases the op is left out where it comes as in the finding, and after twice as many everywhere.
@@ -44,7 +44,7 @@ impl Steering {
     }
 
     pub fn target<'a>(&self, target: Target<'a>) -> Target<'a> {
-        if self.expects_hangs { target.hurried(SHARE_FOR_A_HANG) } else { target }
+        if self.expects_hangs { target.expecting(Kind::Hang) } else { target }
     }
 
     pub fn steer(&self, batch: Batch) -> Batch {

@@ -3,7 +3,7 @@
 use super::Settling;
 use crate::data::text::counted;
 use crate::data::{Case, Cause, Error, Failure, Kind, Result, SCREEN};
-use crate::drive::{SHARE_FOR_A_HANG, SHARE_FOR_OTHERS};
+
 use crate::judge::Screen;
 use crate::shrink::Oracle;
 use crate::subject::Parts;
@@ -114,11 +114,14 @@ impl Settling<'_> {
     }
 
     fn attempt(&mut self, case: &Case, screen: Option<Screen>) -> Option<Failure> {
-        let share = if self.original.cause.kind() == Kind::Hang { SHARE_FOR_A_HANG } else { SHARE_FOR_OTHERS };
         // One op may load any number of bystanders, and the whole rule of growth loads many.
         let loaded = case.bystanders.iter().filter(|bystanders| screen.is_none() && bystanders.show_growth());
         let least: usize = loaded.flat_map(|bystanders| &bystanders.sizes[..SCREEN]).sum();
-        match self.target.hurried(share).ask(Check { screen, whole_answers: false, ..self.check(case) }) {
+        match self.target.expecting(self.original.cause.kind()).ask(Check {
+            screen,
+            whole_answers: false,
+            ..self.check(case)
+        }) {
             Ok(reply) => {
                 let failure = reply.outcome.err().map(|failed| failed.failure);
                 self.attempts.effort.ops += (reply.tally.ops + reply.tally.growth_ops).max(least as u64);

@@ -6,10 +6,10 @@ mod growth;
 
 pub(super) use attempts::Effort;
 
-use super::{Target, alike, blame, ceilings};
+use super::{Target, blame, ceilings};
 use crate::corpus::{self, CaseFile, FoundCost, Loads, Saver};
 use crate::data::{Act, Case, Failure, Kind, Result};
-use crate::judge::{Lenience, Sought};
+use crate::judge::{Lenience, Sought, identity};
 use crate::report::Finding;
 use crate::shrink::Shrinker;
 use crate::worker::{Check, Failed};
@@ -123,9 +123,10 @@ impl Settling<'_> {
         }
         let (case, earlier) = self.best.clone();
         let is_steady = finding.kind() != Kind::Flaky;
-        let sign = alike::sign(&finding.failure).filter(|_| is_steady || finding.failure.is_stop());
+        let sign = identity::sign(&finding.failure).filter(|_| is_steady || finding.failure.is_stop());
         // Two workers have given it, so it holds no address or time.
-        let shows = sign.filter(|sign| alike::sign(&earlier).is_some_and(|other| alike::is_same_sign(sign, &other)));
+        let shows =
+            sign.filter(|sign| identity::sign(&earlier).is_some_and(|other| identity::is_same_sign(sign, &other)));
         let ceilings =
             (is_steady && finding.cut_short.is_none()).then(|| ceilings::find(self.target, &case, &finding.failure));
         // The finding is worth more than an error, which the next request will meet again.

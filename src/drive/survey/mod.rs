@@ -5,11 +5,12 @@ mod witness;
 
 use super::findings::Findings;
 use super::profile::{self, Profiler};
-use super::{Budget, Run, SHARE_FOR_A_HANG, Target, blame, record, replay};
-use crate::cost::{self, Aim, Climb, Curve, Reading, Role, Rung, Trend};
-use crate::data::{Case, Class, Error, Kind, Result, SCREEN, Tally};
-use crate::judge;
-use crate::report::{Report, Row, Survey};
+use super::{Budget, Run, blame, record, replay};
+use crate::cost::{self, Climb, Role};
+use crate::data::Weight;
+use crate::data::{Case, Error, Kind, Result, Tally};
+use crate::judge::survey::{assessed, row, worst_rows};
+use crate::report::{Report, Survey};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
@@ -38,7 +39,7 @@ pub(crate) fn surveys(run: &Run<'_>, accept: bool) -> Result<Vec<Survey>> {
         survey
             .remarks
             .extend(is_unread.then(|| "No finding counts as known, since the corpus cannot be read.".to_owned()));
-        survey.remarks.extend(report.known_line().into_iter().chain(report.warnings));
+        survey.remarks.extend(report.known_line().into_iter().chain(report.notes.take(Weight::Warning)));
         Ok(survey)
     };
     run.targets()?.into_iter().map(each).collect()
@@ -53,7 +54,7 @@ fn nothing_counts(run: &Run<'_>) -> Error {
 
 fn survey(findings: &mut Findings<'_>, accept: bool) -> Result<Survey> {
     let expects_hangs = findings.stops().any(|(failure, ..)| failure.cause.kind() == Kind::Hang);
-    let target = if expects_hangs { findings.target.hurried(SHARE_FOR_A_HANG) } else { findings.target };
+    let target = if expects_hangs { findings.target.expecting(Kind::Hang) } else { findings.target };
     let (suite, mut tally, started) = (target.suite, Tally::default(), Instant::now());
     // A record must be whole.
     let time = match target.settings.budget {
@@ -81,7 +82,7 @@ fn survey(findings: &mut Findings<'_>, accept: bool) -> Result<Survey> {
     let limit = format!("The survey reached its limit of {}", humantime::format_duration(time));
     let was_late = is_late();
     remarks.extend(was_late.then(|| format!("{limit}, so larger sizes may show more. TWINCHECK_TIME gives it more.")));
-    let rows = worst_rows(target, &profiler.climbs, &climbed, &mut tally);
+    let rows = worst_rows(suite, &profiler.climbs, &climbed, &mut tally);
     if accept {
         profiler.add_echoes(findings)?;
     }
@@ -120,11 +121,11 @@ fn climb(profiler: &mut Profiler<'_>, findings: &mut Findings<'_>, trials: &[Cas
             for (label, gain) in cost::steep_ops(&climb.glance(0).unwrap_or_default(), climb.warm_up()) {
                 // Beside declared axes, a derived one is for what those do not show.
                 let is_beside = climb.case.is_derived() && !target.suite.axes.is_empty();
-                if is_beside && (wave == 0 || said.contains(&label.to_string())) {
+                if is_beside && (wave == 0 || said.contains(&label)) {
                     continue;
                 }
                 let rank = (climb.role == Role::Lead, gain as u64, index);
-                let best = steepest.entry((label.to_string(), climb.case.axis().to_owned())).or_insert(rank);
+                let best = steepest.entry((label, climb.case.axis().to_owned())).or_insert(rank);
                 *best = rank.max(*best);
             }
         }
@@ -137,9 +138,9 @@ fn climb(profiler: &mut Profiler<'_>, findings: &mut Findings<'_>, trials: &[Cas
                 Ok(trends) => trends,
                 Err(rung) => return Some(rung),
             };
-            for row in trends.iter().filter(|trend| trend.exceeds).map(|trend| row(target, climb, trend)) {
-                scans.insert((row.op.clone(), row.axis().to_owned()));
-                if said.insert(row.op.clone()) {
+            for row in trends.iter().filter(|trend| trend.exceeds).map(|trend| row(target.suite, climb, trend)) {
+                scans.insert((row.op, row.axis().to_owned()));
+                if said.insert(row.op) {
                     target.announce(&format!("{}: {}", target.suite.name, Survey::headline(&row)));
                 }
             }
@@ -150,60 +151,4 @@ fn climb(profiler: &mut Profiler<'_>, findings: &mut Findings<'_>, trials: &[Cas
     // One that has started again has not had its small sizes.
     profiler.measure_what_runs(findings, |_, climb| climb.usual_height().err())?;
     Ok(climbed)
-}
-
-fn assessed(climb: &Climb) -> std::result::Result<Vec<Trend<'_>>, Rung> {
-    cost::assess(climb.case.bystanders.as_ref().expect("a trial has bystanders"), Aim::All, &climb.measured[0])
-}
-
-fn row(target: Target<'_>, climb: &Climb, trend: &Trend<'_>) -> Row {
-    Row {
-        op: trend.series.label.to_string(),
-        class: trend.class(),
-        explained: trend.series.explained,
-        witness: climb.case.clone(),
-        evidence: judge::evidence(&target.suite.counters, trend),
-        blame: Vec::new(),
-    }
-}
-
-/// A row for each label, axis and counter, in that order, with the whole trial as its witness. The small sizes are
-/// read only for ops that have not `climbed`.
-fn worst_rows(target: Target<'_>, climbs: &[Climb], climbed: &BTreeSet<usize>, tally: &mut Tally) -> Vec<Row> {
-    let mut seen = BTreeMap::<(String, String, String), [Vec<Row>; 2]>::new();
-    for (index, climb) in climbs.iter().enumerate() {
-        let high = climbed.contains(&index).then(|| assessed(climb).ok()).flatten();
-        if let Some((trends, bystanders)) = high.as_ref().zip(climb.case.bystanders.as_ref()) {
-            judge::note_cut_short(target.suite, bystanders, trends, tally);
-        }
-        let is_high = high.is_some();
-        let low = || climb.glance(0).map(|measured| cost::trends(&measured, climb.warm_up())).unwrap_or_default();
-        for row in high.unwrap_or_else(low).iter().map(|trend| row(target, climb, trend)) {
-            let key = (row.op.clone(), row.axis().to_owned(), row.growth().counter.name.clone());
-            seen.entry(key).or_default()[usize::from(is_high)].push(row);
-        }
-    }
-    // What looks like a scan and was not followed has no class.
-    let is_gentle = |row: &Row| {
-        let growth = row.growth();
-        Curve { sizes: &growth.sizes, costs: &growth.costs }.read(growth.allowed, false) == Reading::Within
-    };
-    let of_small_sizes = |low: Vec<Row>| low.iter().all(is_gentle).then(|| worst(low)).flatten();
-    seen.into_values().filter_map(|[low, high]| worst(high).or_else(|| of_small_sizes(low))).collect()
-}
-
-fn worst(mut rows: Vec<Row>) -> Option<Row> {
-    // Noise alone makes a few trials rise, so flat is told from logarithmic on the mean of them all.
-    let mut gentle: Vec<&mut Row> = rows.iter_mut().filter(|row| row.class <= Class::Log).collect();
-    if let Some(first) = gentle.first() {
-        let mean = |at: usize| gentle.iter().map(|row| row.growth().costs[at]).sum::<f64>() / gentle.len() as f64;
-        let costs: [f64; SCREEN] = std::array::from_fn(mean);
-        let class = Curve { sizes: &first.growth().sizes[..SCREEN], costs: &costs }.class_within(Class::Log);
-        gentle.iter_mut().for_each(|row| row.class = class);
-    }
-    // Growth that the answer explains is shown only if the op has no form without it. After a `Clear` it is the same form.
-    let explained = rows.iter().filter(|row| row.explained).map(|row| row.witness.ops[row.step()].clone());
-    let explained = BTreeSet::from_iter(explained);
-    let is_narrow = |row: &Row| !explained.contains(&row.witness.ops[row.step()]);
-    rows.into_iter().max_by_key(|row| (row.stands_out(), is_narrow(row), row.class, row.growth().dearest[SCREEN - 1]))
 }

@@ -2,8 +2,8 @@
 
 use crate::data::{Case, Class, Result};
 use crate::drive::Target;
+use crate::judge::survey::SurveyRow;
 use crate::judge::{Excess, Screen, Sought};
-use crate::report::Row;
 use crate::worker::Check;
 
 /// Each try at deleting ops measures a few sizes.
@@ -13,7 +13,7 @@ const MOST_LONG_ONES: usize = 3;
 
 /// Shorter forms of a row's trial, shortest first: the op alone after a warm-up, after what may have prepared it,
 /// and repeated for a cost that comes round now and then.
-fn forms(row: &Row) -> [Case<String>; 5] {
+fn forms(row: &SurveyRow) -> [Case<String>; 5] {
     let (trial, step) = (&row.witness, row.step());
     let again = |times: usize| vec![trial.ops[step].clone(); times];
     let last = |count: usize| trial.ops[(step + 1).saturating_sub(count)..=step].to_vec();
@@ -25,7 +25,12 @@ fn forms(row: &Row) -> [Case<String>; 5] {
 }
 
 /// Of the rows with these indexes.
-pub(super) fn shorten(target: Target<'_>, rows: &mut [Row], shown: &[usize], is_late: &dyn Fn() -> bool) -> Result<()> {
+pub(super) fn shorten(
+    target: Target<'_>,
+    rows: &mut [SurveyRow],
+    shown: &[usize],
+    is_late: &dyn Fn() -> bool,
+) -> Result<()> {
     let mut long_ones = 0;
     for &index in shown {
         let row = &mut rows[index];
@@ -44,9 +49,9 @@ pub(super) fn shorten(target: Target<'_>, rows: &mut [Row], shown: &[usize], is_
 }
 
 /// Makes `form` the row's witness, if it shows the row.
-fn adopt(target: Target<'_>, row: &mut Row, screen: &Screen, form: Case<String>) -> Result<bool> {
+fn adopt(target: Target<'_>, row: &mut SurveyRow, screen: &Screen, form: Case<String>) -> Result<bool> {
     let class = if row.explained { Class::Linear } else { Class::Log };
-    let sought = Sought { label: row.op.clone(), counter: screen.counter.clone(), excess: Excess::Class(class) };
+    let sought = Sought { label: row.op, counter: screen.counter.clone(), excess: Excess::Class(class) };
     let check = Check { sought: Some(sought), screen: Some(screen.clone()), ..Check::of(&target.suite.parse(&form)?) };
     let failure = target.ask(check)?.outcome.err().map(|failed| failed.failure);
     let Some(failure) = failure.filter(|failure| failure.growth().is_some()) else { return Ok(false) };
@@ -55,7 +60,7 @@ fn adopt(target: Target<'_>, row: &mut Row, screen: &Screen, form: Case<String>)
 }
 
 /// For a row that no form shows.
-fn delete_ops(row: &mut Row, adopt: &dyn Fn(&mut Row, Case<String>) -> Result<bool>) -> Result<()> {
+fn delete_ops(row: &mut SurveyRow, adopt: &dyn Fn(&mut SurveyRow, Case<String>) -> Result<bool>) -> Result<()> {
     // It drops the ops after the dearest, and then ever smaller parts of those before.
     let upto = row.witness.with_ops(row.witness.ops[..=row.step()].to_vec());
     adopt(row, upto)?;

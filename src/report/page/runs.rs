@@ -1,7 +1,7 @@
 //! The pages of runs and surveys.
 
 use super::{Block, Page};
-use crate::data::{Blamed, Failure};
+use crate::data::{Blamed, Failure, Weight};
 use crate::report::text::blame_cells;
 use crate::report::{Finding, Report};
 
@@ -38,8 +38,10 @@ impl Page {
             self.0.push(Block::Folded(line, page));
         }
         self.0.extend(report.work_cells(report.changed_work(NOTABLE_ROWS)).map(|cells| Block::Table(cells, 2..5)));
-        self.0.extend(report.unjudged.iter().chain(&report.warnings).cloned().map(Block::Text));
-        let covered = report.coverage().into_iter().filter(|line| !report.warnings.contains(line)).map(Block::Text);
+        let unchecked =
+            Vec::from_iter(report.notes.of(Weight::Unjudged).chain(report.notes.of(Weight::Warning)).cloned());
+        self.0.extend(unchecked.iter().cloned().map(Block::Text));
+        let covered = report.coverage().into_iter().filter(|line| !unchecked.contains(line)).map(Block::Text);
         let all = covered.chain(report.work_cells(report.work.iter()).map(|cells| Block::Table(cells, 2..5)));
         self.0.push(Block::Folded(
             format!("Every counter, and what was checked: {}", report.summary()),

@@ -1,13 +1,12 @@
 //! Small experiments that say whether two failures have one cause.
 
 use super::example::Example;
-use super::mark::Mark;
+
+use super::alike::{fails_the_same, is_alike};
 use crate::data::{Case, Datum, Failure, Kind, Result};
-use crate::drive::alike::{fails_the_same, is_alike};
-use crate::drive::{SHARE_FOR_A_HANG, SHARE_FOR_OTHERS, Target};
-use crate::generate::{Recipe, Sampled};
+use crate::generate::Sampled;
 use crate::shrink::{Oracle, Shrinker};
-use crate::worker::{Search, Trouble};
+
 use std::cell::Cell;
 
 /// How many places in a case are tried for a state of one op, and for a longer one.
@@ -30,42 +29,24 @@ enum Link {
     Shown,
 }
 
-pub(super) struct Lab<'a> {
-    target: Target<'a>,
+/// Says how each case first fails, if it does, where failures of this kind are expected.
+type Runner<'a> = Box<dyn Fn(&[Case], Kind) -> Result<Vec<Option<Failure>>> + 'a>;
+
+pub(crate) struct Lab<'a> {
+    pub suite: &'a Sampled,
+    run: Runner<'a>,
     /// Cases run so far.
     pub runs: Cell<u64>,
 }
 
 impl<'a> Lab<'a> {
-    pub fn new(target: Target<'a>) -> Self {
-        Lab { target, runs: Cell::new(0) }
+    pub fn new(suite: &'a Sampled, run: Runner<'a>) -> Self {
+        Lab { suite, run, runs: Cell::new(0) }
     }
 
-    pub fn suite(&self) -> &'a Sampled {
-        self.target.run.suite
-    }
-
-    /// How each case first fails, if it does, where failures of this `kind` are expected. One that the suite cannot run
-    /// shows nothing.
     fn failures(&self, cases: &[Case], kind: Kind) -> Result<Vec<Option<Failure>>> {
         self.runs.set(self.runs.get() + cases.len() as u64);
-        let mut failures = vec![None; cases.len()];
-        if cases.is_empty() {
-            return Ok(failures);
-        }
-        let recipes = cases.iter().map(|case| Recipe::Given(case.to_text()));
-        let mut search = Search { cases: recipes.collect(), ..Search::default() };
-        // The op that scans may have a wrong answer too.
-        search.lenience.growth_only = kind == Kind::Growth;
-        let target = self.target.hurried(if kind == Kind::Hang { SHARE_FOR_A_HANG } else { SHARE_FOR_OTHERS });
-        match target.ask(search).map(|reply| reply.outcome) {
-            Ok(Ok(hits)) => hits.into_iter().for_each(|hit| failures[hit.index] = Some(hit.failure)),
-            // All that was known of the others went with the worker.
-            Ok(Err(lost)) => failures[lost.index.min(cases.len() - 1)] = Some(lost.failure),
-            Err(Trouble::Suite(_)) => {}
-            Err(trouble) => return Err(trouble.into()),
-        }
-        Ok(failures)
+        if cases.is_empty() { Ok(Vec::new()) } else { (self.run)(cases, kind) }
     }
 
     /// Whether one of `cases` fails as `known` does, and in its last op if that does.
@@ -90,7 +71,7 @@ impl<'a> Lab<'a> {
     fn shown_by(&self, example: &Example, case: &Example, states: &[Vec<Datum>]) -> Result<Vec<bool>> {
         let group = |state: &Vec<Datum>| {
             example
-                .readers_for(&self.target.suite.ops, state, case)
+                .readers_for(&self.suite.ops, state, case)
                 .into_iter()
                 .map(|reader| case.with(state.clone(), reader))
                 .collect()
@@ -98,15 +79,15 @@ impl<'a> Lab<'a> {
         self.any_fails(states.iter().map(group).collect(), |failure| is_alike(&example.failure, failure))
     }
 
-    /// The ops of `hit` that spoil the state as the last op before the reader of `write` does, and that its mark covers.
-    pub fn bad_writes(&self, write: &Example, mark: Option<&Mark>, hit: &Example) -> Result<Vec<usize>> {
+    /// The ops of `hit` that spoil the state as the last op before the reader of `write` does, and whose state
+    /// `is_covered`.
+    pub fn bad_writes(&self, write: &Example, is_covered: &dyn Fn(&Case) -> bool, hit: &Example) -> Result<Vec<usize>> {
         let (ops, Some(last)) = (hit.state(), write.state().last()) else { return Ok(Vec::new()) };
         let most = if write.state().len() == 1 { PLACES_FOR_ONE_OP } else { PLACES_FOR_MORE };
         let ends = (0..ops.len()).rev().filter(|&end| ops[end].kind == last.kind).take(most);
         let place = |end: usize| write.state_within(ops, end, None).map(|(place, _)| place);
         let state = |place: &Vec<usize>| Vec::from_iter(place.iter().map(|&index| ops[index].clone()));
-        let has_values =
-            |place: &Vec<usize>| mark.is_none_or(|mark| mark.has_values(&hit.case.with_ops(state(place)), false));
+        let has_values = |place: &Vec<usize>| is_covered(&hit.case.with_ops(state(place)));
         let mut places = if hit.is_short() { write.states_in(hit) } else { ends.filter_map(place).collect() };
         places.retain(has_values);
         let states: Vec<Vec<Datum>> = places.iter().map(state).collect();
@@ -143,7 +124,7 @@ impl<'a> Lab<'a> {
         let (state, mut together, mut right) = (example.state(), 0, 0);
         let shorter =
             (0..state.len().min(PLACES_FOR_MORE)).map(|index| [&state[..index], &state[index + 1..]].concat());
-        let varied = VARIATIONS.iter().filter_map(|&by| example.varied_state(&self.target.suite.ops, by));
+        let varied = VARIATIONS.iter().filter_map(|&by| example.varied_state(&self.suite.ops, by));
         let states: Vec<Vec<Datum>> = varied.chain(shorter).filter(|state| !state.is_empty()).collect();
         for (ours, theirs) in
             self.shown_by(example, example, &states)?.into_iter().zip(self.shown_by(other, example, &states)?)
@@ -159,7 +140,7 @@ impl<'a> Lab<'a> {
 
     /// The other kinds of op that may show the state of `example` to be wrong.
     fn links(&self, example: &Example) -> Result<Vec<(&'static str, Link)>> {
-        let (domain, mut links) = (&self.target.run.suite.ops, Vec::new());
+        let (domain, mut links) = (&self.suite.ops, Vec::new());
         for kind in domain.kinds.iter().filter(|kind| kind.name != example.reader().kind) {
             let readers = Example { case: example.with([], kind.examples[0].clone()), ..example.clone() }.readers_for(
                 domain,
@@ -181,12 +162,12 @@ impl<'a> Lab<'a> {
     /// `hit` as far as the op that first fails when its bystanders are ops like any other.
     pub fn cut_at_first_failure(&self, hit: &Example) -> Result<Option<Example>> {
         let failure = self.failures(std::slice::from_ref(&hit.case), hit.failure.cause.kind())?.pop().flatten();
-        failure.map_or(Ok(None), |failure| Example::of(self.suite(), &hit.case, &failure))
+        failure.map_or(Ok(None), |failure| Example::of(self.suite, &hit.case, &failure))
     }
 
     /// `hit` with only the ops that it needs, whose values are untouched.
     pub fn essence(&self, hit: &Example) -> Result<Example> {
-        let suite = self.suite();
+        let suite = self.suite;
         let mut oracle = Deleting { lab: self, hit, left: MOST_DELETIONS, trouble: Ok(()) };
         let mut shrinker = Shrinker::new(&suite.ops, &suite.setups, &mut oracle, hit.case.clone(), hit.failure.clone());
         shrinker.delete_ops();

@@ -1,15 +1,12 @@
-//! Takes a case through the executor, the judge and the growth rule, in this process.
+//! Runs a script once, and shows the judge what happened.
 
-use super::other_build::OtherBuild;
-use crate::cost::{self, Aim, Measured};
 use crate::data::{
-    Blamed, Bystanders, Case, Cause, Failure, Histories, History, Judged, Measurement, Place, Result, SCREEN, Script,
-    Side, Tally, Transcript, bail, leads_out,
+    Bystanders, Case, Cause, Failure, Histories, History, Judged, Label, Measurement, Place, Result, Script, Side,
+    Tally, Transcript, bail, leads_out,
 };
 use crate::execute::{Executor, Plan, Process, Watch, Who, confine};
 use crate::generate::Sampled;
-use crate::judge::{self, Brief, Excess, Lenience, Review, Screen, Sought, Standard};
-use crate::probe::blame;
+use crate::judge::{self, Brief, Lenience, Review, Sought, Standard};
 use crate::subject::fragile;
 use serde::{Deserialize, Serialize};
 
@@ -19,10 +16,19 @@ const THREAD_PANICS_TO_COUNT: usize = 3;
 /// One op at one size.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct StepCost {
-    pub label: String,
+    pub label: Label,
     pub counts: Vec<u64>,
     pub answer_hash: u64,
     pub answer_size: u64,
+}
+
+/// What can be asked of the base, or in the base of the working tree.
+pub(crate) trait OtherBuild {
+    /// What its candidate answers, as far as it gets.
+    fn transcribe(&self, case: &Case, size: Option<usize>, with_text: bool) -> Result<Transcript>;
+
+    /// Runs the ops before the case's switch in `folder`, and says whether that has left data there.
+    fn store(&self, case: &Case, size: Option<usize>, folder: &std::path::Path) -> Result<bool>;
 }
 
 #[derive(Clone, Copy)]
@@ -36,17 +42,17 @@ pub(crate) struct Examiner<'a> {
     pub whole_answers: bool,
     pub asked: &'a [usize],
     /// What is being measured is the stream of a steady trial.
-    pub(super) is_steady: bool,
+    pub(crate) is_steady: bool,
     /// No cost is judged, so the counters that are dear to read are left at zero.
-    pub(super) answers_only: bool,
-    pub(super) other: Option<OtherBuild<'a>>,
+    pub(crate) answers_only: bool,
+    pub(crate) other: Option<&'a dyn OtherBuild>,
     /// The answers of the other build, where they stand in for a reference's.
-    pub(super) told: Option<&'a Transcript>,
+    pub(crate) told: Option<&'a Transcript>,
 }
 
 /// Whether answers are compared. A naive reference may load in quadratic time, so large sizes go without it.
 #[derive(Clone, Copy, PartialEq)]
-enum Answers {
+pub(super) enum Answers {
     Compared,
     Unchecked,
 }
@@ -69,7 +75,7 @@ impl<'a> Examiner<'a> {
     }
 
     /// `case` on top of `size` of its bystanders, as far as it is safe to run here.
-    pub(super) fn script(&self, case: &Case, size: Option<usize>) -> Result<Script> {
+    pub(crate) fn script(&self, case: &Case, size: Option<usize>) -> Result<Script> {
         let mut script = self.suite.script(case, size)?;
         // The ops of an axis that the suite declares are its author's, and were not generated.
         let is_declared = case.bystanders.as_ref().is_some_and(|bystanders| bystanders.derived.is_none());
@@ -78,7 +84,7 @@ impl<'a> Examiner<'a> {
     }
 
     /// Unless this process is confined, no subject is shown a name that leads out of its folder.
-    pub(super) fn hold_back_names(&self, script: &mut Script, first: usize) -> Result<()> {
+    pub(crate) fn hold_back_names(&self, script: &mut Script, first: usize) -> Result<()> {
         if confine::is_whole() {
             return Ok(());
         }
@@ -96,55 +102,8 @@ impl<'a> Examiner<'a> {
         Ok(())
     }
 
-    /// The first thing that goes wrong in `case` under the suite's contract, if anything does.
-    pub fn check(&self, case: &Case, tally: &mut Tally) -> Result<Option<Failure>> {
-        if let Some(sought) = self.sought {
-            return self.seek(case, sought, tally);
-        }
-        if case.has_fault() {
-            return self.with_faults(case, None, tally);
-        }
-        if case.switch().is_some() {
-            let size = case.bystanders.as_ref().map(|bystanders| bystanders.sizes[0]);
-            return Ok(self.switched(case, size, tally)?.err().map(|failure| *failure));
-        }
-        let Some(bystanders) = &case.bystanders else {
-            return Ok(self
-                .at_size(case, None, Standard::Contract(None), Answers::Compared, tally)?
-                .err()
-                .map(|failure| *failure));
-        };
-        tally.trials += 1;
-        if bystanders.churn().is_some() {
-            return self.churned(case, bystanders.sizes[0], tally);
-        }
-        let standard = Standard::Contract(Some(&bystanders.axis));
-        if bystanders.show_growth() {
-            return self.follow(case, bystanders, standard, tally);
-        }
-        for &size in &bystanders.sizes {
-            if let Err(failure) = self.at_size(case, Some(size), standard, Answers::Compared, tally)? {
-                return Ok(Some(*failure));
-            }
-        }
-        Ok(None)
-    }
-
-    /// A contract may have been written for small states, so only answers are judged. The work is noted to keep the
-    /// next such case within the budget.
-    fn churned(&self, case: &Case, size: usize, tally: &mut Tally) -> Result<Option<Failure>> {
-        let judged = self.weighing(tally, |tally| {
-            let mut own = Tally::default();
-            let examiner = Examiner { answers_only: true, ..*self };
-            let judged = examiner.at_size(case, Some(size), Standard::Survey(None), Answers::Compared, &mut own);
-            tally.merge(Tally { big_states: std::mem::take(&mut own.largest), ..own });
-            judged
-        })?;
-        Ok(judged.err().map(|failure| *failure))
-    }
-
     /// Adds to the tally's work all that the counters see of `run`.
-    pub(super) fn weighing<T>(&self, tally: &mut Tally, run: impl FnOnce(&mut Tally) -> T) -> T {
+    pub(crate) fn weighing<T>(&self, tally: &mut Tally, run: impl FnOnce(&mut Tally) -> T) -> T {
         let totals = || self.executor.start_probes().ok().map(|()| self.suite.meter.borrow_mut().totals(true));
         let before = totals().unwrap_or_default();
         let outcome = run(tally);
@@ -153,54 +112,10 @@ impl<'a> Examiner<'a> {
         outcome
     }
 
-    fn seek(&self, case: &Case, sought: &Sought, tally: &mut Tally) -> Result<Option<Failure>> {
-        let standard = Standard::Survey(Some(sought));
-        match (sought.excess, &case.bystanders) {
-            (Excess::Class(_), Some(bystanders)) if bystanders.show_growth() => {
-                self.follow(case, bystanders, standard, tally)
-            }
-            (Excess::Class(_), _) => Ok(None),
-            (Excess::Cost { .. }, _) => Ok(match self.at_first_size(case, standard, tally)? {
-                Ok(measured) => sought.find(self.suite, case, &measured),
-                Err(failure) => Some(*failure),
-            }),
-        }
-    }
-
-    /// What the stream costs on `size` bystanders. Contracts, surveys, records and bases all go by this.
-    pub fn measure(
-        &self,
-        case: &Case,
-        size: usize,
-        standard: Standard<'_>,
-        tally: &mut Tally,
-    ) -> Result<Judged<Measurement>> {
-        match case.is_steady() {
-            true => self.held_after(case, size, standard, tally),
-            false => self.at_size(case, Some(size), standard, Answers::Unchecked, tally),
-        }
-    }
-
-    pub fn screen(&self, case: &Case, screen: &Screen, tally: &mut Tally) -> Result<Option<Failure>> {
-        let Some(bystanders) = case.bystanders.as_ref().filter(|bystanders| bystanders.show_growth()) else {
-            return self.check(case, tally);
-        };
-        let standard =
-            self.sought.map_or(Standard::Contract(Some(&bystanders.axis)), |sought| Standard::Survey(Some(sought)));
-        let mut measured = Vec::new();
-        for size in &bystanders.sizes[..SCREEN] {
-            match self.measure(case, size / screen.divisor, standard, tally)? {
-                Ok(measurement) => measured.push(measurement),
-                Err(failure) => return Ok(Some(*failure)),
-            }
-        }
-        Ok(screen.judge(&self.suite.counters, &measured, bystanders.warm_up))
-    }
-
     /// The ops of a case, at its first size.
     pub fn steps(&self, case: &Case, standard: Standard<'_>, tally: &mut Tally) -> Result<Judged<Vec<StepCost>>> {
         let cost = |op: crate::data::MeasuredOp| StepCost {
-            label: op.label.to_string(),
+            label: op.label,
             counts: op.counts,
             answer_hash: op.answer_hash,
             answer_size: op.answer_size,
@@ -208,74 +123,18 @@ impl<'a> Examiner<'a> {
         Ok(self.at_first_size(case, standard, tally)?.map(|at| at.ops.into_iter().map(cost).collect()))
     }
 
-    fn at_first_size(&self, case: &Case, standard: Standard<'_>, tally: &mut Tally) -> Result<Judged<Measurement>> {
-        let size = case.bystanders.as_ref().map_or(0, |bystanders| bystanders.sizes[0]);
+    pub(super) fn at_first_size(
+        &self,
+        case: &Case,
+        standard: Standard<'_>,
+        tally: &mut Tally,
+    ) -> Result<Judged<Measurement>> {
+        let size = case.first_size().unwrap_or(0);
         let answers = if let Standard::Contract(_) = standard { Answers::Compared } else { Answers::Unchecked };
         self.at_size(case, Some(size), standard, answers, tally)
     }
 
-    /// With two sizes, the lines of op `step` that grow from one to the other. Otherwise its hottest lines.
-    pub fn blame(&self, case: &Case, step: usize, counter: &str) -> Result<Vec<Blamed>> {
-        let profile = |size: Option<usize>| {
-            let script = self.script(case, size)?;
-            let plan = Plan { watch: Watch::Profiled(step, counter), ..self.plan(&script, size, Answers::Unchecked) };
-            self.run(&script, plan, size, Standard::Survey(None), &mut Tally::default(), |_| ())
-                .map(|_| blame::take(counter))
-        };
-        Ok(match case.bystanders.as_ref().map_or(&[][..], |bystanders| &bystanders.sizes) {
-            &[lower, upper] => blame::growing(&profile(Some(lower))?, profile(Some(upper))?, upper - lower, counter),
-            sizes => blame::hottest(profile(sizes.first().copied())?, counter),
-        })
-    }
-
-    /// Measures the sizes that the growth rule asks for, and gives the plainest growth past a class.
-    fn follow(
-        &self,
-        case: &Case,
-        bystanders: &Bystanders,
-        standard: Standard<'_>,
-        tally: &mut Tally,
-    ) -> Result<Option<Failure>> {
-        let compares = matches!(standard, Standard::Contract(_)) && !self.lenience.growth_only && !case.is_steady();
-        let mut measured = Measured::new();
-        loop {
-            let rung = match cost::assess(bystanders, Aim::First, &measured) {
-                Ok(trends) => {
-                    judge::note_cut_short(self.suite, bystanders, &trends, tally);
-                    return Ok(judge::against_contract(&self.suite.counters, &bystanders.axis, &trends, tally));
-                }
-                Err(rung) => rung,
-            };
-            let judged = match compares && measured.len() < SCREEN {
-                true => self.at_size(case, Some(rung.size), standard, Answers::Compared, tally),
-                false => self.measure(case, rung.size, standard, tally),
-            };
-            match judged? {
-                Ok(measurement) => _ = measured.insert(rung, measurement),
-                Err(failure) => return Ok(Some(*failure)),
-            }
-        }
-    }
-
-    fn held_after(
-        &self,
-        case: &Case,
-        size: usize,
-        standard: Standard<'_>,
-        tally: &mut Tally,
-    ) -> Result<Judged<Measurement>> {
-        // The stream alone shows which class the contract gives it.
-        let alone =
-            Examiner { is_steady: true, ..*self }.at_size(case, Some(0), standard, Answers::Unchecked, tally)?;
-        let Ok(alone) = alone else { return Ok(alone) };
-        let script = self.script(case, Some(size))?;
-        case.bystanders.iter().for_each(|bystanders| tally.reach(&bystanders.axis, size));
-        self.executor.position.set_size(Some(size));
-        let history = self.executor.hold(&script, Who::Candidate(self.candidate))?;
-        Ok(judge::held(&self.suite.counters, alone, size, (&script, history), tally))
-    }
-
-    fn plan(&self, script: &Script, size: Option<usize>, answers: Answers) -> Plan<'static> {
+    pub(super) fn plan(&self, script: &Script, size: Option<usize>, answers: Answers) -> Plan<'static> {
         let leader =
             self.executor.reference().filter(|_| answers == Answers::Compared || self.executor.has_picks(script));
         Plan {
@@ -287,7 +146,7 @@ impl<'a> Examiner<'a> {
         }
     }
 
-    fn at_size(
+    pub(super) fn at_size(
         &self,
         case: &Case,
         size: Option<usize>,
@@ -324,7 +183,7 @@ impl<'a> Examiner<'a> {
     }
 
     /// Judges the answers and the ends of two histories that are there already, and no cost.
-    pub(super) fn review(
+    pub(crate) fn review(
         &self,
         script: &Script,
         expected: Option<History>,
@@ -340,7 +199,7 @@ impl<'a> Examiner<'a> {
     }
 
     /// Runs a script once, and judges it. `keep` takes from the candidate's history what is not for the judge.
-    pub(super) fn run<T>(
+    pub(crate) fn run<T>(
         &self,
         script: &Script,
         plan: Plan<'_>,

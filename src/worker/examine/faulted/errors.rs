@@ -1,17 +1,16 @@
 //! Fails one call of the op in flight. Unlike a crash, each error takes a run of its own.
 
-use super::states::{State, Stretch};
-use super::{Injecting, Left};
-use crate::data::{Failure, Fault, History, Judged, Outage, Result};
+use super::inject::{Injecting, Left};
+use super::states::Stretch;
+use crate::data::{Act, Failure, Fault, History, Judged, Outage, Result};
 use crate::execute::faults::Injection;
-use crate::judge::recovery::{self, is_error};
+use crate::judge::recovery::{self, Reaction, State, States, is_error};
 
 /// A run of a stretch in which a call failed.
 struct Met {
     history: History,
     left: Left,
-    /// The op's answer says that it failed, as against a panic or an answer that is merely not the right one.
-    is_reported: bool,
+    reaction: Reaction,
 }
 
 impl Injecting<'_> {
@@ -30,17 +29,22 @@ impl Injecting<'_> {
         }
         let stop = history.stop.take();
         let answer = stretch.end.checked_sub(1).and_then(|in_flight| history.answer(in_flight));
-        let is_reported = answer.map_or(Ok(false), |answer| is_error(self.examiner.suite, answer))?;
+
         let has_stopped = stop.is_some_and(|(place, _)| place == self.in_flight(stretch));
         let mut is_right = false;
         for state in likely {
             is_right |= self.departure(stretch.expected(state)?, &history)?.is_none();
         }
         let calls = watched.calls.into_iter().map(|call| call.text).collect();
-        let (at, detail, is_acknowledged) =
-            (injection.at, injection.detail().to_owned(), is_right && !has_stopped && !is_reported);
-        let outage = Outage { fault: Fault::Errors, calls, at, detail, is_acknowledged };
-        Ok(Some(Met { history, left: Left { image: watched.closed, opaques, outage: Some(outage) }, is_reported }))
+        let reaction = Reaction::of(self.examiner.suite, answer, has_stopped, is_right)?;
+        let outage = Outage {
+            fault: Fault::Errors,
+            calls,
+            at: injection.at,
+            detail: injection.detail().to_owned(),
+            is_acknowledged: reaction == Reaction::Succeeded,
+        };
+        Ok(Some(Met { history, left: Left { image: watched.closed, opaques, outage: Some(outage) }, reaction }))
     }
 
     /// What is left once the subject has met the error and been closed.
@@ -51,13 +55,12 @@ impl Injecting<'_> {
         likely: &[&State],
         injection: Injection,
     ) -> Result<Judged<Option<Left>>> {
-        let Some(Met { history, left, is_reported }) = self.meet(stretch, stretch.end, from, likely, injection)? else {
+        let Some(Met { history, left, reaction }) = self.meet(stretch, stretch.end, from, likely, injection)? else {
             return Ok(Ok(None));
         };
         self.count(|injected| injected.errors += 1);
         let outage = left.outage.as_ref().expect("it has met one");
-        // Unless the suite says which answers are errors, any that is not the right one is taken for one.
-        if self.examiner.suite.promises.is_error.is_some() && !is_reported && !outage.is_acknowledged {
+        if reaction.may_be_misreported(self.examiner.suite) {
             let shown = self.examiner.review(self.script, Some(stretch.run_from(likely[0])?), history)?;
             if let Some(shown) = shown.filter(|shown| shown.mismatch().is_some()) {
                 return Ok(Err(recovery::after(self.script, stretch.end, outage, shown, None).into()));
@@ -75,13 +78,14 @@ impl Injecting<'_> {
         injection: Injection,
     ) -> Result<Option<Failure>> {
         let audit = Stretch { start: stretch.end + 1, end: self.script.len(), ..stretch };
-        let Some(Met { mut history, left, is_reported }) = self.meet(stretch, audit.end, from, likely, injection)?
-        else {
+        let Some(Met { mut history, left, reaction }) = self.meet(stretch, audit.end, from, likely, injection)? else {
             return Ok(None);
         };
         let outage = left.outage.as_ref().expect("it has met one");
         // What a failed op has handed out cannot be told from what it has not.
-        if !(outage.is_acknowledged || (is_reported && left.opaques.is_empty())) || history.len() <= audit.start {
+        if !(outage.is_acknowledged || (reaction == Reaction::Reported && left.opaques.is_empty()))
+            || history.len() <= audit.start
+        {
             return Ok(None);
         }
         history.forget_before(audit.start);
@@ -95,11 +99,11 @@ impl Injecting<'_> {
         // A failed op may take an open transaction with it, as reopening does.
         let (reopened, durable) =
             if outage.is_acknowledged { (&[][..], stretch.end) } else { (states, stretch.durable()?[0]) };
-        let (allowed, lost): (Vec<&State>, Vec<&State>) =
-            open.iter().chain(reopened).partition(|state| state.keeps(durable));
+        let states = States::split(open.iter().chain(reopened), durable);
         // It may also turn out to have happened only once the files are read again, so that is judged apart.
-        let reopen =
-            (audit.start..history.len()).find(|&index| self.script.op(index).kind == "Reopen").unwrap_or(history.len());
+        let reopen = (audit.start..history.len())
+            .find(|&index| self.script.op(index).act == Some(Act::Reopen))
+            .unwrap_or(history.len());
         let later = History {
             forgotten: reopen,
             answers: history.answers.split_off(reopen - audit.start),
@@ -107,7 +111,7 @@ impl Injecting<'_> {
         };
         let is_all_durable = self.examiner.suite.promises.is_durable.is_none();
         for history in [history].into_iter().chain(is_all_durable.then_some(later)) {
-            if let Err(failure) = self.in_one_of(audit, (&allowed, &lost), Some(outage), history, true)? {
+            if let Err(failure) = self.in_one_of(audit, &states, Some(outage), history, true)? {
                 return Ok(Some(*failure));
             }
         }

@@ -2,10 +2,10 @@
 //!
 //! They are of the same kinds, hold the values that the known case needs, and fail in the same way when they are run.
 
-use super::causes::Lab;
+use super::alike::fails_the_same;
 use super::example::Example;
-use crate::data::{Case, Datum, Failure, Kind, Result};
-use crate::drive::alike::fails_the_same;
+use super::lab::Lab;
+use crate::data::{Bystanders, Case, Datum, Failure, Kind, Result};
 use crate::generate::amounts::{self, Amount, Ceilings};
 use crate::generate::key_of;
 use std::collections::BTreeSet;
@@ -16,7 +16,7 @@ const MOST_STATES: usize = 4;
 /// No choice of so many ops would make a state again, and looking for one takes quadratic time.
 const BIG_STATE: usize = 1000;
 
-pub(super) struct Mark {
+pub(crate) struct Mark {
     /// As it is saved.
     case: Case,
     failure: Failure,
@@ -46,7 +46,7 @@ impl Mark {
         if !fails_the_same((&self.case, &self.failure), (&hit.case, &hit.failure)) {
             return Ok(false);
         }
-        let by_other_writes = is_short.then(|| known.state_by_other_writes(&lab.suite().ops, hit)).flatten();
+        let by_other_writes = is_short.then(|| known.state_by_other_writes(&lab.suite.ops, hit)).flatten();
         for state in own_states(known, hit).into_iter().chain(by_other_writes) {
             let cases = self.cases(lab, known, hit, state);
             // A case that is left as it was has been run already.
@@ -70,7 +70,7 @@ impl Mark {
         if known.last_op().is_none() || hit.last_op().is_none() || !self.has_values(&own, with_reader) {
             return Vec::new();
         }
-        let readers = known.readers_for(&lab.suite().ops, &state, hit);
+        let readers = known.readers_for(&lab.suite.ops, &state, hit);
         readers.into_iter().map(|reader| hit.with(state.clone(), reader)).collect()
     }
 
@@ -78,10 +78,11 @@ impl Mark {
     pub fn covers_growth(&self, lab: &Lab<'_>, case: &Case, failure: &Failure) -> Result<bool> {
         // The ops of a leak are its bystanders.
         if let Some(steady) = case.bystanders.as_ref().filter(|bystanders| bystanders.are_steady()) {
-            let kinds =
-                |axis: &str| Vec::from_iter(axis.split(',').take(1).flat_map(|unit| unit.split('+')).map(String::from));
-            let mut known = self.case.bystanders.iter().flat_map(|bystanders| kinds(&bystanders.axis));
-            return Ok(known.all(|kind| kinds(&steady.axis).contains(&kind)));
+            let kinds = |along: &Bystanders| {
+                Vec::from_iter(along.derived.iter().flat_map(|derived| lab.suite.kinds_in(derived)))
+            };
+            let known = self.case.bystanders.as_ref().map(kinds).unwrap_or_default();
+            return Ok(!known.is_empty() && known.iter().all(|kind| kinds(steady).contains(kind)));
         }
         let only = |keeps: &dyn Fn(&str) -> bool| {
             case.with_ops(case.ops.iter().filter(|op| keeps(op.kind)).cloned().collect())

@@ -1,6 +1,6 @@
 //! One worker process, as the run sees it. Nothing here waits for the worker, so nothing it does can stop the run.
 
-use super::serve::{Hello, POSITION};
+use super::launch::{Hello, POSITION};
 use super::{guardian, launch};
 use crate::execute::confine::TEMPORARY;
 use crate::execute::{Position, Whereabouts, resident_bytes};

@@ -2,21 +2,14 @@
 
 use crate::data::{Act, Datum, History, Result, Script};
 use crate::execute::{Part, Who};
+use crate::judge::recovery::State;
 use crate::subject::{Scratch, own_code};
 use crate::worker::Examiner;
-use std::cell::OnceCell;
+
 use std::ops::Range;
 
 /// To say what was lost, this many states from before the last durable op are tried, and the earliest.
 const LOST_STATES: usize = 8;
-
-pub(super) struct State {
-    ops: Vec<Datum>,
-    /// The first op of the script that it does not wholly have.
-    pub lacks: Option<usize>,
-    /// What it answers to the ops that come next.
-    expected: OnceCell<History>,
-}
 
 /// The ops between two faults.
 #[derive(Clone, Copy)]
@@ -25,22 +18,6 @@ pub(super) struct Stretch<'a> {
     pub script: &'a Script,
     pub start: usize,
     pub end: usize,
-}
-
-impl State {
-    pub fn new(ops: Vec<Datum>, lacks: Option<usize>) -> State {
-        State { ops, lacks, expected: OnceCell::new() }
-    }
-
-    /// Whether it has every op before `durable`.
-    pub fn keeps(&self, durable: usize) -> bool {
-        self.lacks.is_none_or(|lacks| lacks >= durable)
-    }
-
-    /// The same, for a candidate that has not been closed.
-    pub fn still_open(&self) -> State {
-        State::new(self.ops[..self.ops.len() - 1].to_vec(), self.lacks)
-    }
 }
 
 impl Examiner<'_> {

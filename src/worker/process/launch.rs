@@ -13,7 +13,7 @@ use std::path::PathBuf;
 pub(crate) const VARIABLE: &str = "TWINCHECK_WORKER";
 
 #[cfg(unix)]
-pub(super) const ON_ANOTHER_THREAD: &str = "To run it on a thread of your own, as for a larger stack, give that the name of the \
+pub(crate) const ON_ANOTHER_THREAD: &str = "To run it on a thread of your own, as for a larger stack, give that the name of the \
     first: `Builder::new().name(thread::current().name().unwrap().into())`. Or set TWINCHECK_IN_PROCESS=1";
 
 /// A run that a test has made, and what it returned, as JSON.
@@ -30,7 +30,7 @@ thread_local! {
 
 /// The first thing that a worker is told.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Ticket {
+pub(crate) struct Ticket {
     suite: String,
     earlier: Vec<Earlier>,
     /// Whoever starts it is of another build.
@@ -42,7 +42,7 @@ pub(super) struct Ticket {
 
 /// All that it takes to start workers.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Launch {
+pub(crate) struct Launch {
     /// `None` is the running program.
     pub program: Option<PathBuf>,
     pub arguments: Vec<OsString>,
@@ -107,10 +107,42 @@ impl Ticket {
     /// This process's ticket, if it is a worker.
     fn mine() -> Option<&'static Ticket> {
         #[cfg(unix)]
-        return super::serve::ticket();
+        return ticket();
         #[cfg(not(unix))]
         None
     }
+}
+
+/// The file, in a worker's folder, of its [`Position`].
+#[cfg(unix)]
+pub(crate) const POSITION: &str = "position";
+
+/// A worker's first line. It gets no request before that, so nothing is read past its ticket.
+#[cfg(unix)]
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Hello {
+    pub suite: Identity,
+    pub process: u32,
+    pub likeness: Option<u64>,
+}
+
+#[cfg(unix)]
+pub(crate) fn ticket() -> Option<&'static Ticket> {
+    use std::io::{BufRead, BufReader};
+    static TICKET: std::sync::OnceLock<Ticket> = std::sync::OnceLock::new();
+    let link = super::guardian::LINK.get()?;
+    Some(TICKET.get_or_init(|| {
+        let mut line = String::new();
+        let read = BufReader::new(&link.socket).read_line(&mut line).and_then(|_| Ok(serde_json::from_str(&line)?));
+        read.unwrap_or_else(|error| give_up(error))
+    }))
+}
+
+#[cfg(unix)]
+pub(crate) fn give_up(why: impl std::fmt::Display) -> ! {
+    use std::io::Write;
+    drop(writeln!(std::io::stderr(), "{why}"));
+    std::process::exit(2)
 }
 
 /// The name of the suite that this process is to serve, if it is a worker.
@@ -161,7 +193,7 @@ pub(crate) fn is_doctest() -> bool {
 }
 
 /// Whether this program can start itself again.
-pub(super) fn possible() -> bool {
+pub(crate) fn possible() -> bool {
     cfg!(unix) && !cfg!(miri) && !is_doctest()
 }
 

@@ -15,7 +15,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 /// Holds the folder to make. It is taken out of the environment, so what a worker starts is no worker.
-pub(super) const VARIABLE: &str =
+pub(crate) const VARIABLE: &str =
     concat!("TWINCHECK__START_", env!("CARGO_PKG_VERSION_MAJOR"), "_", env!("CARGO_PKG_VERSION_MINOR"));
 /// How often, a millisecond apart, to try to end what a worker has left.
 const TRIES: usize = 1000;
@@ -23,12 +23,12 @@ const TRIES: usize = 1000;
 const LOOK_AGAIN_MS: i32 = 100;
 
 /// What a worker has from its start.
-pub(super) struct Link {
+pub(crate) struct Link {
     pub socket: UnixStream,
     pub dir: PathBuf,
 }
 
-pub(super) static LINK: OnceLock<Link> = OnceLock::new();
+pub(crate) static LINK: OnceLock<Link> = OnceLock::new();
 
 #[used]
 #[cfg(not(miri))]

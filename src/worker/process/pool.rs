@@ -1,13 +1,11 @@
 //! Hands requests to workers that have shown which suite they hold, and gives their replies back in order.
 
-use super::launch::{self, Launch};
-use super::process::{News, Worker};
-use super::request::{Any, Failed, Reply, Request};
-use super::serve::Hello;
-use super::{Replied, Terms, Trouble};
+use super::child::{News, Worker};
+use super::launch::{self, Hello, Launch};
 use crate::data::{Error, Result, Side, Stop, Tally};
 use crate::execute::{Whereabouts, Who};
 use crate::generate::Sampled;
+use crate::worker::request::{Failed, Replied, Reply, Request, Terms, Trouble};
 use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
@@ -46,7 +44,7 @@ enum Ending {
     Failed(Trouble),
 }
 
-pub(super) struct Pool {
+pub(crate) struct Pool {
     launch: Launch,
     /// Workers have shown that they capture other values than the run does, such as a port.
     captures_differ: bool,
@@ -85,10 +83,10 @@ impl Pool {
         self.launch.ticket.watcher = crate::execute::confine::Watcher::NotNeeded;
     }
 
-    fn submit(&mut self, terms: Terms, request: Any) -> Turn {
+    fn submit<R: Request>(&mut self, terms: Terms, request: &R) -> Turn {
         self.turns += 1;
         let (turn, hang_limit, starts) = (self.turns, terms.hang_limit, (1, Instant::now()));
-        let busy = serde_json::to_string(&(terms, request)).map_err(Error::new).and_then(|request| {
+        let busy = line(terms, request).map_err(Error::new).and_then(|request| {
             let idle = self.idle.pop().map(|mut worker| {
                 worker.send(&request);
                 Ok(worker)
@@ -228,12 +226,17 @@ impl Pool {
     }
 }
 
+/// Its name, the terms and the request, with tabs between them. JSON has none of its own.
+fn line<R: Request>(terms: Terms, request: &R) -> serde_json::Result<String> {
+    Ok(format!("{}\t{}\t{}", R::NAME, serde_json::to_string(&terms)?, serde_json::to_string(request)?))
+}
+
 fn may_start_again(Busy { starts: (count, since), .. }: &Busy) -> bool {
     *count < MOST_STARTS && since.elapsed() < MOST_STARTING
 }
 
 /// Keeps the pool busy with some requests, and gives their replies in order.
-pub(super) struct Replies<'a, R, I> {
+pub(crate) struct Replies<'a, R, I> {
     pool: &'a RefCell<Pool>,
     suite: &'a Sampled,
     terms: Terms,
@@ -251,7 +254,7 @@ impl<'a, R: Request, I: Iterator<Item = R>> Replies<'a, R, I> {
         let pool = &mut *self.pool.borrow_mut();
         while pool.busy.len() < pool.jobs && self.sent.len() < LEAD * pool.jobs {
             let Some(request) = self.requests.next() else { return true };
-            self.sent.push_back((pool.submit(self.terms, request.clone().into()), request));
+            self.sent.push_back((pool.submit(self.terms, &request), request));
         }
         false
     }

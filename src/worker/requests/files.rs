@@ -1,23 +1,66 @@
-//! Which kinds of file a candidate makes, and when.
+//! The requests about a candidate's files.
 
-use super::examiner::Examiner;
-use super::request::{Outcome, Request};
 use crate::data::{Case, Place, Result, Tally};
 use crate::execute::{Part, Who};
 use crate::generate::Sampled;
+use crate::worker::Examiner;
+use crate::worker::request::{Outcome, Request};
 use serde::{Deserialize, Serialize};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Among bystanders, the folder is looked at each time that they have grown by this share.
 const SHARE: usize = 16;
 
+/// Runs the ops before a case's switch in `folder`, and says whether that has left data there.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Store {
+    pub case: Case<String>,
+    pub size: Option<usize>,
+    pub folder: PathBuf,
+}
+
+impl Request for Store {
+    type Output = bool;
+
+    fn case(&self, suite: &Sampled, _: usize) -> Result<Case> {
+        suite.parse(&self.case)
+    }
+
+    fn carry_out(&self, examiner: Examiner<'_>, _: &mut Tally) -> Result<Outcome<bool>> {
+        let case = self.case(examiner.suite, 0)?;
+        let script = examiner.script(&case, self.size)?;
+        if examiner.executor.has_picks(&script) {
+            examiner.executor.run_alone(&script, Who::Reference)?;
+        }
+        examiner.store(&case, &script, &self.folder).map(Ok)
+    }
+}
+
+/// Leaves the image on which a case fails in a scratch folder, which is the asker's to copy and remove.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct KeepImage(pub Case<String>);
+
+impl Request for KeepImage {
+    type Output = Option<PathBuf>;
+
+    fn case(&self, suite: &Sampled, _: usize) -> Result<Case> {
+        suite.parse(&self.0)
+    }
+
+    fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Option<PathBuf>>> {
+        let scratch = examiner.executor.scratch();
+        let failure = examiner.faulted(&self.case(examiner.suite, 0)?, Some(scratch.make()?), tally)?;
+        Ok(Ok(failure.filter(|failure| failure.recovery().is_some()).and_then(|_| scratch.keep())))
+    }
+}
+
 /// Each kind of file that a case makes at its first size, with the number of ops after which it was first there.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Files(pub Case<String>);
+pub(crate) struct ListFiles(pub Case<String>);
 
-impl Request for Files {
+impl Request for ListFiles {
     /// `None` if the candidate has not asked for a folder.
     type Output = Option<BTreeMap<String, usize>>;
 
@@ -26,7 +69,7 @@ impl Request for Files {
     }
 
     fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Self::Output>> {
-        let size = self.0.bystanders.as_ref().map(|bystanders| bystanders.sizes[0]);
+        let size = self.0.first_size();
         let script = examiner.script(&self.case(examiner.suite, 0)?, size)?;
         if examiner.executor.has_picks(&script) {
             examiner.executor.run_alone(&script, Who::Reference)?;

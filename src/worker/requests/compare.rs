@@ -1,26 +1,26 @@
 //! The requests of a comparison.
 
-use super::examiner::Examiner;
-use super::request::{Failed, Outcome, Request, outcome};
 use crate::data::text::listed;
 use crate::data::{Case, Error, History, Result, Script, Side, Tally, Times, Transcript, bail};
 use crate::execute::{Plan, Watch, Who};
 use crate::generate::Sampled;
 use crate::judge::Standard;
 use crate::subject::{Workload, own_code};
+use crate::worker::Examiner;
+use crate::worker::request::{Failed, Outcome, Request, outcome};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
 /// What is run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Load {
-    pub source: Source,
+    pub source: Timed,
     /// A data folder that takes the place of the load.
     pub from: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Source {
+pub(crate) enum Timed {
     Workload(String),
     /// Its bystanders, at their first size, are the load.
     Case(Case<String>),
@@ -29,16 +29,16 @@ pub(crate) enum Source {
 impl Load {
     pub fn workload(&self, suite: &Sampled) -> Result<Workload> {
         let mut workload = match &self.source {
-            Source::Workload(name) => {
+            Timed::Workload(name) => {
                 let (_, make) = suite.workloads.iter().find(|(known, _)| known == name).ok_or_else(|| {
                     let known = listed(suite.workloads.iter().map(|(name, _)| name));
                     Error::new(format_args!("suite `{}` has no workload `{name}`; its workloads: {known}", suite.name))
                 })?;
                 own_code("the workload", make)?
             }
-            Source::Case(case) => {
+            Timed::Case(case) => {
                 let case = suite.parse(case)?;
-                let script = suite.script(&case, case.bystanders.as_ref().map(|bystanders| bystanders.sizes[0]))?;
+                let script = suite.script(&case, case.first_size())?;
                 let load = script.ops().take(script.loaded).cloned().collect();
                 Workload { setup: script.setup, load, rows: case.ops.len() as u64, timed: case.ops }
             }
@@ -57,7 +57,7 @@ impl Load {
     fn script(&self, examiner: Examiner<'_>) -> Result<Script> {
         let workload = self.workload(examiner.suite)?;
         let mut script = Script::new(workload.setup, workload.load, &workload.timed);
-        if let Source::Case(_) = self.source {
+        if let Timed::Case(_) = self.source {
             examiner.hold_back_names(&mut script, 0)?;
             if examiner.executor.held_back.get() > 0 {
                 bail!("the case has an absolute path or a `..`, and nothing confines the subjects here");
@@ -73,12 +73,12 @@ impl Load {
 /// Counts the baseline and then the candidate, whose answers must agree. For each, a row of all
 /// counters for each timed op.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Count {
+pub(crate) struct CountBoth {
     pub load: Load,
     pub baseline: usize,
 }
 
-impl Request for Count {
+impl Request for CountBoth {
     type Output = [Vec<u64>; 2];
 
     fn case(&self, suite: &Sampled, _: usize) -> Result<Case> {
@@ -88,7 +88,7 @@ impl Request for Count {
     fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Self::Output>> {
         let (script, from) = (self.load.script(examiner)?, self.load.from.as_deref());
         // A case is small enough for the reference, whose answers allow for a `LIMIT` with no order.
-        let is_case = matches!(self.load.source, Source::Case(_)) && from.is_none();
+        let is_case = matches!(self.load.source, Timed::Case(_)) && from.is_none();
         let reference = examiner.executor.reference().filter(|_| is_case || examiner.executor.has_picks(&script));
         let timed_counts = |history: &mut History| {
             history.counts.get(script.loaded * examiner.suite.counters.len()..).unwrap_or_default().to_vec()
@@ -113,13 +113,13 @@ impl Request for Count {
 
 /// Counts the candidate alone, and gives its answers to the timed ops too, for another build to be held to.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Weigh {
+pub(crate) struct CountAlone {
     pub load: Load,
     /// The answers are given as text, and the reference, if there is one, must agree with them.
     pub looks_closely: bool,
 }
 
-impl Request for Weigh {
+impl Request for CountAlone {
     type Output = (Vec<u64>, Transcript);
 
     fn case(&self, suite: &Sampled, _: usize) -> Result<Case> {

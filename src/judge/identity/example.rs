@@ -15,7 +15,7 @@ const MOST_KEYS: [usize; 2] = [4, 64];
 const MOST_WAYS: usize = 16;
 
 #[derive(Clone)]
-pub(super) struct Example {
+pub(crate) struct Example {
     /// It has no bystanders: they are the first of its ops.
     pub case: Case,
     pub failure: Failure,

@@ -1,13 +1,14 @@
 //! Which failures count as one, going by how they look.
 
-use crate::data::{Case, Cause, Failure, Panic};
+use crate::corpus::CaseFile;
+use crate::data::{Case, Cause, Failure, Kind, Panic};
 use std::collections::BTreeSet;
 
 const MOST_WORDS: usize = 24;
 
 /// The same kind, op, counter and panic line. Growth on counters that rise together is one scan, and so is
 /// one panic that several ops run into.
-pub(super) fn is_alike(earlier: &Failure, failure: &Failure) -> bool {
+pub(crate) fn is_alike(earlier: &Failure, failure: &Failure) -> bool {
     let in_same_op = earlier.op_kind == failure.op_kind || earlier.op_kind.is_none() || failure.op_kind.is_none();
     match (&earlier.cause, &failure.cause) {
         (Cause::Growth(ours), Cause::Growth(theirs)) => {
@@ -25,7 +26,7 @@ pub(super) fn is_alike(earlier: &Failure, failure: &Failure) -> bool {
 }
 
 /// Whether `failure` may be the known one: alike, wrong in the same manner, and in no worse a class.
-pub(super) fn may_be_known(known: &Failure, failure: &Failure) -> bool {
+pub(crate) fn may_be_known(known: &Failure, failure: &Failure) -> bool {
     is_alike(known, failure)
         && std::mem::discriminant(&known.cause) == std::mem::discriminant(&failure.cause)
         && known.mismatch().zip(failure.mismatch()).is_none_or(|(ours, theirs)| ours.manner.may_be(theirs.manner))
@@ -33,7 +34,7 @@ pub(super) fn may_be_known(known: &Failure, failure: &Failure) -> bool {
 }
 
 /// The same, and the two messages differ only by what each has from its own case, such as a key.
-pub(super) fn fails_the_same(known: (&Case, &Failure), other: (&Case, &Failure)) -> bool {
+pub(crate) fn fails_the_same(known: (&Case, &Failure), other: (&Case, &Failure)) -> bool {
     let is_explained = |(case, failure): (&Case, &Failure), (_, by): (&Case, &Failure)| {
         let shared: BTreeSet<&str> = words(message(by)).collect();
         let own: Vec<&str> = words(message(failure)).filter(|word| !shared.contains(word)).collect();
@@ -46,7 +47,7 @@ pub(super) fn fails_the_same(known: (&Case, &Failure), other: (&Case, &Failure))
 }
 
 /// How a case fails, in a form that is the same each time that it does so: the wrong answer, or the message.
-pub(super) fn sign(failure: &Failure) -> Option<String> {
+pub(crate) fn sign(failure: &Failure) -> Option<String> {
     match &failure.cause {
         Cause::Mismatch(mismatch) => Some(mismatch.excerpts[1].clone()),
         Cause::Crash { how, .. } => Some(how.clone()),
@@ -55,13 +56,25 @@ pub(super) fn sign(failure: &Failure) -> Option<String> {
 }
 
 /// An answer may have its items in any order.
-pub(super) fn is_same_sign(ours: &str, theirs: &str) -> bool {
+pub(crate) fn is_same_sign(ours: &str, theirs: &str) -> bool {
     let sorted = |text: &str| {
         let mut pieces = Vec::from_iter(text.split(|c: char| !c.is_alphanumeric()).map(str::to_owned));
         pieces.sort();
         pieces
     };
     sorted(ours) == sorted(theirs)
+}
+
+/// A new fault may make a marked case fail in another way, or sooner.
+pub(crate) fn is_as_marked(file: &CaseFile, failure: &Failure) -> bool {
+    let is_at_end = failure.growth().is_some() || failure.step().is_none_or(|step| step + 1 == file.case.ops.len());
+    let is_of_kind = file.kind.is_none_or(|kind| kind == failure.cause.kind());
+    shows(file.shows.as_deref(), failure) && (file.kind == Some(Kind::Flaky) || (is_of_kind && is_at_end))
+}
+
+/// Whether `failure` is as a file says, if it does.
+pub(crate) fn shows(saved: Option<&str>, failure: &Failure) -> bool {
+    saved.is_none_or(|saved| sign(failure).is_some_and(|now| is_same_sign(saved, &now)))
 }
 
 fn message(failure: &Failure) -> &str {

@@ -1,61 +1,33 @@
-//! Takes a case with faults through the executor and the judge.
-//!
-//! The last fault of a case is tried at every place and in every form, and each time the rest of the case audits what is
-//! left. An earlier fault takes one of its forms, and the case goes on from there.
+//! Meets each fault of a case in turn, and audits what is left.
 
-mod errors;
-mod states;
-
-use super::examiner::Examiner;
-use super::request::{Outcome, Request};
+use super::states::Stretch;
 use crate::data::{
     Act, Case, Datum, Error, Failure, Fault, History, Injected, Judged, Outage, Place, Result, Script, Tally, bail,
 };
 use crate::execute::faults::{Image, Injection, Watched, crashes};
 use crate::execute::{Part, Who};
-use crate::generate::Sampled;
-use crate::judge::recovery;
+use crate::judge::recovery::{self, Standing, State, States};
 use crate::subject::{Opaques, Scratch};
-use serde::{Deserialize, Serialize};
-use states::{State, Stretch};
+use crate::worker::Examiner;
+
 use std::cell::RefCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// The states that are allowed multiply with each.
 const MOST_FAULTS: usize = 4;
-const NOT_THE_FAULT: &str =
-    "It fails so after a clean reopen too. If that forgets something, say so with `.on_reopen(…)`.";
-
-/// Leaves the image on which a case fails in a scratch folder, which is the asker's to copy and remove.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct KeepImage(pub Case<String>);
-
-impl Request for KeepImage {
-    type Output = Option<PathBuf>;
-
-    fn case(&self, suite: &Sampled, _: usize) -> Result<Case> {
-        suite.parse(&self.0)
-    }
-
-    fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Option<PathBuf>>> {
-        let scratch = examiner.executor.scratch();
-        let failure = examiner.with_faults(&self.case(examiner.suite, 0)?, Some(scratch.make()?), tally)?;
-        Ok(Ok(failure.filter(|failure| failure.recovery().is_some()).and_then(|_| scratch.keep())))
-    }
-}
 
 /// What the next stretch starts on.
 #[derive(Clone, Default)]
-struct Left {
-    image: Image,
-    opaques: Opaques,
+pub(super) struct Left {
+    pub image: Image,
+    pub opaques: Opaques,
     /// `None` at the start, and after a clean close.
-    outage: Option<Outage>,
+    pub outage: Option<Outage>,
 }
 
-struct Injecting<'a> {
-    examiner: Examiner<'a>,
-    script: &'a Script,
+pub(super) struct Injecting<'a> {
+    pub examiner: Examiner<'a>,
+    pub script: &'a Script,
     /// Each image is put in the same place, since files may hold their own paths.
     folder: &'a Path,
     keeps_image_in: Option<&'a Path>,
@@ -63,7 +35,7 @@ struct Injecting<'a> {
 }
 
 impl Examiner<'_> {
-    pub(super) fn with_faults(
+    pub(crate) fn faulted(
         &self,
         case: &Case,
         keeps_image_in: Option<&Path>,
@@ -72,7 +44,7 @@ impl Examiner<'_> {
         if case.ops.iter().filter_map(Datum::fault).count() > MOST_FAULTS {
             bail!("a case may have at most {MOST_FAULTS} faults");
         }
-        let size = case.bystanders.as_ref().map(|bystanders| bystanders.sizes[0]);
+        let size = case.first_size();
         self.executor.position.set_size(size);
         // Picks are resolved once, in a case that loses nothing.
         let reopening = |op: &Datum| if op.fault().is_some() { Act::Reopen.into() } else { op.clone() };
@@ -100,30 +72,27 @@ impl Examiner<'_> {
         let injected = Injected { cases: 1, ..Injected::default() }.into();
         let injecting =
             Injecting { examiner: *self, script: &script, folder: scratch.make()?, keeps_image_in, injected };
-        let failure = injecting.go_on(0, &Left::default(), (&[&State::new(Vec::new(), None)], &[]));
+        let failure = injecting.go_on(0, &Left::default(), &States::split([&State::new(Vec::new(), None)], 0));
         tally.injected.merge(injecting.injected.take());
         let Some(failure) = failure? else { return Ok(None) };
         // An earlier fault may be enough, and it was tried in one form only, which may not be the mildest that fails.
         let mut fewer = case.clone();
         fewer.ops.iter_mut().rfind(|op| op.fault().is_some()).into_iter().for_each(|last| *last = reopening(last));
-        let sooner = fewer.has_fault().then(|| self.with_faults(&fewer, keeps_image_in, tally)).transpose()?.flatten();
+        let sooner = fewer.has_fault().then(|| self.faulted(&fewer, keeps_image_in, tally)).transpose()?.flatten();
         Ok(sooner.or(Some(Failure { size, ..failure })))
     }
 }
 
-/// The states that the candidate may be in, and those in which it would have lost something.
-type States<'s> = (&'s [&'s State], &'s [&'s State]);
-
 impl Injecting<'_> {
-    fn count(&self, count: impl FnOnce(&mut Injected)) {
+    pub fn count(&self, count: impl FnOnce(&mut Injected)) {
         count(&mut self.injected.borrow_mut());
     }
 
-    fn in_flight(&self, stretch: Stretch<'_>) -> Place {
+    pub fn in_flight(&self, stretch: Stretch<'_>) -> Place {
         stretch.end.checked_sub(1).map_or(Place::Open, |index| Place::of(index, self.script.loaded))
     }
 
-    fn departure(&self, expected: &History, candidate: &History) -> Result<Option<usize>> {
+    pub fn departure(&self, expected: &History, candidate: &History) -> Result<Option<usize>> {
         recovery::departure(self.examiner.suite, self.script, expected, candidate)
     }
 
@@ -138,7 +107,7 @@ impl Injecting<'_> {
     }
 
     /// Runs from the start of `stretch` to `end`, and watches its last op.
-    fn watch(
+    pub fn watch(
         &self,
         stretch: Stretch<'_>,
         end: usize,
@@ -156,7 +125,7 @@ impl Injecting<'_> {
     }
 
     /// The first failure of the ops from `start` on.
-    fn go_on(&self, start: usize, from: &Left, states: States<'_>) -> Result<Option<Failure>> {
+    fn go_on(&self, start: usize, from: &Left, states: &States<'_>) -> Result<Option<Failure>> {
         let next_fault =
             |from: usize| (from..self.script.len()).find_map(|index| Some((index, self.script.op(index).fault()?)));
         let mut stretch = Stretch { examiner: self.examiner, script: self.script, start, end: self.script.len() };
@@ -174,11 +143,10 @@ impl Injecting<'_> {
             Err(failure) => return self.keep(from, *failure),
         };
 
-        let (after, durable) = (stretch.states_after(states.0, &likely)?, stretch.durable()?);
+        let (after, durable) = (stretch.states_after(&states.allowed, &likely)?, stretch.durable()?);
         let go_on = |left: &Left| {
             let durable = left.outage.as_ref().map_or(end, |outage| durable[usize::from(outage.is_acknowledged)]);
-            let (allowed, lost): (Vec<&State>, Vec<&State>) = after.iter().partition(|state| state.keeps(durable));
-            self.go_on(end + 1, left, (&allowed, &lost))
+            self.go_on(end + 1, left, &States::split(&after, durable))
         };
         let closed = Left { image: watched.closed.clone(), opaques: opaques.clone(), outage: None };
         let is_last = next_fault(end + 1).is_none();
@@ -214,56 +182,41 @@ impl Injecting<'_> {
     }
 
     /// Runs the ops after the last fault.
-    fn audit(&self, stretch: Stretch<'_>, from: &Left, (allowed, lost): States<'_>) -> Result<Option<Failure>> {
+    fn audit(&self, stretch: Stretch<'_>, from: &Left, states: &States<'_>) -> Result<Option<Failure>> {
         let run = |known: usize| {
             let scratch = self.scratch(from, known)?;
             let part = Part { who: Who::Candidate(self.examiner.candidate), scratch: &scratch, ops: stretch.range() };
             self.examiner.executor.run_part(self.script, part, &|_| {})
         };
         // In a state that lacks an op, nobody has seen the ids that it gave.
-        for state in allowed.iter().filter(|state| state.lacks.is_some() && !from.opaques.is_empty()) {
+        for state in states.allowed.iter().filter(|state| state.lacks.is_some() && !from.opaques.is_empty()) {
             if self.departure(stretch.expected(state)?, &run(state.lacks.unwrap_or(usize::MAX))?)?.is_none() {
                 return Ok(None);
             }
         }
-        let verdict = self.in_one_of(stretch, (allowed, lost), from.outage.as_ref(), run(usize::MAX)?, true)?;
+        let verdict = self.in_one_of(stretch, states, from.outage.as_ref(), run(usize::MAX)?, true)?;
         verdict.map_or_else(|failure| self.keep(from, *failure), |_| Ok(None))
     }
 
     /// The allowed states whose answers are those of `history`, or just the first if `one_will_do`.
-    fn in_one_of<'s>(
+    pub fn in_one_of<'s>(
         &self,
         stretch: Stretch<'_>,
-        (allowed, lost): States<'s>,
+        states: &States<'s>,
         outage: Option<&Outage>,
         history: History,
         one_will_do: bool,
     ) -> Result<Judged<Vec<&'s State>>> {
-        let (mut likely, mut closest) = (Vec::new(), None);
-        for &state in allowed {
-            match self.departure(stretch.expected(state)?, &history)? {
-                None if one_will_do => return Ok(Ok(vec![state])),
-                None => likely.push(state),
-                Some(at) => closest = closest.filter(|&(furthest, _)| furthest >= at).or(Some((at, state))),
-            }
-        }
-        let Some((at, closest)) = closest.filter(|_| likely.is_empty()) else { return Ok(Ok(likely)) };
-        let mut gone = None;
-        for state in lost {
-            if gone.is_none() && self.departure(stretch.expected(state)?, &history)?.is_none_or(|other| other > at) {
-                gone = state.lacks;
-            }
-        }
-        let expected = History { stop: None, ..stretch.run_from(closest)? };
-        let Some(mut shown) = self.examiner.review(self.script, Some(expected), history)? else {
-            return Ok(Ok(vec![closest]));
+        let departs = |state: &State| self.departure(stretch.expected(state)?, &history);
+        let (closest, gone) = match states.standing(one_will_do, departs)? {
+            Standing::In(likely) => return Ok(Ok(likely)),
+            Standing::Astray { closest, gone } => (closest, gone),
         };
-        shown.later.clear();
-        Ok(Err(Box::new(match outage {
-            Some(outage) => recovery::after(self.script, stretch.start - 1, outage, shown, gone),
-            None if stretch.start > 0 => Failure { notes: vec![NOT_THE_FAULT.to_owned()], ..shown },
-            None => shown,
-        })))
+        let expected = History { stop: None, ..stretch.run_from(closest)? };
+        Ok(match self.examiner.review(self.script, Some(expected), history)? {
+            Some(shown) => Err(recovery::astray(self.script, stretch.start, outage, shown, gone).into()),
+            None => Ok(vec![closest]),
+        })
     }
 
     /// Passes on a failure that came of what was `left`.
