@@ -1,11 +1,11 @@
 //! The typed edge of a suite. Each method erases what it is given.
 
 use super::describe::viewer;
-use super::draft::erase_loop;
 use super::options::Job;
 use super::pending::Pending;
 use super::rule::{ByEquality, ByRule, Comparison, Verdict};
 use super::stream::LoopExit;
+use super::stream::erase_loop;
 use super::{Env, Step, Stream, Suite, Workload};
 use crate::data::{Answer, Cost, Data, Datum, Equality, Side};
 use crate::generate::derived::LARGEST;

@@ -4,9 +4,10 @@ use super::describe::{describe, viewer};
 use super::ops::{self, Source};
 use super::pending::Pending;
 use super::stream::LoopExit;
+use super::stream::erase_loop;
 use super::{Builder, ByText, Env, Stream};
 use crate::data::{Answer, Codec, Data, Equality, Side};
-use crate::subject::{Generator, Parts, Reference, Stepped, Subject, reopening};
+use crate::subject::{Generator, Parts, Reference, Stepped};
 use std::any::Any;
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -92,14 +93,4 @@ impl<Op: Data, Setup: Data> Draft<Op, Setup> {
         types.hash(&mut pending.types);
         Builder::new(pending)
     }
-}
-
-pub(super) fn erase_loop<Op: Data, Setup: Data, A: 'static, Exit: LoopExit>(
-    side: Side,
-    run: impl Fn(&Env<Setup>, &mut Stream<Op, A>) -> Exit + 'static,
-) -> Subject {
-    Box::new(move |setup, scratch, session| {
-        let env = Env { setup: setup.get(), scratch };
-        reopening(side, scratch, session, |session| Stream::run(session, |stream| run(&env, stream)))
-    })
 }

@@ -1,6 +1,8 @@
 //! What a running subject is given: its surroundings, and its ops one at a time.
 
+use crate::data::{Data, Side};
 use crate::subject::{Scratch, Session};
+use crate::subject::{Subject, reopening};
 
 use std::fmt::Debug;
 use std::marker::PhantomData;
@@ -126,4 +128,14 @@ impl<'a, Op: 'static, Answer: 'static> Stream<'_, 'a, Op, Answer> {
         self.session.stop();
         self.session.record(crate::data::Answer::new(answer));
     }
+}
+
+pub(super) fn erase_loop<Op: Data, Setup: Data, A: 'static, Exit: LoopExit>(
+    side: Side,
+    run: impl Fn(&Env<Setup>, &mut Stream<Op, A>) -> Exit + 'static,
+) -> Subject {
+    Box::new(move |setup, scratch, session| {
+        let env = Env { setup: setup.get(), scratch };
+        reopening(side, scratch, session, |session| Stream::run(session, |stream| run(&env, stream)))
+    })
 }

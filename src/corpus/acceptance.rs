@@ -1,11 +1,11 @@
 //! An acceptance: the dearer ops and changed answers that the author of a change has agreed to.
 
-use super::format::{check_version, one_line};
+use super::format::check_version;
 use super::save::write_atomically;
 use super::{CaseFile, Loaded, files_in, flawed, name_of, parse};
 use crate::cost::Accepted;
 use crate::data::text::printable;
-use crate::data::{Error, Result, ron_options};
+use crate::data::{Error, Result, one_line, ron_options};
 use crate::generate::Sampled;
 use serde::{Deserialize, Serialize};
 use std::hash::BuildHasher;

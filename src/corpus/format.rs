@@ -5,11 +5,11 @@ use super::outline::{Flaw, MOST_OPS, Outline, Piece, TOO_MANY_OPS};
 use super::renames::Renames;
 use super::runs::{self, Run};
 use super::saved_for::{FoundCost, Loads};
+use crate::data::one_line;
 use crate::data::text::{clip, listed};
 use crate::data::{Bystanders, Case, Datum, Kind, ron_options};
 use crate::generate::amounts::Ceilings;
 use crate::generate::{Domain, Sampled};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fmt::Write;
 
@@ -70,10 +70,6 @@ impl CaseFile {
         field("ops", format!("[\n{ops}    ]"));
         text + ")\n"
     }
-}
-
-pub(super) fn one_line(value: &impl Serialize) -> String {
-    ron::ser::to_string_pretty(value, ron::ser::PrettyConfig::new().depth_limit(0)).expect("headers are plain data")
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -62,6 +62,6 @@ impl Loads {
 
     /// As it stands in a file.
     pub fn line(&self) -> String {
-        format!("loads: {},", super::format::one_line(self))
+        format!("loads: {},", crate::data::one_line(self))
     }
 }

@@ -3,6 +3,8 @@
 use super::Datum;
 use serde::{Deserialize, Serialize};
 
+/// How many sizes every trial runs at. Growth is judged only if there are more to go on to.
+pub(crate) const SCREEN: usize = 3;
 /// In the name of a steady axis, it follows the kinds of op.
 pub(crate) const REPEATED: &str = ", repeated";
 
@@ -144,7 +146,7 @@ impl Bystanders {
 
     /// Whether there are enough sizes to judge growth.
     pub fn show_growth(&self) -> bool {
-        self.sizes.len() > super::SCREEN
+        self.sizes.len() > SCREEN
     }
 }
 

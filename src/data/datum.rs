@@ -52,6 +52,11 @@ pub(crate) fn ron_options() -> ron::Options {
     ron::Options::default().with_recursion_limit(640)
 }
 
+/// A value of the harness's own, as RON.
+pub(crate) fn one_line(value: &impl Serialize) -> String {
+    ron::ser::to_string_pretty(value, ron::ser::PrettyConfig::new().depth_limit(0)).expect("headers are plain data")
+}
+
 #[derive(Clone)]
 pub(crate) struct Datum {
     item: Rc<dyn Erased>,

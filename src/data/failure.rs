@@ -1,6 +1,7 @@
 //! What went wrong in a case, as plain data that a worker can send and a report can show.
 
-use super::{Class, Counter, Fault, Mismatch, Recovery, Unit};
+use super::{Fault, Mismatch};
+use super::{Growth, Outage, Place, Side};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -55,39 +56,6 @@ impl fmt::Display for Kind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Side {
-    Reference,
-    Candidate,
-}
-
-/// Where in a case a subject is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Place {
-    Open,
-    /// At this op of the bystanders.
-    Load(usize),
-    /// At this op of the stream.
-    Op(usize),
-    Close,
-}
-
-impl Place {
-    /// The index of its op among all, of which the first `loaded` are bystanders.
-    pub fn index(self, loaded: usize) -> Option<usize> {
-        match self {
-            Place::Load(index) => Some(index),
-            Place::Op(index) => Some(loaded + index),
-            Place::Open | Place::Close => None,
-        }
-    }
-
-    /// The place of op `index` among all ops, of which the first `loaded` are bystanders.
-    pub fn of(index: usize, loaded: usize) -> Place {
-        index.checked_sub(loaded).map_or(Place::Load(index), Place::Op)
-    }
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Cause {
     Mismatch(Box<Mismatch>),
@@ -129,63 +97,6 @@ pub(crate) enum Cause {
     /// The cost record has no row for this kind of op.
     Unrecorded,
     Recovery(Box<Recovery>),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Growth {
-    pub counter: Counter,
-    pub allowed: Class,
-    pub found: Class,
-    pub sizes: Vec<usize>,
-    /// The mean cost at each size.
-    pub costs: Vec<f64>,
-    /// The same for each of the other counters.
-    pub others: Vec<(String, Vec<f64>)>,
-    /// What the dearest op cost at each size.
-    pub dearest: Vec<u64>,
-}
-
-impl Growth {
-    /// Each counter with its costs, the one at fault first.
-    pub fn curves(&self) -> impl Iterator<Item = (&String, &Vec<f64>)> {
-        std::iter::once((&self.counter.name, &self.costs))
-            .chain(self.others.iter().map(|(counter, costs)| (counter, costs)))
-    }
-
-    /// The counter at fault, and the others whose cost at least doubles.
-    pub fn growing_counters(&self) -> impl Iterator<Item = &String> {
-        let doubles = |costs: &[f64]| costs[costs.len() - 1] >= 2.0 * costs[0].max(1.0);
-        self.curves()
-            .filter(move |(counter, costs)| **counter == self.counter.name || doubles(costs))
-            .map(|(counter, _)| counter)
-    }
-
-    /// Of several counters that grow, the one to name is the highest in this order.
-    pub fn plainness(&self) -> impl Ord + use<> {
-        (self.found, self.counter.is_budgeted, self.counter.unit != Unit::Byte, self.rise() as u64)
-    }
-
-    /// How much the mean cost rose from the first size to the last.
-    pub fn rise(&self) -> f64 {
-        self.costs[self.costs.len() - 1] - self.costs[0]
-    }
-
-    /// The cost of one more unit, between the last two sizes.
-    pub fn slope(&self) -> f64 {
-        let top = self.sizes.len() - 1;
-        (self.costs[top] - self.costs[top - 1]) / (self.sizes[top] - self.sizes[top - 1]).max(1) as f64
-    }
-}
-
-/// Lines of source that a cost is charged to.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Blamed {
-    pub file: String,
-    /// The first and the last.
-    pub lines: (u32, u32),
-    pub function: String,
-    /// How often its hottest block ran: for each unit in a growth finding, or else in all.
-    pub count: f64,
 }
 
 impl Cause {
@@ -304,5 +215,40 @@ impl Failure {
         (ours.kind(), ours.side(), ours.mark()) == (theirs.kind(), theirs.side(), theirs.mark())
             && self.recovery().zip(other.recovery()).is_none_or(|(ours, theirs)| ours.is_like(theirs))
             && (located || unsynced || self.op_kind == other.op_kind)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Damage {
+    /// The answers are those from before this op.
+    Lost(String),
+    /// They are those of no point of the case.
+    Torn,
+    /// The op in flight gave an answer that is neither right nor an error.
+    Misreported,
+    Unopenable,
+    /// The candidate opened, and stopped later on.
+    Stops,
+}
+
+/// What went wrong after a fault.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Recovery {
+    pub outage: Outage,
+    /// The index in the stream of the op that stands for the fault.
+    pub step: usize,
+    pub is_in_first_open: bool,
+    pub damage: Damage,
+    /// How that showed.
+    pub shown: Cause,
+}
+
+impl Recovery {
+    /// Whether wrong data looks lost or torn, and where a broken file is noticed, is chance.
+    pub fn is_like(&self, other: &Recovery) -> bool {
+        let stops = |recovery: &Recovery| matches!(recovery.damage, Damage::Unopenable | Damage::Stops);
+        self.outage.fault == other.outage.fault
+            && stops(self) == stops(other)
+            && self.is_in_first_open == other.is_in_first_open
     }
 }

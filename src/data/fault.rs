@@ -1,6 +1,5 @@
 //! Crashes and I/O errors that the harness makes up, and what they turned out to cost.
 
-use super::Cause;
 use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 
@@ -50,41 +49,6 @@ pub(crate) struct Outage {
     pub detail: String,
     /// The op said that it had succeeded.
     pub is_acknowledged: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Damage {
-    /// The answers are those from before this op.
-    Lost(String),
-    /// They are those of no point of the case.
-    Torn,
-    /// The op in flight gave an answer that is neither right nor an error.
-    Misreported,
-    Unopenable,
-    /// The candidate opened, and stopped later on.
-    Stops,
-}
-
-/// What went wrong after a fault.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Recovery {
-    pub outage: Outage,
-    /// The index in the stream of the op that stands for the fault.
-    pub step: usize,
-    pub is_in_first_open: bool,
-    pub damage: Damage,
-    /// How that showed.
-    pub shown: Cause,
-}
-
-impl Recovery {
-    /// Whether wrong data looks lost or torn, and where a broken file is noticed, is chance.
-    pub fn is_like(&self, other: &Recovery) -> bool {
-        let stops = |recovery: &Recovery| matches!(recovery.damage, Damage::Unopenable | Damage::Stops);
-        self.outage.fault == other.outage.fault
-            && stops(self) == stops(other)
-            && self.is_in_first_open == other.is_in_first_open
-    }
 }
 
 /// What a run with faults has covered.

@@ -6,9 +6,6 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
-/// How many sizes every trial runs at. Growth is judged only if there are more to go on to.
-pub(crate) const SCREEN: usize = 3;
-
 /// The kind of an op, and the shape that the suite gives it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub(crate) struct Label {

@@ -1,7 +1,8 @@
 //! Two answers that differ.
 
+use super::manner::Manner;
 use super::table::Difference;
-use super::text::clip;
+use super::text::excerpts;
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
@@ -32,25 +33,6 @@ pub(crate) struct WholeAnswer {
     pub pretty: String,
 }
 
-/// How an answer is wrong. It is all that tells apart two faults that one op shows on the same state.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Manner {
-    TooLittle,
-    TooMuch,
-    OtherValue,
-    OtherSchema,
-    /// Two lists of one length, which a lost row under a limit gives as well as a wrong one does.
-    #[default]
-    Unclear,
-}
-
-impl Manner {
-    pub fn may_be(self, other: Manner) -> bool {
-        let both = [self, other];
-        self == other || (both.contains(&Manner::Unclear) && !both.contains(&Manner::OtherSchema))
-    }
-}
-
 impl Mismatch {
     pub fn new(expected: &str, actual: &str, why: String) -> Mismatch {
         let words =
@@ -67,15 +49,4 @@ impl Mismatch {
     pub fn with(self, difference: Option<Difference>) -> Mismatch {
         Mismatch { manner: difference.as_ref().map_or(self.manner, |difference| difference.manner), difference, ..self }
     }
-}
-
-/// So many characters of each text, around their first difference.
-pub(super) fn excerpts(texts: [&str; 2], width: usize) -> [String; 2] {
-    let shared = texts[0].chars().zip(texts[1].chars()).take_while(|(ours, theirs)| ours == theirs).count();
-    let before = width / 4;
-    let skipped = if shared > width - before { shared - before } else { 0 };
-    texts.map(|text| {
-        let rest: String = text.chars().skip(skipped).take(width + 1).collect();
-        format!("{}{}", if skipped > 0 { "…" } else { "" }, clip(&rest, width))
-    })
 }

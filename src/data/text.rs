@@ -74,3 +74,14 @@ pub(crate) fn clip(text: &str, width: usize) -> String {
         None => text.to_owned(),
     }
 }
+
+/// So many characters of each text, around their first difference.
+pub(super) fn excerpts(texts: [&str; 2], width: usize) -> [String; 2] {
+    let shared = texts[0].chars().zip(texts[1].chars()).take_while(|(ours, theirs)| ours == theirs).count();
+    let before = width / 4;
+    let skipped = if shared > width - before { shared - before } else { 0 };
+    texts.map(|text| {
+        let rest: String = text.chars().skip(skipped).take(width + 1).collect();
+        format!("{}{}", if skipped > 0 { "…" } else { "" }, clip(&rest, width))
+    })
+}

@@ -1,7 +1,7 @@
 //! Cases with values at the edges of their types, which no generator makes often, and most never do.
 
 use super::stream::Drawer;
-use super::{Domain, Purpose, Sampled, one_in, one_of, rng_for};
+use super::{Domain, Salt, Sampled, one_in, one_of, rng_for};
 use crate::data::value::{IntType, Slot, Value};
 use crate::data::{Case, Datum};
 use fastrand::Rng;
@@ -70,7 +70,7 @@ struct Hardener<'a> {
 
 /// Each hard op is followed by others on its keys, to read back what it wrote.
 pub(super) fn case(suite: &Sampled, seed: u64, index: u64) -> Case {
-    let mut rng = rng_for(&[seed, index, Purpose::Hard as u64]);
+    let mut rng = rng_for(&[seed, index, Salt::Hard as u64]);
     let (setup, mut drawer) = (Drawer::one(&suite.setups, rng.fork()), Drawer::new(&suite.ops, rng.fork()));
     let longest = (suite.defaults.ops / SHARE_OF_BUDGET) as usize;
     let (mut hardener, mut ops) = (Hardener { domain: &suite.ops, rng: rng.fork(), longest, long_ones: 0 }, Vec::new());

@@ -1,7 +1,7 @@
 //! Cases in which the subject is stopped on the way, and the ops that then audit what it has kept.
 
 use super::stream::Drawer;
-use super::{Purpose, Sampled, one_in, one_of, rng_for};
+use super::{Salt, Sampled, one_in, one_of, rng_for};
 use crate::data::{Act, Axis, Build, Case, Datum, Fault, Result};
 use crate::subject::own_code;
 use fastrand::Rng;
@@ -43,7 +43,7 @@ fn audit(suite: &Sampled, earlier: &[Datum], mut kinds: Vec<usize>, looks: usize
 
 /// Small case `index` of those in which the build `to` takes over.
 pub(crate) fn switching(suite: &Sampled, seed: u64, index: u64, to: Build) -> Result<Case> {
-    let mut rng = rng_for(&[seed, index, Purpose::Interrupted as u64]);
+    let mut rng = rng_for(&[seed, index, Salt::Interrupted as u64]);
     own_code("the generator", || {
         let mut case = super::case(suite, seed, index);
         let most = one_of(&BEFORE_A_SWITCH, &mut rng);
@@ -63,7 +63,7 @@ pub(crate) fn switch_after(
     kinds: &[usize],
     to: Build,
 ) -> Result<Case> {
-    let mut rng = rng_for(&[seed, index, Purpose::Interrupted as u64]);
+    let mut rng = rng_for(&[seed, index, Salt::Interrupted as u64]);
     let script = suite.script(&case, case.first_size())?;
     let earlier = Vec::from_iter(script.ops().filter(|op| op.act.is_none()));
     own_code("the generator", || {
@@ -92,7 +92,7 @@ pub(crate) struct Faulty {
 
 impl Faulty {
     pub(super) fn case(&self, suite: &Sampled) -> Case {
-        let mut rng = rng_for(&[self.seed, self.index, Purpose::Faulty as u64]);
+        let mut rng = rng_for(&[self.seed, self.index, Salt::Faulty as u64]);
         let mut case = super::case(suite, rng.u64(..), self.index);
         case.bystanders = self.axis.as_ref().map(|axis| axis.at(vec![super::sizes(axis.largest, &mut rng)[0]], 0));
         let most = one_of(&BEFORE_A_FAULT, &mut rng);

@@ -53,7 +53,7 @@ impl Sampled {
             return own_code("an axis", || (axis.ops)(size));
         };
         let load = || match &derived.churn {
-            Some(churn) => super::churn::load(&self.ops, derived, churn, size),
+            Some(churn) => super::turnover::load(&self.ops, derived, churn, size),
             None => derived::units(&self.ops, derived, 0..size),
         };
         own_code("an axis", load)?.ok_or_else(|| {

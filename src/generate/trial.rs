@@ -1,7 +1,7 @@
 //! Builds trials: cases with bystanders, which are run at rising sizes to judge growth.
 
 use super::stream::Drawer;
-use super::{LEAST_CASES, Purpose, Sampled, rng_for};
+use super::{LEAST_CASES, Salt, Sampled, rng_for};
 use crate::data::{Axis, Case, Claim, Datum, Result};
 use fastrand::Rng;
 use std::hash::BuildHasher;
@@ -49,7 +49,7 @@ fn name_seed(axis: &Axis) -> u64 {
 /// A long stream on one size of bystanders, for the wrong answers that need more than a page of data.
 pub(super) fn loaded(suite: &Sampled, seed: u64, axis: &Axis, number: u64) -> Result<Case> {
     let (setup, sizes, mut drawer) =
-        start(suite, axis, &mut rng_for(&[seed, name_seed(axis), number, Purpose::Loaded as u64]))?;
+        start(suite, axis, &mut rng_for(&[seed, name_seed(axis), number, Salt::Loaded as u64]))?;
     let length = (suite.defaults.ops / LOADED_SHARE).clamp(LOADED_LENGTHS.0, LOADED_LENGTHS.1) as usize;
     let ops = if number.is_multiple_of(2) { drawer.plain(length) } else { drawer.swarm(length) };
     Ok(Case { setup, bystanders: Some(axis.at(vec![sizes[1]], 0)), ops })
@@ -60,10 +60,10 @@ pub(super) fn loaded(suite: &Sampled, seed: u64, axis: &Axis, number: u64) -> Re
 /// An op such as `Clear` removes the bystanders and hides the cost of all that follows. So trials
 /// bring in one kind after another, and every other trial does so in the opposite order.
 pub(crate) fn trial(suite: &Sampled, seed: u64, axis: &Axis, number: u64) -> Result<Case> {
-    let mut rng = rng_for(&[seed, name_seed(axis), number, Purpose::Trial as u64]);
+    let mut rng = rng_for(&[seed, name_seed(axis), number, Salt::Trial as u64]);
     let (setup, sizes, mut drawer) = start(suite, axis, &mut rng)?;
     let mut kinds: Vec<usize> = (0..suite.ops.kinds.len()).collect();
-    rng_for(&[seed, name_seed(axis), number / 2, Purpose::OrderOfKinds as u64]).shuffle(&mut kinds);
+    rng_for(&[seed, name_seed(axis), number / 2, Salt::OrderOfKinds as u64]).shuffle(&mut kinds);
     if number % 2 == 1 {
         kinds.reverse();
     }
@@ -91,7 +91,7 @@ pub(crate) fn trial(suite: &Sampled, seed: u64, axis: &Axis, number: u64) -> Res
 /// a bystander of its own, which the smallest size has too.
 pub(super) fn with_hits(suite: &Sampled, seed: u64, number: u64, mut trial: Case) -> Result<Case> {
     let Some(bystanders) = trial.bystanders.as_ref().filter(|_| suite.ops.changeable()) else { return Ok(trial) };
-    let mut rng = rng_for(&[seed, number, Purpose::Hits as u64]);
+    let mut rng = rng_for(&[seed, number, Salt::Hits as u64]);
     let mut lenders = suite.load(bystanders, HIT_UNITS.min(bystanders.sizes[bystanders.sizes.len() - 2]))?;
     rng.shuffle(&mut lenders);
     let (mut drawer, mut lenders) = (Drawer::new(&suite.ops, rng.fork()), lenders.iter().cycle());
@@ -111,7 +111,7 @@ fn is_slow(suite: &Sampled) -> bool {
 /// A trial of one kind of op, in a setup in which the contract is known to judge it. `with_lead_up` is
 /// for a contract that judges it only after certain ops.
 pub(super) fn focused(suite: &Sampled, seed: u64, axis: &Axis, claim: &Claim, with_lead_up: bool) -> Result<Case> {
-    let (_, sizes, mut drawer) = start(suite, axis, &mut rng_for(&[seed, name_seed(axis), Purpose::Focused as u64]))?;
+    let (_, sizes, mut drawer) = start(suite, axis, &mut rng_for(&[seed, name_seed(axis), Salt::Focused as u64]))?;
     let ops = std::iter::repeat_n(&claim.op, WARM_UP).chain(&claim.lead_up).chain([&claim.op]).cloned().collect();
     let mut case = suite.parse(&Case { setup: claim.setup.clone(), bystanders: Some(axis.at(sizes, WARM_UP)), ops })?;
     case.ops.iter_mut().for_each(|op| op.changed = claim.changed);

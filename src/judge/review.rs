@@ -240,7 +240,7 @@ impl<'a> Review<'a> {
         let first = if contract.is_some_and(|contract| contract.stateful) { 0 } else { script.loaded };
         for index in ops.start.max(first)..ops.end {
             let view = View {
-                suite,
+                suite: &**suite,
                 script,
                 history,
                 trailing: &self.trailing,
@@ -262,7 +262,7 @@ impl<'a> Review<'a> {
                 }
             }
             if self.brief.asked.binary_search(&step).is_ok() {
-                self.allowances.extend(allowances(&view, &allowed, self.brief.standard));
+                self.allowances.extend(allowances(suite, &view, &allowed, self.brief.standard));
             }
             let falls = history.fell[history.fell.partition_point(|&(op, _)| op < index)..].iter();
             let is_bounded = |counter: usize| allowed.is_about(&suite.counters[counter]);
@@ -392,8 +392,7 @@ impl<'a> Review<'a> {
     }
 }
 
-fn allowances(view: &View<'_>, cost: &Cost, standard: Standard<'_>) -> Vec<Allowance> {
-    let suite = view.suite;
+fn allowances(suite: &Sampled, view: &View<'_>, cost: &Cost, standard: Standard<'_>) -> Vec<Allowance> {
     let axis = if let Standard::Contract(axis) = standard { axis } else { None };
     let on = |counter: &Counter| Allowance {
         label: suite.label(view.op()),

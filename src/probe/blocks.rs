@@ -1,17 +1,11 @@
 //! Counts executed basic blocks, in the crates that `cargo twincheck` has instrumented.
 
-use super::crates::{self, CratePath};
+use super::crates::{self, CratePath, FIRST_NAMED, NAMED};
 use super::runtime::{Runtime, SLOTS};
 use super::{Probe, blame};
 use crate::data::{Counter, Resource, Unit};
-use std::cell::Cell;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
-
-/// Slot 0 is for blocks that nobody has sorted, and slot 1 for those of no named crate.
-const FIRST_NAMED: usize = 2;
-
-static NAMED: Mutex<Vec<CratePath>> = Mutex::new(Vec::new());
+use std::sync::PoisonError;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Counts `blocks`, the basic blocks executed on every thread. It needs no change to the code under
 /// test, but the program must be built by `cargo twincheck test` or `cargo twincheck run`.
@@ -76,7 +70,7 @@ impl Probe for Blocks {
             self.slots.push(Some(slot).filter(|&slot| slot < SLOTS).ok_or("it can tell at most 14 crates apart")?);
         }
         if !self.crates.is_empty() {
-            runtime.set_hook(hook);
+            runtime.set_hook(blame::hook);
         }
         Ok(())
     }
@@ -86,24 +80,4 @@ impl Probe for Blocks {
         totals[0] = runtime.totals.iter().map(|total| total.load(Relaxed)).sum();
         totals[1..].iter_mut().zip(&self.slots).for_each(|(total, &slot)| *total = runtime.totals[slot].load(Relaxed));
     }
-}
-
-/// Sorts a block into its crate the first time it runs, since looking up all of them takes seconds.
-pub(super) extern "C" fn hook(guard: &AtomicU32) {
-    thread_local! {
-        // What the hook calls may be instrumented too.
-        static INSIDE: Cell<bool> = const { Cell::new(false) };
-    }
-    let Some(runtime) = Runtime::get().filter(|_| !INSIDE.replace(true)) else { return };
-    let block = runtime.index(guard);
-    if (guard.load(Relaxed) as usize).is_multiple_of(SLOTS) {
-        let named = NAMED.lock().unwrap_or_else(PoisonError::into_inner);
-        let find = || named.iter().position(|path| path.holds(runtime.address(block)));
-        let slot = runtime.uncounted(find).map_or(1, |index| FIRST_NAMED + index);
-        guard.store(guard.load(Relaxed) / SLOTS as u32 * SLOTS as u32 + slot as u32, Relaxed);
-    }
-    if runtime.watching.load(Relaxed) {
-        blame::hit(block);
-    }
-    INSIDE.set(false);
 }

@@ -1,6 +1,7 @@
 //! Tells which crate a piece of code belongs to, from the names of its functions.
 
 use super::blame::{Frame, frames};
+use std::sync::Mutex;
 
 /// What the counter of one crate's blocks starts with.
 pub(super) const PREFIX: &str = "blocks.";
@@ -44,3 +45,8 @@ impl CratePath {
         frames(address + 1).iter().any(|frame| self.owns(frame))
     }
 }
+
+/// Slot 0 is for blocks that nobody has sorted, and slot 1 for those of no named crate.
+pub(super) const FIRST_NAMED: usize = 2;
+
+pub(super) static NAMED: Mutex<Vec<CratePath>> = Mutex::new(Vec::new());

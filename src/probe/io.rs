@@ -1,11 +1,12 @@
 //! Counts reads and writes, as the kernel has counted them for this process.
 
 use super::Probe;
+use super::uncounted::UNCOUNTED;
 use super::wakeups::{self, Wakeups};
 use crate::data::{Counter, Resource, Unit};
 use std::fs::File;
 use std::io::{Read, Seek};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 const SOURCE: &str = "/proc/self/io";
 /// In the order of the lines of that file.
@@ -21,18 +22,6 @@ const COUNTERS: [(&str, Resource, Unit); 4] = [
 /// wake an async runtime are left out.
 pub fn io() -> impl Probe {
     Io::default()
-}
-
-/// The bytes and the calls of [`read_uncounted`].
-static UNCOUNTED: [AtomicU64; 2] = [const { AtomicU64::new(0) }; 2];
-
-/// Reads a small file for the harness itself. If that counted, a probe that sees nothing of the subject would move.
-pub(crate) fn read_uncounted(path: &str) -> Option<String> {
-    let mut bytes = [0; 256];
-    let length = File::open(path).ok()?.read(&mut bytes).ok()?;
-    UNCOUNTED[0].fetch_add(length as u64, Relaxed);
-    UNCOUNTED[1].fetch_add(1, Relaxed);
-    String::from_utf8(bytes[..length].to_vec()).ok()
 }
 
 #[derive(Default)]

@@ -20,6 +20,7 @@ mod plan;
 mod runtime;
 #[cfg(feature = "sqlite")]
 mod sqlite;
+mod uncounted;
 pub(crate) mod unsettled;
 mod wakeups;
 
@@ -41,13 +42,13 @@ pub use blocks::{Blocks, blocks};
 pub use held::held;
 pub(crate) use held::{bytes_in, memory_in_use};
 pub use io::io;
-#[cfg(all(target_os = "linux", not(miri)))]
-pub(crate) use io::read_uncounted;
 pub use keys::{CountedKey, keys};
 pub(crate) use meter::{Blind, Meter};
 pub(crate) use runtime::{build, instrumented};
 #[cfg(feature = "sqlite")]
 pub use sqlite::sqlite;
+#[cfg(all(target_os = "linux", not(miri)))]
+pub(crate) use uncounted::read_uncounted;
 
 use crate::data::{Counter, Unit};
 

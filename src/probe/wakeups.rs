@@ -1,7 +1,7 @@
 //! Counts the writes with which one thread wakes another's async runtime. The kernel counts them with those to files,
 //! and how many there are depends on the scheduler.
 
-use super::io::read_uncounted;
+use super::uncounted::read_uncounted;
 use std::collections::BTreeMap;
 use std::path::Path;
 

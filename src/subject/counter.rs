@@ -1,16 +1,17 @@
 //! A counter that a candidate keeps in its own state.
 
-use super::parts::Question;
 use super::{Reader, State};
 use crate::data::Datum;
 use std::cell::Cell;
 use std::rc::Rc;
 
+type Restarts = Box<dyn Fn(&Datum) -> bool>;
+
 pub(crate) struct OwnCounter {
     pub name: String,
     /// One for each type of candidate.
     pub readers: Vec<Reader<u64>>,
-    pub restarts: Option<Question<Datum, bool>>,
+    pub restarts: Option<Restarts>,
     /// What all ops so far have cost, which never goes back. The counter's probe reads this.
     pub sum: Rc<Cell<u64>>,
     /// Of the subject that is running: its total when it opened, and before the next op.

@@ -8,6 +8,7 @@ mod invariant;
 mod opaque;
 mod panic;
 mod parts;
+mod reference;
 mod reopen;
 mod scratch;
 mod state;
@@ -19,9 +20,8 @@ pub(crate) use identity::Identity;
 pub(crate) use invariant::Invariant;
 pub(crate) use opaque::Opaques;
 pub(crate) use panic::{catch, own_code, thread_panics};
-pub(crate) use parts::{
-    Candidate, Contract, ContractForCase, DeclaredAxis, Parts, Reference, Stepped, Subject, Workload,
-};
+pub(crate) use parts::{Candidate, Contract, ContractForCase, DeclaredAxis, Parts, Workload};
+pub(crate) use reference::{Reference, Stepped, Subject};
 pub(crate) use reopen::reopening;
 pub(crate) use scratch::{ROOM_TO_FAIL, SCRATCH_PREFIX, Scratch, check_room, scratch_root};
 pub(crate) use state::{Reader, State, StateType};

@@ -1,11 +1,11 @@
 //! A suite with its types erased: all that the other layers know of the user's code.
 
-use super::{Generator, Invariant, OwnCounter, Scratch, Session, StateType, View};
+use super::view::Viewed;
+use super::{Generator, Invariant, OwnCounter, StateType, View};
+use super::{Reference, Subject};
 use crate::data::table::{Order, Rules, Waiver, lens};
 use crate::data::text::listed;
-use crate::data::{
-    Act, Answer, Axis, Cost, Counter, Datum, Describe, Done, Equality, Error, Fault, Label, Result, bail,
-};
+use crate::data::{Answer, Axis, Cost, Counter, Datum, Describe, Equality, Error, Fault, Label, Result, bail};
 use crate::probe::Meter;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -15,19 +15,13 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-/// Runs a subject through a session, given the setup and a scratch folder. It gives what its loop
-/// returned, if that was early or an error.
-pub(crate) type Subject = Box<dyn Fn(&Datum, &Scratch, &mut dyn Session<'_>) -> Option<String>>;
-type Open = Box<dyn Fn(&Datum, &Scratch) -> Box<dyn Any>>;
-type Apply = Box<dyn Fn(&mut dyn Any, &Datum) -> Answer>;
-type OnReopen = Box<dyn Fn(&mut dyn Any)>;
 type ChooseSetup = Box<dyn Fn(&Datum, usize) -> Datum>;
 type Resolve = Box<dyn Fn(&dyn Any, &Datum) -> Datum>;
 type Agree = Box<dyn Fn(&Datum, &Answer, &Answer) -> std::result::Result<(), String>>;
 type Equate = Box<dyn Fn(&Answer, &Answer) -> Equality>;
 type MakeWorkload = Box<dyn Fn() -> Workload>;
 type Shape = Box<dyn Fn(&Datum) -> &'static str>;
-pub(super) type Question<Of, T> = Box<dyn Fn(&Of) -> T>;
+type Question<Of, T> = Box<dyn Fn(&Of) -> T>;
 type Observer<T> = Box<dyn Fn(&View<'_>) -> T>;
 /// A contract with fresh state.
 pub(crate) type ContractForCase = Box<dyn FnMut(&View<'_>) -> Cost>;
@@ -89,30 +83,6 @@ pub(crate) struct Promises {
     pub is_durable: Option<Question<Datum, bool>>,
     pub parts: Option<Question<Datum, Vec<Datum>>>,
     pub is_error: Option<Question<Answer, bool>>,
-}
-
-pub(crate) enum Reference {
-    /// Its state can be shown to a contract and to the resolver of picks.
-    Stepped(Stepped),
-    Looped(Subject),
-    None,
-}
-
-pub(crate) struct Stepped {
-    pub open: Open,
-    pub apply: Apply,
-    pub on_reopen: Option<OnReopen>,
-}
-
-impl Stepped {
-    pub fn step(&self, state: &mut dyn Any, op: &Datum) -> Answer {
-        match op.act {
-            None => return (self.apply)(state, op),
-            Some(Act::PassOver) => {}
-            Some(_) => self.on_reopen.iter().for_each(|forget| forget(state)),
-        }
-        Answer::new(Done)
-    }
 }
 
 pub(crate) struct Candidate {
@@ -323,5 +293,23 @@ impl Parts {
             return Ok((0..self.candidates.len()).filter(|&index| !self.candidates[index].by_name_only).collect());
         }
         names.iter().map(|name| self.candidate(name)).collect()
+    }
+}
+
+impl Viewed for Parts {
+    fn counters(&self) -> &[Counter] {
+        &self.counters
+    }
+
+    fn counter(&self, name: &str) -> Result<usize> {
+        Parts::counter(self, name)
+    }
+
+    fn reference(&self) -> &Reference {
+        &self.reference
+    }
+
+    fn keep_answers(&self) {
+        self.looks_back.set(true);
     }
 }

@@ -1,7 +1,7 @@
 //! What a contract can see of a history, one op at a time.
 
-use super::{Parts, Reference, Scratch};
-use crate::data::{Answer, Datum, History, Script};
+use super::{Reference, Scratch};
+use crate::data::{Answer, Counter, Datum, History, Result, Script};
 use std::any::Any;
 use std::cell::{Cell, Ref, RefCell};
 
@@ -21,8 +21,17 @@ impl<'a> Trailing<'a> {
     }
 }
 
+/// What a view needs of the suite whose code is shown it.
+pub(crate) trait Viewed {
+    fn counters(&self) -> &[Counter];
+    fn counter(&self, name: &str) -> Result<usize>;
+    fn reference(&self) -> &Reference;
+    /// From now on no answer may be forgotten.
+    fn keep_answers(&self);
+}
+
 pub(crate) struct View<'a> {
-    pub suite: &'a Parts,
+    pub suite: &'a dyn Viewed,
     pub script: &'a Script,
     pub history: &'a History,
     pub trailing: &'a Trailing<'a>,
@@ -44,7 +53,7 @@ impl<'a> View<'a> {
     /// The ops before this one. If some answers are forgotten, the case has to run again.
     pub fn earlier(&self) -> impl DoubleEndedIterator<Item = (&'a Datum, &'a Answer)> + use<'a> {
         let (script, history) = (self.script, self.history);
-        self.suite.looks_back.set(true);
+        self.suite.keep_answers();
         (history.forgotten..self.index)
             .zip(&history.answers)
             .map(|(index, answer)| (script.op(index), answer))
@@ -53,7 +62,7 @@ impl<'a> View<'a> {
 
     /// Empty if no counter was read.
     pub fn counts(&self) -> &'a [u64] {
-        let width = self.suite.counters.len();
+        let width = self.suite.counters().len();
         self.history.counts.get(self.index * width..(self.index + 1) * width).unwrap_or_default()
     }
 
@@ -61,7 +70,7 @@ impl<'a> View<'a> {
     pub fn count(&self, counter: &str) -> u64 {
         self.has_read_counts.set(true);
         match self.suite.counter(counter) {
-            Ok(index) if self.suite.counters[index].is_level() => {
+            Ok(index) if self.suite.counters()[index].is_level() => {
                 panic!("`{counter}` is a level, and no op has a count of it")
             }
             // The case runs again if the counter was not read.
@@ -74,7 +83,7 @@ impl<'a> View<'a> {
         let Trailing { state, scratch, progress } = self.trailing;
         // Borrowed already means that this step has asked before, and it has caught up.
         if let Ok(mut trailing) = state.try_borrow_mut() {
-            match &self.suite.reference {
+            match self.suite.reference() {
                 Reference::Stepped(stepped) => {
                     let _opaques = scratch.opaques.enter();
                     let (state, done) =

@@ -146,7 +146,7 @@ impl Crate {
             seen.contains(to)
         };
         let all = direct.iter().flat_map(|(from, all)| all.iter().map(move |to| (*from, to)));
-        all.filter(|(from, to)| leads_to(to, from)).map(|(from, to)| shown(from, to)).collect()
+        all.filter(|(from, to)| leads_to(to, from)).map(|(from, to)| self.shown(from, to)).collect()
     }
 
     fn against_the_order(&self, layers: &[&str]) -> Vec<String> {
@@ -155,12 +155,14 @@ impl Crate {
             None => layers.len(),
         };
         let all = self.0.keys().flat_map(|from| self.imports_of(from).into_iter().map(move |to| (from, to)));
-        all.filter(|(from, to)| rank(to) > rank(from)).map(|(from, to)| shown(from, &to)).collect()
+        all.filter(|(from, to)| rank(to) > rank(from)).map(|(from, to)| self.shown(from, &to)).collect()
     }
-}
 
-fn shown(from: &Names, to: &Names) -> String {
-    format!("{} → {}", from.join("/"), to.join("/"))
+    fn shown(&self, from: &Names, to: &Names) -> String {
+        let paths = self.0[from].mentions.iter().filter(|path| self.home(from, path).as_ref() == Some(to));
+        let names = BTreeSet::from_iter(paths.map(|path| path.join("::")));
+        format!("{} → {}: {}", from.join("/"), to.join("/"), Vec::from_iter(names).join(" "))
+    }
 }
 
 #[test]
@@ -200,8 +202,9 @@ fn every_way_to_import_is_seen() {
         "use crate as root; struct Case(root::Review);",
         "fn f() -> Other { Other { ..crate::judge::verdict() } }",
     ] {
-        assert_eq!(with(line).against_the_order(&["data", "judge"]), ["data/case → judge/review"], "{line}");
-        assert_eq!(with(line).circles(), ["data/case → judge/review", "judge/review → data/case"], "{line}");
+        let against = with(line).against_the_order(&["data", "judge"]);
+        assert!(against.len() == 1 && against[0].starts_with("data/case → judge/review: "), "{line}: {against:?}");
+        assert_eq!(with(line).circles(), [&against[0], "judge/review → data/case: crate::data::Case"], "{line}");
     }
     for line in ["use std::fmt;", "/// [`Review`](crate::Review)\nstruct Case;", "mod tests { use crate::Review; }"] {
         assert_eq!(with(line).circles(), [""; 0], "{line}");

@@ -1,6 +1,7 @@
 //! The ops and the answers of the kit. Saved cases depend on the bytes that they stand for.
 
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::BuildHasher;
 use std::ops::Bound;
@@ -120,3 +121,11 @@ pub(super) fn filled_key(row: u32) -> Vec<u8> {
 pub(super) fn filled(first: u32, rows: u16) -> impl Iterator<Item = (Vec<u8>, Vec<u8>)> {
     (0..rows).map(move |row| first.wrapping_add(row.into())).map(|row| (filled_key(row), row.to_le_bytes().repeat(2)))
 }
+
+/// What each of the store's closures returns. An error is a finding, as a panic is.
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// The state of the reference.
+pub type Model = BTreeMap<Vec<u8>, Vec<u8>>;
+
+pub(super) type Apply<S, Own> = Box<dyn Fn(&mut S, &Own) -> Result<String>>;

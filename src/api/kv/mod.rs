@@ -6,7 +6,8 @@ mod generator;
 mod model;
 mod reader;
 
-pub use data::{Answer, Bytes, NoOps, Op, Take, Value};
+use data::Apply;
+pub use data::{Answer, Bytes, Model, NoOps, Op, Result, Take, Value};
 pub use reader::{Bounds, ForwardReader, Reader, Rows};
 
 use crate::{Builder, Cost, Data, Step, ops};
@@ -16,10 +17,6 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::rc::Rc;
 
-/// What each of the store's closures returns. An error is a finding, as a panic is.
-pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-/// The state of the reference.
-pub type Model = BTreeMap<Vec<u8>, Vec<u8>>;
 /// What [`Store::suite`] gives.
 pub type Suite<Own = NoOps> = Builder<Op<Own>, (), Model, Answer>;
 
@@ -29,7 +26,6 @@ type PutAll<S> = Box<dyn Fn(&mut S, &[(Vec<u8>, Vec<u8>)]) -> Result<()>>;
 type OnKey<S, T> = Box<dyn Fn(&mut S, &[u8]) -> Result<T>>;
 type Range<S> = Box<dyn Fn(&mut S, Bounds<'_>, Take) -> Result<Rows>>;
 type Maintain<S> = Box<dyn Fn(&mut S) -> Result<()>>;
-type Apply<S, Own> = Box<dyn Fn(&mut S, &Own) -> Result<String>>;
 
 /// An axis loads this many rows in one op.
 const ROWS_IN_A_FILL: u32 = 1_000;

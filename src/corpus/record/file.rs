@@ -1,8 +1,8 @@
 //! The text of a cost record.
 
-use super::{Record, Totals, VERSION, lost_row, totals};
-use crate::corpus::format::one_line;
+use super::contents::{Record, Totals, VERSION, lost_row, totals};
 use crate::cost::{Cell, Profile, Role, Row, Trial};
+use crate::data::one_line;
 use crate::data::{Bystanders, Case, Class, Label, label_as_text};
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};

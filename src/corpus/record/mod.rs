@@ -1,5 +1,6 @@
 //! The cost record: a saved profile.
 
+mod contents;
 mod file;
 mod released;
 
@@ -7,50 +8,20 @@ use super::format::{check_bystanders, check_version, whole};
 use super::renames::Renames;
 use super::save::write_atomically;
 use super::{Loaded, files_in, flawed, name_of};
-use crate::cost::{Profile, Trial};
+use crate::cost::Trial;
 use crate::data::{Error, Label, Result, ron_options};
 use crate::generate::Sampled;
+pub(crate) use contents::Record;
+use contents::VERSION;
 use serde::de::DeserializeOwned;
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-const VERSION: u64 = 3;
 const EXTENSION: &str = "costs";
 /// What git puts before our side, the base's and theirs, and after them.
 const CONFLICT: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
 
-/// How many rows there are for each op and axis.
-type Totals = BTreeMap<String, BTreeMap<String, usize>>;
-
-pub(crate) struct Record {
-    /// Every kind of op that the generator made.
-    pub kinds: BTreeSet<String>,
-    /// Of its trials.
-    pub seed: Option<u64>,
-    /// Those after the first are of other builds, for counters that the first one's lacked.
-    pub profiles: Vec<Profile>,
-    /// An op and an axis that have lost a row since it was written.
-    pub lost_row: Option<(String, String)>,
-    /// What it does not hold a run to, since it is of an earlier format.
-    pub shortcoming: Option<&'static str>,
-}
-
 pub(super) fn is_record(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == EXTENSION)
-}
-
-fn totals<'a>(rows: impl Iterator<Item = (Label, &'a str)>) -> Totals {
-    let mut totals = Totals::new();
-    for (op, axis) in rows {
-        *totals.entry(op.to_string()).or_default().entry(axis.to_owned()).or_default() += 1;
-    }
-    totals
-}
-
-fn lost_row(written: &Totals, now: &Totals) -> Option<(String, String)> {
-    let all = written.iter().flat_map(|(op, axes)| axes.iter().map(move |(axis, count)| (op, axis, count)));
-    let mut short = all.filter(|(op, axis, count)| now.get(*op).and_then(|axes| axes.get(*axis)) < Some(count));
-    short.next().map(|(op, axis, _)| (op.clone(), axis.clone()))
 }
 
 /// Why the suite cannot run a recorded trial, if it cannot.
@@ -76,10 +47,6 @@ pub(crate) fn fits(trial: &Trial, suite: &Sampled) -> std::result::Result<(), St
 }
 
 impl Record {
-    pub fn new(kinds: BTreeSet<String>, seed: u64, profiles: Vec<Profile>) -> Record {
-        Record { kinds, seed: Some(seed), profiles, lost_row: None, shortcoming: None }
-    }
-
     /// The records in a suite's folders.
     pub fn all_in(folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
         files_in(folders, EXTENSION)

@@ -1,6 +1,6 @@
 //! Reads the cost records of versions 1 and 2 as profiles. They have classes and no curves.
 
-use super::{Record, Totals, lost_row, totals};
+use super::contents::{Record, Totals, lost_row, totals};
 use crate::corpus::renames::Renames;
 use crate::cost::{Cell, Profile, Role, Row, Trial};
 use crate::data::{Axis, Bystanders, Case, Class, Label, label_as_text};

@@ -1,7 +1,8 @@
 //! The first thing that two tables have otherwise, in words.
 
 use super::Table;
-use crate::data::mismatch::{Manner, excerpts};
+use crate::data::manner::Manner;
+use crate::data::text::excerpts;
 use crate::data::text::{clip, counted, table};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -68,14 +69,6 @@ impl Difference {
         let head = head.iter().map(|name| clip(name, CELL_WIDTH)).collect();
         let values = excerpts([&ours, &theirs], VALUE_WIDTH);
         Difference { what, values, manner, noun: noun.to_owned(), head, sides }
-    }
-
-    /// Of two answers with these tables in them.
-    pub fn first([expected, actual]: [&[Table]; 2], is_of_base: bool) -> Option<Difference> {
-        if expected.len() != actual.len() {
-            return None;
-        }
-        expected.iter().zip(actual).find_map(|(ours, theirs)| ours.difference(theirs, is_of_base))
     }
 
     pub fn sentence(&self, [right, given]: [&str; 2]) -> String {

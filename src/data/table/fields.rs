@@ -1,7 +1,7 @@
 //! All that a schema says, and where two differ.
 
 use super::difference::{Around, Claim, Difference, Spot};
-use crate::data::mismatch::Manner;
+use crate::data::manner::Manner;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;

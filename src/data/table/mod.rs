@@ -6,6 +6,7 @@ mod fields;
 pub(crate) mod lens;
 mod rows;
 mod rules;
+mod unequal;
 
 pub(crate) use difference::Difference;
 pub(crate) use fields::{Field, Schemas};
@@ -42,12 +43,6 @@ impl Table {
             });
         }
         Table { schemas, rows, row_id, order: rules.order }
-    }
-
-    /// The first thing that `candidate` has otherwise. A base has kept to the limit of an [`Order::AnyOf`], as a
-    /// reference has not, so only the number of its rows is known to be right.
-    pub fn difference(&self, candidate: &Table, is_of_base: bool) -> Option<Difference> {
-        self.schemas.difference(&candidate.schemas).or_else(|| rows::difference([self, candidate], is_of_base))
     }
 
     /// With no row, a list of batches may or may not have a batch to tell its schema by.

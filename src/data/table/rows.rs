@@ -2,7 +2,7 @@
 
 use super::difference::{Around, Claim, Difference, Spot};
 use super::{GAP, Order, Table};
-use crate::data::mismatch::Manner;
+use crate::data::manner::Manner;
 use crate::data::text::{clip, grouped};
 use std::cmp::Ordering;
 

@@ -4,6 +4,7 @@ mod against;
 mod summary;
 
 pub(crate) use against::Earlier;
+use summary::Pair;
 
 use super::{Run, Target};
 use crate::data::{Case, Place, Result, Times, bail};
@@ -12,8 +13,6 @@ use crate::report::comparison::Comparison;
 use crate::subject::Workload;
 use crate::worker::{CountAlone, CountBoth, Failed, Load, Time};
 
-/// The baseline's, then the candidate's.
-type Pair<T> = [T; 2];
 /// Or which of the two failed, and how.
 type Sided<T> = std::result::Result<T, (usize, Box<Failed>)>;
 

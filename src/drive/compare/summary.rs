@@ -1,6 +1,5 @@
 //! From the samples of a comparison to its figures.
 
-use super::Pair;
 use crate::cost::timing::{self, Metric, median};
 use crate::data::text::measured;
 use crate::data::{Counter, Result, Times, bail};
@@ -8,6 +7,9 @@ use crate::report::comparison::{Calls, Comparison};
 use crate::report::page::comparison::duration;
 use crate::subject::Workload;
 use std::collections::BTreeMap;
+
+/// The baseline's, then the candidate's.
+pub(super) type Pair<T> = [T; 2];
 
 pub(super) struct Samples<'a> {
     pub counters: &'a [Counter],

@@ -6,6 +6,8 @@ use crate::data::text::shell_word;
 use crate::report::Finding;
 use std::path::{Path, PathBuf};
 
+/// What a line starts with that the night run is to pass on.
+pub(crate) const WARNING: &str = "twincheck warns: ";
 /// With this set, a target saves what it finds and goes on.
 pub(crate) const KEEP_GOING: &str = "TWINCHECK__KEEP_GOING";
 

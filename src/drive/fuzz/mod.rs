@@ -8,6 +8,7 @@ mod known;
 
 #[cfg(feature = "cli")]
 pub(crate) use artifact::KEEP_GOING;
+pub(super) use artifact::WARNING;
 pub(crate) use confine::confine;
 pub use feedback::Marks;
 
@@ -38,8 +39,6 @@ const CASES_TO_TELL: u64 = 64;
 const MOST_RERUNS: usize = 8;
 /// From this many dropped inputs on, it is an error if they are most of all.
 const MANY_DROPPED: u64 = 256;
-/// What a line starts with that the night run is to pass on.
-pub(super) const WARNING: &str = "twincheck warns: ";
 
 /// One candidate of a suite, in this process.
 pub struct Fuzzer {

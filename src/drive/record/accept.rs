@@ -16,7 +16,7 @@ const SHOWN: usize = 24;
 
 /// The record that is to be replaced. One that cannot be read is replaced all the same, and `remarks` says so.
 pub(in crate::drive) fn earlier(target: Target<'_>, remarks: &mut Vec<String>) -> Result<Option<Record>> {
-    let path = super::path(target);
+    let path = super::file::path(target);
     if !corpus::exists(&path)? {
         return Ok(None);
     }
@@ -49,7 +49,7 @@ pub(in crate::drive) fn accept(
         profiles.extend((!profile.trials.is_empty()).then_some(profile));
     }
     let kinds = suite.ops.kinds.iter().map(|kind| kind.name.to_owned()).collect();
-    let path = super::path(target);
+    let path = super::file::path(target);
     Record::new(kinds, survey.seed, profiles).write(&path)?;
     survey.record = Some(path);
     Ok(())

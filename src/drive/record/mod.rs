@@ -1,13 +1,14 @@
 //! Holds a run to the cost record.
 
 mod accept;
+mod file;
 
 pub(super) use accept::{accept, earlier};
+pub(super) use file::stale_ones;
+use file::{find, how_to_accept, read, stale};
 
 use super::findings::Findings;
 use super::profile::{Confirm, Profiler};
-use super::{Run, Target};
-use crate::corpus::{self, Record};
 use crate::cost::{Climb, Profile, Terms};
 use crate::data::Weight;
 use crate::data::text::counted;
@@ -16,60 +17,7 @@ use crate::judge::{self, Lenience};
 use crate::probe::build;
 use crate::report::{Finding, HeldTo, Report};
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-
-/// A record stays where it is, under a former name of the suite.
-fn path(target: Target<'_>) -> PathBuf {
-    let of_folder = |folder: &PathBuf| Record::path(folder, target.name());
-    target.folders().iter().map(of_folder).find(|path| path.exists()).unwrap_or_else(|| of_folder(&target.folder()))
-}
-
-/// The candidate's record. One that runs by name only and has none gets the first candidate's.
-fn find(target: Target<'_>, report: &mut Report) -> Result<Option<PathBuf>> {
-    let of = |candidate: usize| path(target.target(candidate));
-    let mut strays = Record::all_in(&target.folders())?;
-    strays.retain(|stray| (0..target.suite.candidates.len()).all(|candidate| of(candidate) != *stray));
-    let candidate = target.terms.candidate;
-    for path in std::iter::once(candidate).chain(target.suite.candidates[candidate].by_name_only.then_some(0)).map(of) {
-        if corpus::exists(&path)? {
-            report.notes.add_all(
-                Weight::Warning,
-                strays.iter().map(|stray| format!("{}: not checked, since it is of no candidate", stray.display())),
-            );
-            return Ok(Some(path));
-        }
-    }
-    let Some(stray) = strays.first() else { return Ok(None) };
-    let (name, accept) = (target.name(), how_to_accept(target));
-    Err(Error::at(
-        stray,
-        format_args!("it is of no candidate, and `{name}` has no record. Rename the file, or run: {accept}"),
-    ))
-}
-
-fn how_to_accept(target: Target<'_>) -> String {
-    target.again().accept(&target.suite.name, target.name())
-}
-
-fn stale(target: Target<'_>, path: &Path, why: impl std::fmt::Display) -> Error {
-    Error::at(path, format_args!("{why}. To write a new record: {}", how_to_accept(target)))
-}
-
-/// The record at `path`, if all of it fits the suite.
-fn read(target: Target<'_>, path: &Path) -> Result<Record> {
-    let unreadable = |error| Error::new(format_args!("{error}. To write a new record: {}", how_to_accept(target)));
-    let record = Record::read(path, target.suite).map_err(unreadable)?;
-    match judge::record::why_stale(target.suite, &record) {
-        Some(why) => Err(stale(target, path, why)),
-        None => Ok(record),
-    }
-}
-
-/// What is wrong with each of the suite's records.
-pub(super) fn stale_ones(run: &Run<'_>) -> Vec<Error> {
-    let targets = (0..run.suite.candidates.len()).map(|candidate| run.target(candidate));
-    targets.filter(|target| path(*target).exists()).filter_map(|target| read(target, &path(target)).err()).collect()
-}
+use std::path::Path;
 
 pub(super) fn check(findings: &mut Findings<'_>, report: &mut Report) -> Result<()> {
     let (target, suite) = (findings.target, findings.target.run.suite);

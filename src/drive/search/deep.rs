@@ -1,14 +1,11 @@
 //! The end of each round: hard values, the offspring of cases that reached something new, and big states.
 
 use super::Search;
+use super::plan::{HARD, reserved};
 use crate::data::{Churn, Order, Result};
 use crate::drive::axes;
 use crate::generate::{self, HARD_LENGTH, Recipe, rng_for};
-use crate::probe::instrumented;
 
-/// The percentages of a round's ops.
-const HARD: u64 = 10;
-const GUIDED: u64 = 40;
 /// The cases of one request.
 const BATCH: usize = 64;
 /// The cases of a round have indexes from here on, times the round's number.
@@ -21,10 +18,6 @@ const LEAST_UNITS: usize = 100;
 const SIZES: [(usize, u64); 3] = [(16, 4), (4, 2), (1, 2)];
 /// A size is left out if its cases would take more steps of work than this for each op of the round.
 const WORK_FOR_AN_OP: u64 = 10_000;
-
-pub(super) fn reserved() -> u64 {
-    HARD + if instrumented() { GUIDED } else { 0 }
-}
 
 impl Search<'_, '_> {
     pub(super) fn go_deeper(&mut self, round: u64, ops: u64) -> Result<()> {

@@ -19,9 +19,7 @@ use crate::worker::{self, Hit, Reply};
 use plan::Plan;
 use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
-use steering::Steering;
-
-type Batch = Vec<Recipe>;
+use steering::{Batch, Steering};
 
 struct Search<'f, 'a> {
     findings: &'f mut Findings<'a>,
@@ -38,7 +36,7 @@ struct Search<'f, 'a> {
 /// Searches until the budget is spent, or there are findings enough. A time budget is shared among `sharers`.
 pub(super) fn search(findings: &mut Findings<'_>, sharers: usize, report: &mut Report) -> Result<()> {
     let target = findings.target;
-    let mut plan = Plan::new(target.run.suite, target.run.settings, sharers, deep::reserved());
+    let mut plan = Plan::new(target.run.suite, target.run.settings, sharers);
     let mut search = Search::new(findings, Box::new(plan.share()));
     let outcome = search.follow(&mut plan).and_then(|()| search.watch_levels(report));
     report.notes.add_all(Weight::Warning, search.steering.warnings());

@@ -3,11 +3,20 @@
 use crate::data::Axis;
 use crate::drive::{Budget, Settings};
 use crate::generate::{self, Recipe, Sampled};
+use crate::probe::instrumented;
 use std::collections::VecDeque;
 use std::time::Instant;
 
 /// A round is split into about this many batches: enough to share out, few enough to cost nothing.
 const BATCHES: u64 = 24;
+
+/// The percentages of a round's ops that go to hard values, and to the offspring of cases.
+pub(super) const HARD: u64 = 10;
+const GUIDED: u64 = 40;
+
+pub(super) fn reserved() -> u64 {
+    HARD + if instrumented() { GUIDED } else { 0 }
+}
 
 /// Gives batches. A *round* is a default budget of ops, and has so many trials along each axis.
 pub(super) struct Plan<'a> {
@@ -31,7 +40,7 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     /// A time budget is shared among `sharers`.
-    pub fn new(suite: &'a Sampled, settings: &'a Settings, sharers: usize, reserved: u64) -> Self {
+    pub fn new(suite: &'a Sampled, settings: &'a Settings, sharers: usize) -> Self {
         let budget = match settings.budget.unwrap_or(Budget::Ops(suite.defaults.ops)) {
             Budget::Time(time) => Budget::Time(time / sharers as u32),
             ops => ops,
@@ -46,7 +55,7 @@ impl<'a> Plan<'a> {
             axes,
             trials_in_a_round,
             pause_at: 0,
-            reserved,
+            reserved: reserved(),
             rounds: 0,
             cases: 0,
             ops: 0,

@@ -1,6 +1,5 @@
 //! Steers the search round findings that take their worker down, once they have cost enough time.
 
-use super::Batch;
 use crate::data::Kind;
 use crate::data::text::listed;
 use crate::drive::Target;
@@ -10,6 +9,8 @@ use crate::generate::{Avoid, Recipe};
 /// After this many cases the op is left out where it comes as in the finding, and after twice as many everywhere.
 const HANGS: u64 = 8;
 const CRASHES: u64 = 64;
+
+pub(super) type Batch = Vec<Recipe>;
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Steering {

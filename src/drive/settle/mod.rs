@@ -3,6 +3,7 @@
 mod attempts;
 mod flaky;
 mod growth;
+mod oracle;
 
 pub(super) use attempts::Effort;
 

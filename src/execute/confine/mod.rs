@@ -3,6 +3,7 @@
 //! Landlock is the wall. It does not guard modes, owners and times, nor say what it has refused, so the calls that
 //! change a file by its name are also stopped and looked at.
 
+mod bounds;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
 pub(super) mod escapes;
 #[cfg(target_os = "linux")]
@@ -10,9 +11,11 @@ mod landlock;
 
 use crate::data::{Escape, Result};
 use crate::subject::{self, SCRATCH_PREFIX};
+pub(crate) use bounds::Bounds;
+use bounds::{CONFINEMENT, Confinement, ESCAPE, HAS_ESCAPE};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::PoisonError;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// What `TMPDIR` names, within the folder.
 pub(crate) const TEMPORARY: &str = "tmp";
@@ -29,17 +32,6 @@ const HARMLESS: [&str; 9] = [
     "/proc/self",
 ];
 
-/// What may be changed.
-pub(crate) struct Bounds {
-    folder: PathBuf,
-    /// The files and folders that Landlock leaves open.
-    open: Vec<PathBuf>,
-    /// Within those, a path must start with one of these, letter by letter. One that ends in `/` is a whole folder.
-    starts: Vec<PathBuf>,
-    /// `..` would lead from the folder to others that are open too.
-    is_within_open_folder: bool,
-}
-
 /// What watches the calls of a process.
 #[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Watcher {
@@ -49,16 +41,6 @@ pub(crate) enum Watcher {
     /// That of the worker that has started this one, if it is true.
     Inherited(bool),
 }
-
-struct Confinement {
-    bounds: Bounds,
-    is_whole: AtomicBool,
-}
-
-static CONFINEMENT: OnceLock<Confinement> = OnceLock::new();
-static ESCAPE: Mutex<Option<Escape>> = Mutex::new(None);
-/// Spares each op the lock.
-static HAS_ESCAPE: AtomicBool = AtomicBool::new(false);
 
 impl Bounds {
     /// The scratch folders in `folder`, its temporary one, and what a suite has asked for.

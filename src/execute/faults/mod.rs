@@ -1,12 +1,15 @@
 //! Watches what a subject does to its files, and fails a call on request. One run gives the images of every crash.
 
+mod crashes;
 mod disk;
 mod image;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
 mod linux;
+mod page;
 mod watch;
 
-pub(crate) use image::{Image, crashes};
+pub(crate) use crashes::crashes;
+pub(crate) use image::Image;
 #[cfg(unix)]
 pub(crate) use system::has_started;
 pub(crate) use watch::{Injection, Watched};

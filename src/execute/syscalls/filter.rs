@@ -1,6 +1,6 @@
 //! The filter, and the way in which its calls are answered.
 
-use super::{Decision, Stopped};
+use super::Stopped;
 use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_JSET, BPF_K, BPF_LD, BPF_RET, BPF_W, c_long, sock_filter};
 use std::io;
 use std::mem::offset_of;
@@ -98,3 +98,6 @@ impl Listener {
         unsafe { libc::ioctl(self.0.as_raw_fd(), SEND as _, &raw const response) };
     }
 }
+
+/// The result that a call gets. With none, it goes on by itself.
+pub(crate) type Decision = Option<io::Result<i64>>;

@@ -5,7 +5,7 @@
 mod filter;
 mod stopped;
 
-pub(super) use filter::{Trap, unfiltered};
+pub(super) use filter::{Decision, Trap, unfiltered};
 pub(super) use stopped::{Named, Room, Stopped};
 
 use filter::Listener;
@@ -13,9 +13,6 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread::JoinHandle;
-
-/// The result that a call gets. With none, it goes on by itself.
-pub(super) type Decision = Option<io::Result<i64>>;
 
 static THREAD: Mutex<Option<JoinHandle<()>>> = Mutex::new(None);
 static IS_REPLACED: AtomicBool = AtomicBool::new(false);

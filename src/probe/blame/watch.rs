@@ -2,8 +2,12 @@
 
 use super::{Hot, Profile, Resolver};
 use crate::probe::crates::CratePath;
+use crate::probe::crates::{FIRST_NAMED, NAMED};
 use crate::probe::runtime::Runtime;
+use crate::probe::runtime::SLOTS;
+use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -16,7 +20,7 @@ static STACKS: Mutex<BTreeMap<usize, Vec<usize>>> = Mutex::new(BTreeMap::new());
 pub(super) fn set(watching: bool) {
     if let Some(runtime) = Runtime::get() {
         COUNTS.get_or_init(|| (0..runtime.blocks()).map(|_| AtomicU64::new(0)).collect());
-        runtime.set_hook(crate::probe::blocks::hook);
+        runtime.set_hook(hook);
         runtime.watching.store(watching, Relaxed);
     }
 }
@@ -46,4 +50,24 @@ pub(super) fn take(counter: &str) -> Profile {
         (block as u64, Hot { count: counts[block], frames: resolver.frames(&stack) })
     };
     stacks.into_iter().map(hot).collect()
+}
+
+/// Sorts a block into its crate the first time it runs, since looking up all of them takes seconds.
+pub(crate) extern "C" fn hook(guard: &AtomicU32) {
+    thread_local! {
+        // What the hook calls may be instrumented too.
+        static INSIDE: Cell<bool> = const { Cell::new(false) };
+    }
+    let Some(runtime) = Runtime::get().filter(|_| !INSIDE.replace(true)) else { return };
+    let block = runtime.index(guard);
+    if (guard.load(Relaxed) as usize).is_multiple_of(SLOTS) {
+        let named = NAMED.lock().unwrap_or_else(PoisonError::into_inner);
+        let find = || named.iter().position(|path| path.holds(runtime.address(block)));
+        let slot = runtime.uncounted(find).map_or(1, |index| FIRST_NAMED + index);
+        guard.store(guard.load(Relaxed) / SLOTS as u32 * SLOTS as u32 + slot as u32, Relaxed);
+    }
+    if runtime.watching.load(Relaxed) {
+        hit(block);
+    }
+    INSIDE.set(false);
 }

@@ -1,0 +1,44 @@
+//! The cases of the search, which have no bystanders.
+
+use super::Sampled;
+use super::chance::{Salt, rng_for};
+use super::stream::Drawer;
+use crate::data::Case;
+
+/// The shortest and longest length of each band, as often as it is to be drawn.
+pub(super) const LENGTHS: [(usize, usize); 10] =
+    [(4, 16), (4, 16), (4, 16), (16, 64), (16, 64), (16, 64), (16, 64), (64, 200), (64, 200), (200, 400)];
+/// A slow suite has a small budget, which must still be enough for this many cases and their setups.
+pub(super) const LEAST_CASES: u64 = 40;
+
+/// However small the budget, a case may be this long.
+pub(super) const LEAST_CAP: u64 = 16;
+
+/// A shorter case has no room for a run and a look round.
+pub(super) const SHORTEST_FLOOD: usize = 48;
+
+/// The length of a case, known without drawing it so that a budget can be split among workers.
+pub(crate) fn length(suite: &Sampled, seed: u64, index: u64) -> usize {
+    let mut rng = rng_for(&[seed, index, Salt::Length as u64]);
+    let (shortest, longest) = LENGTHS[usize::from(rng.u8(..LENGTHS.len() as u8))];
+    rng.usize(shortest.min(cap(suite) / 2)..=longest.min(cap(suite)))
+}
+
+pub(super) fn cap(suite: &Sampled) -> usize {
+    (suite.defaults.ops / LEAST_CASES).max(LEAST_CAP) as usize
+}
+
+/// Case `index` of the search.
+pub(crate) fn case(suite: &Sampled, seed: u64, index: u64) -> Case {
+    let mut rng = rng_for(&[seed, index]);
+    let setup = Drawer::one(&suite.setups, rng.fork());
+    let length = length(suite, seed, index);
+    let mut drawer = Drawer::new(&suite.ops, rng.fork());
+    // Of eight cases one is plain, three are floods and four are swarms.
+    let ops = match rng.u8(..8) {
+        0 => drawer.plain(length),
+        1..4 if length >= SHORTEST_FLOOD => drawer.flood(length),
+        _ => drawer.swarm(length),
+    };
+    Case { setup, bystanders: None, ops }
+}
