@@ -21,7 +21,8 @@ pub fn wrapped() -> impl Iterator<Item = &'static str> {
 /// It holds the names of the counted crates and of the build, so that a program knows them however it is started.
 pub fn runtime(folder: &Path, scratch: &Path, counted: &[String], build: &str) -> Result<PathBuf> {
     let text = |symbol: &str, text: &str| {
-        let (name, bytes) = (symbol.to_uppercase(), format!("{text}\0").into_bytes());
+        let name = symbol.to_uppercase();
+        let bytes = format!("{text}\0").into_bytes();
         format!("#[unsafe(export_name = {symbol:?})]\npub static {name}: [u8; {}] = {bytes:?};\n", bytes.len())
     };
     compile(

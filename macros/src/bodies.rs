@@ -16,19 +16,23 @@ impl Subject {
 
     /// The two closures that the builder takes. `tell` is to stand for the subject's type.
     pub fn closures(&self, suite: &Suite, tell: Option<&syn::Ident>) -> TokenStream {
-        let (span, open) = (self.role.span(), &self.open);
-        let (prefix, state) = (self.is_async.then(|| quote!(async)), self.state.as_ref().map(|state| quote!(: #state)));
+        let span = self.role.span();
+        let open = &self.open;
+        let prefix = self.is_async.then(|| quote!(async));
+        let state = self.state.as_ref().map(|state| quote!(: #state));
         let opened = self.unfailing(quote_spanned!(open.span()=> { let __state #state = #open; __state }));
         let opened = tell.map_or(opened.clone(), |tell| quote!(#tell.same(#opened)));
         let arms = suite.calls.iter().map(|call| self.arm(call, suite.reference.is_some()));
-        let (env, it) = (quote_spanned!(span=> env), quote_spanned!(span=> it));
+        let env = quote_spanned!(span=> env);
+        let it = quote_spanned!(span=> it);
         let setup = suite.setup.as_ref().map(|setup| &setup.name).map(|setup| quote!(let #setup = #env.setup();));
         let applied = self.unfailing(quote!(match __op { #(#arms)* }));
         quote!(#prefix move |#env| { #setup #opened }, #prefix move |#it, __op| #applied)
     }
 
     fn arm(&self, call: &Call, is_compared: bool) -> TokenStream {
-        let (name, span) = (&call.name, call.name.span());
+        let name = &call.name;
+        let span = call.name.span();
         let own = call.bodies.iter().find(|(side, _)| side.as_ref().is_none_or(|side| *side == self.role));
         let mut code = match own {
             Some((_, body)) => quote!(#body),
@@ -62,8 +66,10 @@ impl Subject {
             None if is_compared => quote_spanned!(span=> ::twincheck::__calls::compared(#owned)),
             None => quote_spanned!(span=> ::twincheck::__calls::shown(#owned)),
         };
-        let (pattern, bindings, variant, answer) =
-            (call.pattern(), call.bindings(), call.variant(), call.answer_name());
+        let pattern = call.pattern();
+        let bindings = call.bindings();
+        let variant = call.variant();
+        let answer = call.answer_name();
         // The variable ties this side's type to the other's, so that a difference is an error on this line.
         let tied = quote_spanned!(span=> let __answer = #answer.same(#code););
         quote!(#pattern => { #bindings #tied Answer::#variant(__answer) })

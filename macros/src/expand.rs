@@ -10,8 +10,10 @@ use syn::ext::IdentExt;
 
 pub fn suite(suite: &Suite) -> TokenStream {
     let Suite { attributes, visibility, name, .. } = suite;
-    let (text, op, answer, source) =
-        (name.unraw().to_string(), ops::declaration(suite), answer(suite), ops::source(suite));
+    let text = name.unraw().to_string();
+    let op = ops::declaration(suite);
+    let answer = answer(suite);
+    let source = ops::source(suite);
     let setup = suite.setup.as_ref().map(|setup| setup.values()).map(|values| quote!(.setup(#values.into_source())));
     let reference =
         suite.reference.as_ref().map_or(quote!(.without_reference()), |reference| add(suite, reference, None));
@@ -20,7 +22,8 @@ pub fn suite(suite: &Suite) -> TokenStream {
     let counters = suite.counters.iter().map(|each| counter(each, &states));
     let contract = contract(suite);
     let former_names = &suite.former_names;
-    let (builder, answers) = (builder_type(suite), suite.calls.iter().map(|call| call.answer_name()));
+    let builder = builder_type(suite);
+    let answers = suite.calls.iter().map(|call| call.answer_name());
     let equality = suite.reference.is_none().then(|| equality(suite));
     let written_as = format!("{name}()");
     quote! {
@@ -49,7 +52,8 @@ fn counter(counter @ Counter { name, total }: &Counter, states: &[Ident]) -> Tok
 }
 
 fn add(suite: &Suite, subject: &Subject, state: Option<&Ident>) -> TokenStream {
-    let (role, closures) = (&subject.role, subject.closures(suite, state));
+    let role = &subject.role;
+    let closures = subject.closures(suite, state);
     let method = if subject.is_async { format_ident!("{role}_async") } else { role.clone() };
     let name = (role == "candidate").then(|| subject.name.as_ref().map_or(quote!("candidate",), |name| quote!(#name,)));
     quote_spanned!(role.span()=> .#method(#name #closures))
@@ -75,7 +79,9 @@ fn equality(suite: &Suite) -> TokenStream {
 fn contract(suite: &Suite) -> Option<TokenStream> {
     let arms: Vec<TokenStream> = (suite.calls.iter())
         .filter_map(|call| {
-            let (Cost(cost), pattern, bindings) = (call.cost.as_ref()?, call.pattern(), call.bindings());
+            let Cost(cost) = call.cost.as_ref()?;
+            let pattern = call.pattern();
+            let bindings = call.bindings();
             Some(quote!(#pattern => { #bindings #cost }))
         })
         .collect();

@@ -86,7 +86,8 @@ impl Argument {
 impl Call {
     /// Binds each argument by reference.
     pub fn pattern(&self) -> TokenStream {
-        let (variant, names) = (self.variant(), self.arguments.iter().map(|argument| &argument.name));
+        let variant = self.variant();
+        let names = self.arguments.iter().map(|argument| &argument.name);
         quote!(Op::#variant { #(#names),* })
     }
 
@@ -103,10 +104,14 @@ impl Call {
 pub fn declaration(suite: &Suite) -> TokenStream {
     let variants = suite.calls.iter().map(|call| {
         let field = |argument: &Argument| {
-            let (attributes, name, kept) = (&argument.attributes, &argument.name, argument.kept());
+            let attributes = &argument.attributes;
+            let name = &argument.name;
+            let kept = argument.kept();
             quote!(#(#attributes)* #name: #kept)
         };
-        let (attributes, variant, fields) = (&call.attributes, call.variant(), call.arguments.iter().map(field));
+        let attributes = &call.attributes;
+        let variant = call.variant();
+        let fields = call.arguments.iter().map(field);
         let fields = (!call.arguments.is_empty()).then(|| quote!({ #(#fields),* }));
         quote!(#(#attributes)* #variant #fields)
     });
@@ -122,7 +127,10 @@ pub fn declaration(suite: &Suite) -> TokenStream {
 /// An expression of the type `Source<Op>`.
 pub fn source(suite: &Suite) -> TokenStream {
     let kinds = suite.calls.iter().map(|call| {
-        let (variant, weight, pattern, bindings) = (call.variant(), call.weight, call.pattern(), call.bindings());
+        let variant = call.variant();
+        let weight = call.weight;
+        let pattern = call.pattern();
+        let bindings = call.bindings();
         let names: Vec<_> = call.arguments.iter().map(|argument| &argument.name).collect();
         let sets: Vec<_> = (0..names.len()).map(|index| format_ident!("__values_{index}")).collect();
         let values = call.arguments.iter().map(Argument::values);

@@ -66,11 +66,13 @@ const SIDES: [&str; 2] = ["reference", "candidate"];
 
 impl Parse for Suite {
     fn parse(input: ParseStream<'_>) -> Result<Suite> {
-        let (attributes, visibility) = (input.call(Attribute::parse_outer)?, input.parse()?);
+        let attributes = input.call(Attribute::parse_outer)?;
+        let visibility = input.parse()?;
         if !input.fork().parse::<Ident>().is_ok_and(|word| word == "suite") {
             return Err(input.error(HEAD));
         }
-        let (_, name) = (input.parse::<Ident>()?, input.parse::<Ident>()?);
+        let _ = input.parse::<Ident>()?;
+        let name = input.parse::<Ident>()?;
         let (setup, reference, candidates, cost, counters, former_names, calls) = Default::default();
         let mut suite =
             Suite { attributes, visibility, name, setup, reference, candidates, cost, counters, former_names, calls };
@@ -98,7 +100,8 @@ impl Parse for Suite {
 
 impl Suite {
     fn parse_field(&mut self, input: ParseStream<'_>) -> Result<()> {
-        let (is_async, key) = (input.parse::<Option<Token![async]>>()?.is_some(), input.parse::<Ident>()?);
+        let is_async = input.parse::<Option<Token![async]>>()?.is_some();
+        let key = input.parse::<Ident>()?;
         let was_given = match key.to_string().as_str() {
             "reference" => self.reference.replace(Subject::parse(key.clone(), is_async, input)?).is_some(),
             "candidate" => {
@@ -151,7 +154,8 @@ impl Suite {
 
 impl Subject {
     fn parse(role: Ident, is_async: bool, input: ParseStream<'_>) -> Result<Subject> {
-        let (name, _) = (input.parse()?, input.parse::<Token![:]>()?);
+        let name = input.parse()?;
+        let _ = input.parse::<Token![:]>()?;
         let ahead = input.fork();
         let is_typed = ahead.parse::<Type>().is_ok() && ahead.peek(Token![=]);
         let state = is_typed.then(|| input.parse().and_then(|state| input.parse::<Token![=]>().map(|_| state)));
@@ -196,7 +200,9 @@ impl Parse for Cost {
 
 impl Parse for Call {
     fn parse(input: ParseStream<'_>) -> Result<Call> {
-        let (mut attributes, mut weight, mut cost) = (Vec::new(), 1, None);
+        let mut attributes = Vec::new();
+        let mut weight = 1;
+        let mut cost = None;
         for attribute in input.call(Attribute::parse_outer)? {
             if attribute.path().is_ident("weight") {
                 let number: LitInt = attribute.parse_args()?;
@@ -214,7 +220,8 @@ impl Parse for Call {
             }
         }
         let is_async = input.parse::<Option<Token![async]>>()?.is_some();
-        let (_, name) = (input.parse::<Token![fn]>()?, input.parse()?);
+        let _ = input.parse::<Token![fn]>()?;
+        let name = input.parse()?;
         let arguments;
         parenthesized!(arguments in input);
         let arguments = arguments.parse_terminated(Argument::parse, Token![,])?.into_iter().collect();
@@ -230,7 +237,8 @@ fn bodies(input: ParseStream<'_>) -> Result<Vec<(Option<Ident>, Expr)>> {
     if !input.peek(syn::token::Brace) {
         return Err(input.error("expected `;` or a body"));
     }
-    let (inside, mut bodies) = (input.fork(), Vec::<(Option<Ident>, Expr)>::new());
+    let inside = input.fork();
+    let mut bodies = Vec::<(Option<Ident>, Expr)>::new();
     let ahead;
     braced!(ahead in inside);
     if !(ahead.peek(Ident) && ahead.peek2(Token![=>])) {
@@ -240,7 +248,8 @@ fn bodies(input: ParseStream<'_>) -> Result<Vec<(Option<Ident>, Expr)>> {
     let sides;
     braced!(sides in input);
     while !sides.is_empty() {
-        let (side, _) = (sides.parse::<Ident>()?, sides.parse::<Token![=>]>()?);
+        let side = sides.parse::<Ident>()?;
+        let _ = sides.parse::<Token![=>]>()?;
         if !SIDES.iter().any(|known| side == known) || bodies.iter().any(|(earlier, _)| earlier.as_ref() == Some(&side))
         {
             return Err(Error::new(side.span(), "expected `reference` or `candidate`, once each"));
@@ -274,7 +283,8 @@ impl Parse for Argument {
 
 impl Argument {
     fn after(name: Ident, input: ParseStream<'_>) -> Result<Argument> {
-        let (_, written) = (input.parse::<Token![:]>()?, input.parse()?);
+        let _ = input.parse::<Token![:]>()?;
+        let written = input.parse()?;
         let values = input.parse::<Option<Token![in]>>()?.map(|_| input.parse()).transpose()?;
         Ok(Argument { attributes: Vec::new(), name, written, values })
     }

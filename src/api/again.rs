@@ -8,15 +8,15 @@ use std::path::PathBuf;
 
 /// What cargo has to be told to build this program.
 #[derive(Default)]
-struct Build {
+struct Invocation {
     /// `run` or `test`, and the flag that picks the target.
     target: Option<(&'static str, String)>,
     flags: String,
 }
 
-impl Build {
+impl Invocation {
     /// `None` unless cargo has started this program, in its workspace.
-    fn of_this_program() -> Option<Build> {
+    fn of_this_program() -> Option<Invocation> {
         let program = std::env::current_exe().ok()?;
         let manifest = PathBuf::from(std::env::var_os("CARGO_MANIFEST_PATH")?);
         let workspace = Workspace::of(&manifest).ok()?;
@@ -43,7 +43,10 @@ impl Build {
             flags += " --release";
         }
         flags.extend(crate::probe::build().find(" --").map(|start| &crate::probe::build()[start..]));
-        Some(Build { target: target.map(|target| (verb, format!("--{kind} {}", shell_word(&target.name)))), flags })
+        Some(Invocation {
+            target: target.map(|target| (verb, format!("--{kind} {}", shell_word(&target.name)))),
+            flags,
+        })
     }
 }
 
@@ -53,8 +56,8 @@ fn cargo() -> &'static str {
 
 /// The words before the program's own arguments.
 fn program() -> String {
-    match Build::of_this_program() {
-        Some(Build { target: Some((verb, target)), flags }) => format!("{} {verb} {target}{flags} --", cargo()),
+    match Invocation::of_this_program() {
+        Some(Invocation { target: Some((verb, target)), flags }) => format!("{} {verb} {target}{flags} --", cargo()),
         _ => shell_word(&std::env::args_os().next().unwrap_or_default().to_string_lossy()),
     }
 }
@@ -73,7 +76,7 @@ pub(super) fn of_caller() -> Again {
         Some(test) => {
             let is_ignored =
                 arguments.iter().any(|argument| argument.starts_with("--") && argument.ends_with("ignored"));
-            let flags = Build::of_this_program().unwrap_or_default().flags;
+            let flags = Invocation::of_this_program().unwrap_or_default().flags;
             let ignored = if is_ignored { " -- --include-ignored" } else { "" };
             Some(format!("{}{flags}{ignored}", shell_word(&test)))
         }

@@ -25,12 +25,12 @@ const KEEP_ALIVE: Duration = Duration::from_micros(100);
 pub struct Async<State> {
     /// `None` only while it is dropped.
     state: Option<State>,
-    runtime: Runtime,
+    runtime: OwnRuntime,
 }
 
 impl<State> Async<State> {
     fn open(open: impl Future<Output = State>, habits: &Rc<Habits>) -> Self {
-        let runtime = Runtime::new(habits);
+        let runtime = OwnRuntime::new(habits);
         let state = Some(runtime.block_on(open));
         runtime.settle(After::Opening);
         Async { state, runtime }
@@ -73,7 +73,7 @@ enum After {
 }
 
 /// Tasks that a subject spawned end with its runtime, so they cannot be charged to the next case.
-struct Runtime {
+struct OwnRuntime {
     /// `None` only while it is dropped.
     tokio: Option<tokio::runtime::Runtime>,
     /// Its threads, and how many of them are taken to stay.
@@ -93,10 +93,11 @@ struct Habits {
     disappointments: Cell<u32>,
 }
 
-impl Runtime {
-    fn new(habits: &Rc<Habits>) -> Runtime {
+impl OwnRuntime {
+    fn new(habits: &Rc<Habits>) -> OwnRuntime {
         let threads = Arc::new(AtomicUsize::new(0));
-        let (started, stopped) = (threads.clone(), threads.clone());
+        let started = threads.clone();
+        let stopped = threads.clone();
         let built = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(WORKERS)
             .thread_keep_alive(KEEP_ALIVE)
@@ -107,7 +108,7 @@ impl Runtime {
             .build();
         let tokio = Some(built.unwrap_or_else(|error| panic!("twincheck cannot start a tokio runtime: {error}")));
         let staying = Cell::new(WORKERS + habits.residents.get());
-        Runtime { tokio, threads, staying, settles: true.into(), habits: habits.clone() }
+        OwnRuntime { tokio, threads, staying, settles: true.into(), habits: habits.clone() }
     }
 
     fn get(&self) -> &tokio::runtime::Runtime {
@@ -175,7 +176,7 @@ impl Runtime {
     }
 }
 
-impl Drop for Runtime {
+impl Drop for OwnRuntime {
     // A drop waits for the runtime's threads, which tokio forbids inside `#[tokio::test]`.
     fn drop(&mut self) {
         let runtime = self.tokio.take();
@@ -228,7 +229,7 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
     ) -> Self {
         let habits = Rc::default();
         let run = move |env: &Env<Setup>, stream: &mut Stream<Op, A>| {
-            let runtime = Rc::new(Runtime::new(&habits));
+            let runtime = Rc::new(OwnRuntime::new(&habits));
             let settling = Rc::downgrade(&runtime);
             let after = Cell::new(After::Opening);
             stream.settle = Some(Box::new(move || {

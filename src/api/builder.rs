@@ -3,7 +3,7 @@
 use super::describe::viewer;
 use super::options::Job;
 use super::pending::Pending;
-use super::rule::{ByEquality, ByRule, Comparison, Verdict};
+use super::rule::{ByEquality, ByRule, Comparison, InvariantResult};
 use super::stream::LoopExit;
 use super::stream::erase_loop;
 use super::{Env, Step, Stream, Suite, Workload};
@@ -141,7 +141,7 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
     /// # .ops(500).check();
     /// ```
     #[track_caller]
-    pub fn invariant<S: 'static, V: Verdict>(mut self, check: impl Fn(&S) -> V + 'static) -> Self {
+    pub fn invariant<S: 'static, V: InvariantResult>(mut self, check: impl Fn(&S) -> V + 'static) -> Self {
         self.pending.parts.invariants.push(Invariant::new(move |state| check(state).into_result()));
         self
     }
@@ -294,7 +294,8 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         self.pending.parts.contract = Some(Contract {
             stateful,
             start: Box::new(move || {
-                let (contract, mut state) = (contract.clone(), State::default());
+                let contract = contract.clone();
+                let mut state = State::default();
                 Box::new(move |view| contract(&mut state, &Step::new(view)))
             }),
         });

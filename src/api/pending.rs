@@ -21,8 +21,13 @@ pub(super) struct Pending {
 
 impl Pending {
     pub fn new(parts: Parts) -> Pending {
-        let (types, probes, may_stay_zero, mistakes) = Default::default();
-        Pending { parts, types, probes, may_stay_zero, mistakes }
+        Pending {
+            parts,
+            types: Default::default(),
+            probes: Default::default(),
+            may_stay_zero: Default::default(),
+            mistakes: Default::default(),
+        }
     }
 
     pub fn finish(mut self) -> Suite {
@@ -42,7 +47,8 @@ impl Pending {
     }
 
     fn validate(&self, probes: &[&str]) -> Result<()> {
-        let (parts, fits) = (&self.parts, |c: char| c.is_alphanumeric() || "-_.".contains(c));
+        let parts = &self.parts;
+        let fits = |c: char| c.is_alphanumeric() || "-_.".contains(c);
         if parts.names().iter().any(|name| name.is_empty() || name.starts_with(['.', '-']) || !name.chars().all(fits)) {
             bail!("its name is also a folder's: use letters, digits, `-`, `_` and `.`, and start with a letter");
         }

@@ -75,8 +75,10 @@ fn answers<'i, Op: Data>(
     run: impl FnOnce(&Scratch, &mut List<'_, 'i>) -> Option<String>,
 ) -> Vec<String> {
     let lists: Vec<Vec<Datum>> = lists.into_iter().map(|ops| ops.into_iter().map(Datum::new).collect()).collect();
-    let (ops, root) = (lists.join(&Datum::from(Act::Reopen)), scratch_root().unwrap_or_else(|error| panic!("{error}")));
-    let (mut list, scratch) = (List { ops: &ops, invariants: &[], answers: Vec::new() }, Scratch::new(root.into()));
+    let ops = lists.join(&Datum::from(Act::Reopen));
+    let root = scratch_root().unwrap_or_else(|error| panic!("{error}"));
+    let mut list = List { ops: &ops, invariants: &[], answers: Vec::new() };
+    let scratch = Scratch::new(root.into());
     if let Some(how) = run(&scratch, &mut list).or_else(|| Some(scratch.check().err()?.to_string())) {
         panic!("{how}");
     }

@@ -40,24 +40,24 @@ impl<A: std::fmt::Debug> Comparison<A> for ByText {
 
 /// What an [invariant](crate::Builder::invariant) returns. Not nameable outside the crate.
 #[diagnostic::on_unimplemented(message = "an invariant returns `bool`, a `Result` or `()`, and not `{Self}`")]
-pub trait Verdict {
+pub trait InvariantResult {
     /// What is wrong, as far as it says.
     fn into_result(self) -> Result<(), String>;
 }
 
-impl Verdict for () {
+impl InvariantResult for () {
     fn into_result(self) -> Result<(), String> {
         Ok(())
     }
 }
 
-impl Verdict for bool {
+impl InvariantResult for bool {
     fn into_result(self) -> Result<(), String> {
         self.then_some(()).ok_or_else(String::new)
     }
 }
 
-impl<T: Verdict, E: std::fmt::Debug> Verdict for Result<T, E> {
+impl<T: InvariantResult, E: std::fmt::Debug> InvariantResult for Result<T, E> {
     fn into_result(self) -> Result<(), String> {
         self.map_err(|error| format!("{error:?}"))?.into_result()
     }

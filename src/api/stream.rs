@@ -105,7 +105,8 @@ impl<'a, Op: 'static, Answer: 'static> Stream<'_, 'a, Op, Answer> {
     #[track_caller]
     pub fn next_op(&mut self) -> Option<&'a Op> {
         self.settle.iter().filter(|_| self.first_call.is_none()).for_each(|settle| settle());
-        let (op, here) = (self.session.next(), Location::caller());
+        let op = self.session.next();
+        let here = Location::caller();
         self.first_call.get_or_insert(here);
         self.last_call = self.last_call.or(op.is_none().then_some(here));
         op.map(|op| op.get())

@@ -46,7 +46,8 @@ pub(crate) fn acceptances_in(folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
 
 impl Acceptance {
     pub fn new(candidate: &str, against: &str, seed: u64, dearer: Vec<Accepted>, answers: Vec<ChangedAnswer>) -> Self {
-        let (candidate, against) = (candidate.to_owned(), against.to_owned());
+        let candidate = candidate.to_owned();
+        let against = against.to_owned();
         Acceptance { version: VERSION, candidate, against, seed, dearer, answers, path: PathBuf::new() }
     }
 

@@ -27,7 +27,9 @@ pub(crate) fn unclaimed(corpus: &Path, own: &str, running: &[&str]) -> Result<Un
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         if !running.contains(&name.as_str()) && is_folder(&folder).unwrap_or(false) && !exists(&folder.join(CLAIMED))? {
             let saved = entries(&folder)?.iter().filter(|file| is_ours(file)).count();
-            folders.extend((saved > 0).then_some((name, folder, saved)));
+            if saved > 0 {
+                folders.push((name, folder, saved));
+            }
         }
     }
     let mut unclaimed = Unclaimed::default();

@@ -3,7 +3,7 @@
 use super::losses;
 use super::outline::{Flaw, MOST_OPS, Outline, Piece, TOO_MANY_OPS};
 use super::renames::Renames;
-use super::runs::{self, Run};
+use super::runs::{self, Repeated};
 use super::saved_for::{FoundCost, Loads};
 use crate::data::one_line;
 use crate::data::text::{clip, listed};
@@ -47,8 +47,16 @@ pub(crate) struct CaseFile {
 impl CaseFile {
     pub fn new(candidate: Option<&str>, kind: Option<Kind>, case: &Case) -> CaseFile {
         let candidate = candidate.map(str::to_owned);
-        let (known, shows, ceilings, cost, loads) = Default::default();
-        CaseFile { candidate, kind, known, shows, ceilings, cost, loads, case: case.clone() }
+        CaseFile {
+            candidate,
+            kind,
+            known: Default::default(),
+            shows: Default::default(),
+            ceilings: Default::default(),
+            cost: Default::default(),
+            loads: Default::default(),
+            case: case.clone(),
+        }
     }
 
     pub fn render(&self, suite: &str) -> String {
@@ -121,7 +129,8 @@ impl<'a> Document<'a> {
 
     pub fn read(&self, suite: &Sampled, care: Care) -> Result<CaseFile, Flaw> {
         if !suite.names().contains(&self.suite.as_str()) {
-            let (saved, now) = (&self.suite, &suite.name);
+            let saved = &self.suite;
+            let now = &suite.name;
             let cause = format!(
                 "this is a case of suite `{saved}`, not `{now}`. If that was renamed, give it `.formerly({saved:?})`"
             );
@@ -158,7 +167,7 @@ impl<'a> Document<'a> {
         for &piece in &self.outline.ops {
             match datum(domain, piece, care) {
                 Err(_) if piece.text.starts_with("RunOf") => {
-                    let Run::RunOf(count, first, second) = typed(piece)?;
+                    let Repeated::RunOf(count, first, second) = typed(piece)?;
                     if count > MOST_OPS.saturating_sub(ops.len()) {
                         return Err(piece.flaw(TOO_MANY_OPS));
                     }

@@ -38,7 +38,8 @@ impl Loaded {
     pub fn open(path: &Path) -> Result<Loaded> {
         let file = std::fs::File::open(path).map_err(|error| Error::at(path, error))?;
         // A pipe has no length, so the read is bounded too.
-        let (declared, mut bytes) = (file.metadata().map_or(0, |metadata| metadata.len()), Vec::new());
+        let declared = file.metadata().map_or(0, |metadata| metadata.len());
+        let mut bytes = Vec::new();
         if declared <= MOST_BYTES {
             file.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|error| Error::at(path, error))?;
         }

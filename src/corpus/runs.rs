@@ -11,7 +11,7 @@ const SHORTEST: usize = 8;
 
 /// The number of ops, and the first two.
 #[derive(Deserialize)]
-pub(super) enum Run {
+pub(super) enum Repeated {
     RunOf(usize, Box<RawValue>, Box<RawValue>),
 }
 
@@ -43,7 +43,9 @@ fn nth([first, second]: [&Value; 2], index: usize) -> Option<Value> {
 
 /// A line for each op or run.
 pub(super) fn lines(ops: &[Datum]) -> Vec<String> {
-    let (trees, mut lines, mut start) = (Vec::from_iter(ops.iter().map(Datum::tree)), Vec::new(), 0);
+    let trees = Vec::from_iter(ops.iter().map(Datum::tree));
+    let mut lines = Vec::new();
+    let mut start = 0;
     while start < ops.len() {
         let rest = &trees[start..];
         let follows = |&index: &usize| {

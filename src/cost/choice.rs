@@ -48,11 +48,14 @@ pub(crate) fn choose_leads(mut climbs: Vec<&mut Climb>) {
     let mut earliest = BTreeMap::<Label, (usize, usize)>::new();
     for (trial, climb) in climbs.iter().enumerate() {
         let Ok(measured) = &climb.glance(0) else { continue };
-        let (few, many) = (&measured[0].ops, &measured[measured.len() - 1].ops);
+        let few = &measured[0].ops;
+        let many = &measured[measured.len() - 1].ops;
         let last = few.iter().zip(many).rposition(|(few, many)| few.answer_hash != many.answer_hash);
         for (step, _) in judged_ops(measured, climb.warm_up()) {
             let label = many[step].label;
-            met[trial].extend((Some(step) <= last).then_some(label));
+            if Some(step) <= last {
+                met[trial].insert(label);
+            }
             earliest.entry(label).and_modify(|first| *first = (step, trial).min(*first)).or_insert((step, trial));
         }
     }
@@ -104,7 +107,8 @@ pub(crate) fn echoes(climbs: &[Climb], counters: &[Counter], most: usize) -> Vec
 }
 
 fn echo(climb: &Climb, step: usize) -> Option<Case<String>> {
-    let (measured, stream) = (climb.glance(0).ok()?, &climb.case.ops);
+    let measured = climb.glance(0).ok()?;
+    let stream = &climb.case.ops;
     let mut triggers = Vec::<usize>::new();
     for earlier in (0..=step).rev() {
         let kind = |step: usize| measured[0].ops[step].label.kind;

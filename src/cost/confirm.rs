@@ -2,7 +2,7 @@
 
 use super::climb::SCALES;
 use super::diff::diff;
-use super::{Change, Climb, Row, Rung, Terms, Trial, Verdict};
+use super::{Change, Climb, Leeway, Row, Rung, Trial, Verdict};
 use crate::data::{Label, Resource};
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ const PLAIN: f64 = 8.0;
 pub(crate) struct Inquiry<'a> {
     pub climb: &'a Climb,
     pub recorded: Option<&'a Trial>,
-    pub terms: Terms<'a>,
+    pub terms: Leeway<'a>,
     /// If there are any, it looks only into changes of their ops and resources, in their direction.
     pub about: &'a [Change],
 }
@@ -45,7 +45,8 @@ impl Inquiry<'_> {
 
     /// The changes that every pass shows, and the trials that they are of.
     pub fn confirmed(&self) -> Result<(Vec<Change>, [Trial; 2]), Rung> {
-        let (usual, first) = (self.climb.usual_height()?, self.first_look()?);
+        let usual = self.climb.usual_height()?;
+        let first = self.first_look()?;
         let again = self.trials(&first[0].rows, 1, usual, false)?;
         if agreed(self.changes(&first), &self.changes(&again)).is_empty() {
             return Ok((Vec::new(), first));
@@ -108,7 +109,8 @@ fn agreed(changes: Vec<Change>, others: &[Change]) -> Vec<Change> {
 
 fn is_settled(change: &Change, passes: &[Vec<Change>]) -> bool {
     let factors = || passes.iter().filter_map(|pass| twin(change, pass)).map(|change| change.factor);
-    let (least, most) = (factors().fold(f64::INFINITY, f64::min), factors().fold(0.0, f64::max));
+    let least = factors().fold(f64::INFINITY, f64::min);
+    let most = factors().fold(0.0, f64::max);
     passes.len() >= PASSES && (most <= CLOSE * least || least >= PLAIN)
 }
 

@@ -124,7 +124,8 @@ impl Curve<'_> {
     }
 
     fn read_rises(&self, ratio: f64, last: bool) -> Reading {
-        let (costs, top) = (self.costs, self.costs.len() - 1);
+        let costs = self.costs;
+        let top = self.costs.len() - 1;
         let rose = self.rises(SCREEN - 1, ratio, SCREEN_FLOOR);
         let doubled = costs[SCREEN - 1] >= 2.0 * costs[0] + FLOOR && ratio < boundary(Class::Root);
         if !(rose || doubled) || !(SCREEN..=top).all(|at| self.rises(at, ratio, FLOOR)) {
@@ -154,7 +155,8 @@ impl Curve<'_> {
     /// Over the first four sizes, a 64-fold range. No run of page splits imitates it, so it is enough by itself.
     fn is_steady_power_law(&self, ratio: f64) -> bool {
         let [first, second, third] = [1, 2, 3].map(|at| self.increment(at));
-        let (lower, upper) = (second / first, third / second);
+        let lower = second / first;
+        let upper = third / second;
         first > 0.0
             && lower.min(upper) >= ratio.max(STEADY_RATIO)
             && lower.max(upper) <= STEADY_SPREAD * lower.min(upper)

@@ -44,14 +44,14 @@ fn floor(counter: &Counter) -> f64 {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Terms<'a> {
+pub(crate) struct Leeway<'a> {
     pub counters: &'a [Counter],
     pub tolerance: Option<f64>,
     pub accepted: &'a [Accepted],
 }
 
 /// The rows of `new` are those of `old`, in their order.
-pub(crate) fn diff(old: &Trial, new: &Trial, terms: Terms<'_>) -> Vec<Change> {
+pub(crate) fn diff(old: &Trial, new: &Trial, terms: Leeway<'_>) -> Vec<Change> {
     let resources = BTreeSet::from_iter(terms.counters.iter().map(|counter| &counter.resource));
     let mut changes = Vec::new();
     for (index, rows) in old.rows.iter().zip(&new.rows).map(<[&Row; 2]>::from).enumerate() {
@@ -60,7 +60,7 @@ pub(crate) fn diff(old: &Trial, new: &Trial, terms: Terms<'_>) -> Vec<Change> {
             let cells =
                 |counter: &Counter| Some([rows[0].cells.get(&counter.name)?, rows[1].cells.get(&counter.name)?]);
             let cells = Vec::from_iter(counters.filter_map(|counter| Some((counter, cells(counter)?))));
-            let pair = Pair { sizes: [&old.sizes, &new.sizes], cells, explained: rows[1].explained };
+            let pair = BothRows { sizes: [&old.sizes, &new.sizes], cells, explained: rows[1].explained };
             for higher in [NEW, OLD] {
                 let Some(gap) = pair.gap(higher, terms.tolerance.unwrap_or(TOLERANCE)) else { continue };
                 let mut change = Change {
@@ -84,13 +84,13 @@ const OLD: usize = 0;
 const NEW: usize = 1;
 
 /// One row on one resource, in both profiles.
-struct Pair<'a> {
+struct BothRows<'a> {
     sizes: [&'a [usize]; 2],
     cells: Vec<(&'a Counter, [&'a Cell; 2])>,
     explained: bool,
 }
 
-impl Pair<'_> {
+impl BothRows<'_> {
     /// How far the side `higher` is above the other, if it is.
     fn gap(&self, higher: usize, tolerance: f64) -> Option<Change> {
         if self.cells.iter().any(|(_, cells)| cells[OLD].costs.is_empty()) {
@@ -192,7 +192,8 @@ impl Pair<'_> {
 
     /// Where a curve of this class leads. It has the slope of its last step or of all, whichever makes the gap smaller.
     fn at(&self, horizon: f64, side: usize, cell: &Cell, class: Class, is_higher: bool) -> f64 {
-        let (sizes, top) = (self.sizes[side], self.top(side));
+        let sizes = self.sizes[side];
+        let top = self.top(side);
         let power = match class {
             _ if top == 0 => return cell.costs[top],
             Class::Flat | Class::Log => return cell.costs[top],

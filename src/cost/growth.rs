@@ -27,7 +27,7 @@ pub(crate) enum Aim {
 
 /// One stream, to be measured at rising sizes.
 #[derive(Clone, Copy)]
-struct Trial<'a> {
+struct Assessment<'a> {
     sizes: &'a [usize],
     warm_up: usize,
     thorough: bool,
@@ -38,14 +38,15 @@ struct Trial<'a> {
 /// The trend of every series, or else the size that the rule needs before it can say more.
 pub(crate) fn assess<'m>(bystanders: &Bystanders, aim: Aim, measured: &'m Measured) -> Result<Vec<Trend<'m>>, Rung> {
     let Bystanders { sizes, warm_up, .. } = bystanders;
-    let trial = Trial { sizes, warm_up: *warm_up, thorough: aim == Aim::All, to_the_end: bystanders.are_steady() };
+    let trial = Assessment { sizes, warm_up: *warm_up, thorough: aim == Aim::All, to_the_end: bystanders.are_steady() };
     let mut first = Pass::over(trial, 0, None, measured)?;
     let sizes = bystanders.starting_at(first.taken[0].size).sizes;
     for pass in 1..=REPEATS {
         if first.exceeding.is_empty() {
             break;
         }
-        let again = Pass::over(Trial { sizes: &sizes, ..trial }, pass, Some(&first.exceeding), measured)?.exceeding;
+        let again =
+            Pass::over(Assessment { sizes: &sizes, ..trial }, pass, Some(&first.exceeding), measured)?.exceeding;
         first.exceeding.retain(|series, _| again.contains_key(series));
     }
     let mut all = trends(&first.taken, trial.warm_up);
@@ -66,7 +67,7 @@ struct Pass<'m> {
 impl<'m> Pass<'m> {
     /// Goes up until no series is in doubt. A repeat follows only those that exceeded in the `first` pass.
     fn over(
-        trial: Trial<'_>,
+        trial: Assessment<'_>,
         number: usize,
         first: Option<&BySeries<'_>>,
         measured: &'m Measured,
@@ -106,13 +107,14 @@ impl<'m> Pass<'m> {
     }
 
     /// Notes the series that exceed their class, and says whether any is still in doubt.
-    fn read(&mut self, trial: Trial<'_>, first: Option<&BySeries<'_>>, last: bool) -> bool {
+    fn read(&mut self, trial: Assessment<'_>, first: Option<&BySeries<'_>>, last: bool) -> bool {
         let trends = trends(&self.taken, trial.warm_up);
         // In a repeat, an answer may still be growing at the size where the first pass saw it bend.
         let is_awaited = |series: &Series| trends.iter().all(|trend| trend.series != *series);
         let mut in_doubt = self.taken.len() == SCREEN && first.is_some_and(|first| first.keys().any(is_awaited));
         for trend in trends {
-            let (series, curve) = (trend.series, trend.curve());
+            let series = trend.series;
+            let curve = trend.curve();
             let reading = match first.map(|first| first.get(&series)) {
                 _ if self.exceeding.contains_key(&series) => continue,
                 Some(None) => continue,
@@ -158,7 +160,8 @@ mod tests {
 
     /// The classes of the series that exceed theirs, and the sizes that were asked for.
     fn assessed(along: Bystanders, aim: Aim, at: impl Fn(u64) -> (u64, Vec<MeasuredOp>)) -> (Vec<Class>, Vec<usize>) {
-        let (mut measured, mut asked) = (Measured::new(), Vec::new());
+        let mut measured = Measured::new();
+        let mut asked = Vec::new();
         loop {
             let rung = match assess(&along, aim, &measured) {
                 Ok(trends) => return (trends.iter().filter(|trend| trend.exceeds).map(Trend::class).collect(), asked),

@@ -25,7 +25,7 @@ pub(crate) use choice::{choose_leads, echoes, steep_ops, suspects};
 pub(crate) use climb::{Climb, Measured, Rung};
 pub(crate) use confirm::{Inquiry, most_telling};
 pub(crate) use curve::{Curve, FLOOR, Reading};
-pub(crate) use diff::Terms;
+pub(crate) use diff::Leeway;
 pub(crate) use growth::{Aim, assess};
 pub(crate) use net::net;
 pub(crate) use profile::{Cell, Profile, Role, Row, Trial};

@@ -66,7 +66,8 @@ impl Cell {
     pub fn settle(&mut self, confirmed: Option<Class>) {
         let has_doubled = self.costs[self.costs.len() - 1] >= 2.0 * self.costs[0];
         let unconfirmed = if self.is_sure || has_doubled { self.class } else { Class::Log };
-        (self.class, self.is_sure) = (self.class.min(confirmed.unwrap_or(unconfirmed)), true);
+        self.class = self.class.min(confirmed.unwrap_or(unconfirmed));
+        self.is_sure = true;
     }
 
     /// False if its counter is known to have stayed at zero.
@@ -88,8 +89,8 @@ impl Trial {
             .zip(&decided.rows)
             .flat_map(|(row, decided)| row.cells.values_mut().zip(decided.cells.values()));
         for (cell, decided) in cells {
-            (cell.class, cell.is_sure) =
-                (if cell.is_sure { cell.class.min(decided.class) } else { decided.class }, true);
+            cell.class = if cell.is_sure { cell.class.min(decided.class) } else { decided.class };
+            cell.is_sure = true;
         }
     }
 }

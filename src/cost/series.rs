@@ -63,7 +63,8 @@ fn answer_steps(measurements: &[&Measurement], op: usize) -> [f64; 2] {
 
 /// The ops of a stream past the first `warm_up` of each kind, each with whether its answer is still growing.
 pub(super) fn judged_ops(measurements: &[&Measurement], warm_up: usize) -> Vec<(usize, bool)> {
-    let (mut judged, mut sightings) = (Vec::new(), BTreeMap::<&str, usize>::new());
+    let mut judged = Vec::new();
+    let mut sightings = BTreeMap::<&str, usize>::new();
     for (index, op) in measurements[measurements.len() - 1].ops.iter().enumerate() {
         let seen = sightings.entry(op.label.kind).or_default();
         *seen += 1;

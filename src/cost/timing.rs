@@ -19,7 +19,7 @@ pub(crate) struct Metric {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Verdict {
+pub(crate) enum TimingVerdict {
     Verified,
     Rejected,
     Inconclusive,
@@ -39,7 +39,8 @@ pub(crate) fn median(numbers: &[f64]) -> f64 {
 /// How many of `pairs` sorted changes to drop at each end, so that the rest span the true median
 /// with at least 95% confidence. Each change is above it or below it as a coin falls.
 fn dropped(pairs: usize) -> usize {
-    let (mut chance, mut tail) = (0.5f64.powi(pairs as i32), 0.0);
+    let mut chance = 0.5f64.powi(pairs as i32);
+    let mut tail = 0.0;
     let too_many = (0..pairs).position(|count| {
         tail += chance;
         chance *= (pairs - count) as f64 / (count + 1) as f64;
@@ -78,11 +79,11 @@ impl Metric {
     }
 
     /// Whether the candidate takes at least this share less.
-    pub fn verdict(&self, saving: f64) -> Verdict {
+    pub fn verdict(&self, saving: f64) -> TimingVerdict {
         match self.range() {
-            (_, most) if most < -saving => Verdict::Verified,
-            (least, _) if least > -saving => Verdict::Rejected,
-            _ => Verdict::Inconclusive,
+            (_, most) if most < -saving => TimingVerdict::Verified,
+            (least, _) if least > -saving => TimingVerdict::Rejected,
+            _ => TimingVerdict::Inconclusive,
         }
     }
 }
@@ -103,7 +104,7 @@ mod tests {
         assert_eq!(spread.range(), (-0.49, -0.42));
         assert_eq!(
             [0.05, 0.45, 0.5].map(|saving| spread.verdict(saving)),
-            [Verdict::Verified, Verdict::Inconclusive, Verdict::Rejected]
+            [TimingVerdict::Verified, TimingVerdict::Inconclusive, TimingVerdict::Rejected]
         );
     }
 
@@ -112,6 +113,6 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut noise = || Vec::from_iter((0..10).map(|_| 100.0 + 300.0 * rng.f64().powi(3)));
         let tries = (0..10_000).map(|_| Metric { name: String::new(), baseline: noise(), candidate: noise() });
-        assert!(tries.filter(|metric| metric.verdict(0.05) == Verdict::Verified).count() < 100);
+        assert!(tries.filter(|metric| metric.verdict(0.05) == TimingVerdict::Verified).count() < 100);
     }
 }

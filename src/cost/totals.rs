@@ -2,7 +2,7 @@
 
 use super::diff::diff;
 use super::timing::Metric;
-use super::{Cell, Change, Role, Row, Terms, Trial};
+use super::{Cell, Change, Leeway, Role, Row, Trial};
 use crate::data::{Case, Class};
 
 /// Each change in what `ops` ops cost, with the two totals of its counter.
@@ -10,7 +10,7 @@ pub(crate) fn changed_totals(
     earlier: &[Metric],
     now: &[Metric],
     ops: usize,
-    terms: Terms<'_>,
+    terms: Leeway<'_>,
 ) -> Vec<(Change, [f64; 2])> {
     // A count that varies must be worse in every run.
     let trials = [trial(earlier, f64::max, ops), trial(now, f64::min, ops)];
@@ -35,7 +35,7 @@ fn trial(counters: &[Metric], choose: fn(f64, f64) -> f64, ops: usize) -> Trial 
 #[test]
 fn a_count_that_varies_is_dearer_only_if_it_is_in_every_run() {
     let counters = [crate::data::Counter::own("rows", crate::data::Unit::Item)];
-    let terms = Terms { counters: &counters, tolerance: None, accepted: &[] };
+    let terms = Leeway { counters: &counters, tolerance: None, accepted: &[] };
     let metric = |totals: &[f64]| [Metric { name: "rows".into(), baseline: Vec::new(), candidate: totals.into() }];
     let verdicts = |now: &[f64]| {
         let changes = changed_totals(&metric(&[900.0, 1_000.0]), &metric(now), 10, terms);

@@ -207,7 +207,8 @@ impl Failure {
 
     /// Whether a shrunk case that fails like `other` still shows this failure.
     pub fn same_as(&self, other: &Failure) -> bool {
-        let (ours, theirs) = (&self.cause, &other.cause);
+        let ours = &self.cause;
+        let theirs = &other.cause;
         // A panic's location says more than the op that happened to reach it.
         let located = matches!(ours, Cause::Panic { location: Some(_), .. });
         // A missing sync shows in every op that comes after it.

@@ -78,7 +78,8 @@ impl Script {
 
     /// Has the subjects pass over each op from `first` on that has a name which leads out of a folder. It says how many.
     pub fn hold_back_names(&mut self, first: usize) -> u64 {
-        let (mut tree, mut count) = (super::value::Value::Unit, 0);
+        let mut tree = super::value::Value::Unit;
+        let mut count = 0;
         for op in &mut self.ops[first..] {
             op.write_tree(&mut tree);
             if super::leads_out(&tree) {

@@ -39,7 +39,8 @@ mod tests {
     #[test]
     fn a_name_leads_out_as_text_as_bytes_and_as_characters() {
         let forms = |name: &str| {
-            let (bytes, chars) = (name.as_bytes().to_vec(), Vec::from_iter(name.chars()));
+            let bytes = name.as_bytes().to_vec();
+            let chars = Vec::from_iter(name.chars());
             [Datum::new((1, Some(name.to_owned()))), Datum::new(vec![bytes]), Datum::new(chars)]
                 .map(|op| leads_out(&op.tree()))
         };

@@ -72,19 +72,19 @@ impl<Id: fmt::Debug> fmt::Debug for Pick<Id> {
 /// tree knows it by the name of the type, which no file holds.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "TwincheckPick")]
-enum Written {
+enum SavedPick {
     Pick(u16),
 }
 
 impl<Id> Serialize for Pick<Id> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Written::Pick(self.index).serialize(serializer)
+        SavedPick::Pick(self.index).serialize(serializer)
     }
 }
 
 impl<'de, Id> Deserialize<'de> for Pick<Id> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Written::deserialize(deserializer).map(|Written::Pick(index)| Pick::new(index))
+        SavedPick::deserialize(deserializer).map(|SavedPick::Pick(index)| Pick::new(index))
     }
 }
 

@@ -5,7 +5,7 @@
 use super::value::Misfit;
 use serde::ser::{self, Serialize};
 
-type Written = Result<String, Misfit>;
+type Expression = Result<String, Misfit>;
 type Name = &'static str;
 
 /// Literals, each with the expression that is to stand in its place.
@@ -16,7 +16,7 @@ const FEW: usize = 8;
 const POINTERS: [(&str, &str); 3] =
     [("alloc::boxed::Box<", "Box"), ("alloc::rc::Rc<", "std::rc::Rc"), ("alloc::sync::Arc<", "std::sync::Arc")];
 
-pub(crate) fn expression<T: Serialize + ?Sized>(value: &T, holes: Holes<'_>) -> Written {
+pub(crate) fn expression<T: Serialize + ?Sized>(value: &T, holes: Holes<'_>) -> Expression {
     let of = std::any::type_name::<T>().trim_start_matches('&');
     if of.split('<').next() == Some("twincheck::subject::fragile::Fragile") {
         return Err(Misfit("a `Fragile` key is watched only in a run, so no plain test can show this case".to_owned()));
@@ -24,7 +24,7 @@ pub(crate) fn expression<T: Serialize + ?Sized>(value: &T, holes: Holes<'_>) -> 
     let pointer = POINTERS.iter().find_map(|(start, name)| Some((of.strip_prefix(start)?, name)));
     let is_unsized = |inner: &str| inner.starts_with("str>") || (inner.starts_with('[') && !inner.contains(';'));
     let pointer = pointer.filter(|(inner, _)| !is_unsized(inner));
-    let text = value.serialize(Writer { of: pointer.map_or(of, |(inner, _)| inner), holes })?;
+    let text = value.serialize(RustWriter { of: pointer.map_or(of, |(inner, _)| inner), holes })?;
     let text = holes.iter().find(|(literal, _)| *literal == text).map_or(text, |(_, filling)| filling.clone());
     Ok(match pointer {
         Some((_, name)) => format!("{name}::new({text})"),
@@ -44,13 +44,13 @@ pub(crate) fn short_name<T>() -> String {
 }
 
 #[derive(Clone, Copy)]
-struct Writer<'a> {
+struct RustWriter<'a> {
     /// The name of the type.
     of: &'a str,
     holes: Holes<'a>,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> RustWriter<'a> {
     /// The type as the suite's file would name it.
     fn path(self) -> &'a str {
         match self.of.split(['<', '>']).next().unwrap_or_default().rsplit("::").next().unwrap_or_default() {
@@ -77,7 +77,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn float(number: impl std::fmt::Debug + Into<f64> + Copy, of: &str) -> Written {
+    fn float(number: impl std::fmt::Debug + Into<f64> + Copy, of: &str) -> Expression {
         let (wide, sign): (f64, _) = (number.into(), if number.into().is_sign_negative() { "-" } else { "" });
         Ok(if wide.is_finite() {
             format!("{number:?}")
@@ -86,98 +86,98 @@ impl<'a> Writer<'a> {
         })
     }
 
-    fn parts(self, head: String) -> Result<Parts<'a>, Misfit> {
-        Ok(Parts { writer: self, head, parts: Vec::new() })
+    fn parts(self, head: String) -> Result<Compound<'a>, Misfit> {
+        Ok(Compound { writer: self, head, parts: Vec::new() })
     }
 }
 
 macro_rules! literals {
     ($($method:ident: $type:ty),*) => {$(
-        fn $method(self, value: $type) -> Written {
+        fn $method(self, value: $type) -> Expression {
             Ok(format!("{value:?}"))
         }
     )*};
 }
 
-impl<'a> ser::Serializer for Writer<'a> {
+impl<'a> ser::Serializer for RustWriter<'a> {
     type Ok = String;
     type Error = Misfit;
-    type SerializeSeq = Parts<'a>;
-    type SerializeTuple = Parts<'a>;
-    type SerializeTupleStruct = Parts<'a>;
-    type SerializeTupleVariant = Parts<'a>;
-    type SerializeMap = Parts<'a>;
-    type SerializeStruct = Parts<'a>;
-    type SerializeStructVariant = Parts<'a>;
+    type SerializeSeq = Compound<'a>;
+    type SerializeTuple = Compound<'a>;
+    type SerializeTupleStruct = Compound<'a>;
+    type SerializeTupleVariant = Compound<'a>;
+    type SerializeMap = Compound<'a>;
+    type SerializeStruct = Compound<'a>;
+    type SerializeStructVariant = Compound<'a>;
 
     literals!(serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64, serialize_i128: i128);
     literals!(serialize_u8: u8, serialize_u16: u16, serialize_u32: u32, serialize_u64: u64, serialize_u128: u128);
     literals!(serialize_bool: bool, serialize_char: char);
 
-    fn serialize_f32(self, number: f32) -> Written {
-        Writer::float(number, "f32")
+    fn serialize_f32(self, number: f32) -> Expression {
+        RustWriter::float(number, "f32")
     }
-    fn serialize_f64(self, number: f64) -> Written {
-        Writer::float(number, "f64")
+    fn serialize_f64(self, number: f64) -> Expression {
+        RustWriter::float(number, "f64")
     }
-    fn serialize_str(self, text: &str) -> Written {
+    fn serialize_str(self, text: &str) -> Expression {
         Ok(format!("{text:?}.into()"))
     }
-    fn serialize_bytes(self, bytes: &[u8]) -> Written {
+    fn serialize_bytes(self, bytes: &[u8]) -> Expression {
         Ok(format!("b\"{}\".to_vec().into()", bytes.escape_ascii()))
     }
-    fn serialize_none(self) -> Written {
+    fn serialize_none(self) -> Expression {
         Ok("None".to_owned())
     }
-    fn serialize_some<T: Serialize + ?Sized>(self, inner: &T) -> Written {
+    fn serialize_some<T: Serialize + ?Sized>(self, inner: &T) -> Expression {
         Ok(format!("Some({})", expression(inner, self.holes)?))
     }
-    fn serialize_unit(self) -> Written {
+    fn serialize_unit(self) -> Expression {
         Ok("()".to_owned())
     }
-    fn serialize_unit_struct(self, _: Name) -> Written {
+    fn serialize_unit_struct(self, _: Name) -> Expression {
         Ok(self.path().to_owned())
     }
-    fn serialize_unit_variant(self, _: Name, _: u32, name: Name) -> Written {
+    fn serialize_unit_variant(self, _: Name, _: u32, name: Name) -> Expression {
         Ok(self.variant(name))
     }
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: Name, inner: &T) -> Written {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: Name, inner: &T) -> Expression {
         Ok(format!("{}({})", self.path(), expression(inner, self.holes)?))
     }
-    fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: Name, _: u32, name: Name, inner: &T) -> Written {
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: Name, _: u32, name: Name, inner: &T) -> Expression {
         Ok(format!("{}({})", self.variant(name), expression(inner, self.holes)?))
     }
-    fn serialize_seq(self, _: Option<usize>) -> Result<Parts<'a>, Misfit> {
+    fn serialize_seq(self, _: Option<usize>) -> Result<Compound<'a>, Misfit> {
         self.parts(String::new())
     }
-    fn serialize_tuple(self, _: usize) -> Result<Parts<'a>, Misfit> {
+    fn serialize_tuple(self, _: usize) -> Result<Compound<'a>, Misfit> {
         self.parts(String::new())
     }
-    fn serialize_tuple_struct(self, _: Name, _: usize) -> Result<Parts<'a>, Misfit> {
+    fn serialize_tuple_struct(self, _: Name, _: usize) -> Result<Compound<'a>, Misfit> {
         self.parts(self.path().to_owned())
     }
-    fn serialize_tuple_variant(self, _: Name, _: u32, name: Name, _: usize) -> Result<Parts<'a>, Misfit> {
+    fn serialize_tuple_variant(self, _: Name, _: u32, name: Name, _: usize) -> Result<Compound<'a>, Misfit> {
         self.parts(self.variant(name))
     }
-    fn serialize_map(self, _: Option<usize>) -> Result<Parts<'a>, Misfit> {
+    fn serialize_map(self, _: Option<usize>) -> Result<Compound<'a>, Misfit> {
         self.parts(String::new())
     }
-    fn serialize_struct(self, _: Name, _: usize) -> Result<Parts<'a>, Misfit> {
+    fn serialize_struct(self, _: Name, _: usize) -> Result<Compound<'a>, Misfit> {
         self.parts(self.path().to_owned())
     }
-    fn serialize_struct_variant(self, _: Name, _: u32, name: Name, _: usize) -> Result<Parts<'a>, Misfit> {
+    fn serialize_struct_variant(self, _: Name, _: u32, name: Name, _: usize) -> Result<Compound<'a>, Misfit> {
         self.parts(self.variant(name))
     }
 }
 
 /// A value whose parts are still arriving, each with the name of its field if it has one.
-struct Parts<'a> {
-    writer: Writer<'a>,
+struct Compound<'a> {
+    writer: RustWriter<'a>,
     head: String,
     parts: Vec<(Name, String)>,
 }
 
-impl Parts<'_> {
+impl Compound<'_> {
     fn push<T: Serialize + ?Sized>(&mut self, name: Name, part: &T) -> Result<(), Misfit> {
         expression(part, self.writer.holes).map(|part| self.parts.push((name, part)))
     }
@@ -186,7 +186,7 @@ impl Parts<'_> {
         Vec::from_iter(self.parts.iter().map(|(_, part)| part.as_str())).join(", ")
     }
 
-    fn collection(self) -> Written {
+    fn collection(self) -> Expression {
         Ok(match (self.writer.path(), &self.parts[..]) {
             ("Vec", [first, rest @ ..]) if rest.len() >= FEW && rest.iter().all(|item| item == first) => {
                 format!("vec![{}; {}]", first.1, self.parts.len())
@@ -197,7 +197,7 @@ impl Parts<'_> {
         })
     }
 
-    fn tuple(self) -> Written {
+    fn tuple(self) -> Expression {
         let comma = if self.head.is_empty() && self.parts.len() == 1 { "," } else { "" };
         Ok(if self.writer.of.starts_with('[') {
             format!("[{}]", self.list())
@@ -206,7 +206,7 @@ impl Parts<'_> {
         })
     }
 
-    fn record(self) -> Written {
+    fn record(self) -> Expression {
         Ok(match (self.writer.of.starts_with("core::").then_some(&self.head[..]), &self.parts[..]) {
             (Some("Range"), [(_, start), (_, end)]) => format!("{start}..{end}"),
             (Some("RangeInclusive"), [(_, start), (_, end)]) => format!("{start}..={end}"),
@@ -221,21 +221,21 @@ impl Parts<'_> {
         })
     }
 
-    fn map(self) -> Written {
+    fn map(self) -> Expression {
         let entry = |pair: &[(Name, String)]| ("", format!("({}, {})", pair[0].1, pair[1].1));
-        Parts { parts: self.parts.chunks_exact(2).map(entry).collect(), ..self }.collection()
+        Compound { parts: self.parts.chunks_exact(2).map(entry).collect(), ..self }.collection()
     }
 }
 
 macro_rules! compounds {
     ($($compound:ident => $end:ident { $($method:ident($($name:ident)?))* })*) => {$(
-        impl ser::$compound for Parts<'_> {
+        impl ser::$compound for Compound<'_> {
             type Ok = String;
             type Error = Misfit;
             $(fn $method<T: Serialize + ?Sized>(&mut self, $($name: Name,)? part: &T) -> Result<(), Misfit> {
                 self.push([$($name,)? ""][0], part)
             })*
-            fn end(self) -> Written {
+            fn end(self) -> Expression {
                 self.$end()
             }
         }

@@ -19,7 +19,8 @@ pub(super) fn find(target: Target<'_>, case: &Case, failure: &Failure) -> Result
         return Ok(Ceilings::new());
     }
     let target = target.expecting(failure.cause.kind());
-    let (suite, amounts) = (target.suite, amounts::of(case));
+    let suite = target.suite;
+    let amounts = amounts::of(case);
     let mut tried = HashMap::new();
     let mut still_fails = |raised: &Case| -> Result<Option<bool>> {
         let check = Check::briefly(raised);
@@ -38,7 +39,8 @@ pub(super) fn find(target: Target<'_>, case: &Case, failure: &Failure) -> Result
         Ok(Some(fails))
     };
 
-    let (mut ceilings, mut free) = (Ceilings::new(), BTreeSet::new());
+    let mut ceilings = Ceilings::new();
+    let mut free = BTreeSet::new();
     for (index, amount) in amounts.iter().enumerate().take(MOST_VALUES) {
         // It has one only once a larger value has passed.
         let mut ceiling = None;

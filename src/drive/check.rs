@@ -14,7 +14,8 @@ pub(crate) fn check(run: &Run<'_>) -> Result<Report> {
 }
 
 fn check_once(run: &Run<'_>) -> Result<Report> {
-    let (mut files, targets) = (replay::saved(run)?, run.targets()?);
+    let mut files = replay::saved(run)?;
+    let targets = run.targets()?;
     let acceptances = run.settings.base.as_ref().map_or(Ok(Vec::new()), |base| base::in_force(run, base))?;
     for acceptance in &acceptances {
         let cases = acceptance.cases(run.suite)?.into_iter();

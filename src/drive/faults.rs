@@ -22,7 +22,8 @@ const LOADED: u64 = 8;
 const FIRST_OPEN: u64 = 32;
 
 pub(super) fn search(findings: &mut Findings<'_>, sharers: usize, report: &mut Report) -> Result<()> {
-    let (target, mut injected) = (findings.target, Injected::default());
+    let target = findings.target;
+    let mut injected = Injected::default();
     let faults = target.faults();
     if faults.is_empty() || findings.is_done() {
         return Ok(());
@@ -40,10 +41,12 @@ pub(super) fn search(findings: &mut Findings<'_>, sharers: usize, report: &mut R
 }
 
 fn inject(findings: &mut Findings<'_>, fault: Fault, sharers: usize, injected: &mut Injected) -> Result<()> {
-    let (suite, settings, started) = (findings.target.run.suite, findings.target.run.settings, Instant::now());
+    let suite = findings.target.run.suite;
+    let settings = findings.target.run.settings;
+    let started = Instant::now();
     let usual = suite.defaults.fault_cases.unwrap_or((suite.defaults.ops / OPS_FOR_A_CASE).max(LEAST_CASES));
-    let (kinds, axes) =
-        (Vec::from_iter(suite.ops.kinds.iter().map(|kind| kind.name.to_owned())), suite.declared_axes());
+    let kinds = Vec::from_iter(suite.ops.kinds.iter().map(|kind| kind.name.to_owned()));
+    let axes = suite.declared_axes();
     // However small the budget, the open and each kind of op meet a fault.
     let least = kinds.len() as u64 + 1;
     let (count, time) = match settings.budget {
@@ -55,7 +58,8 @@ fn inject(findings: &mut Findings<'_>, fault: Fault, sharers: usize, injected: &
     while done < count && !findings.is_done() && (done == 0 || time.is_none_or(|time| started.elapsed() < time)) {
         let writers = injected.writers.clone();
         let case = |number: u64| {
-            let (seed, index) = (settings.seed, settings.shard.nth(number));
+            let seed = settings.seed;
+            let index = settings.shard.nth(number);
             let mut rng = rng_for(&[index, seed]);
             let in_flight = match rng.choice(&writers) {
                 _ if number.is_multiple_of(FIRST_OPEN.max(least)) => None,
@@ -94,7 +98,8 @@ fn review(injected: &Injected, report: &mut Report) {
     } else {
         String::new()
     };
-    let (images, errors, cases) =
-        (counted(images, "crash image"), counted(errors, "I/O error"), counted(cases, "case"));
+    let images = counted(images, "crash image");
+    let errors = counted(errors, "I/O error");
+    let cases = counted(cases, "case");
     report.notes.remark(format!("faults: {images} and {errors} in {cases}{passed_over}"));
 }

@@ -22,7 +22,8 @@ pub(super) fn saved(run: &Run<'_>) -> Result<Files> {
 
 /// All of them, or an error that names each one that cannot be read.
 fn read(run: &Run<'_>, paths: &[PathBuf]) -> Result<Files> {
-    let (mut files, mut errors) = (Files::new(), Vec::new());
+    let mut files = Files::new();
+    let mut errors = Vec::new();
     for path in paths {
         match Loaded::open(path).and_then(|loaded| loaded.read(run.suite)) {
             Ok(file) => files.push((path.clone(), file)),

@@ -66,7 +66,8 @@ impl<'a> Run<'a> {
 
     /// The same run with the two builds in each other's place. It announces nothing.
     pub(super) fn swapped(&self) -> Option<Run<'a>> {
-        let (workers, others) = (self.others.clone()?, Some(self.workers.clone()));
+        let workers = self.others.clone()?;
+        let others = Some(self.workers.clone());
         Some(Run { workers, others, audience: Audience { announce: &|_| {}, ..self.audience }, ..self.clone() })
     }
 
@@ -193,7 +194,8 @@ impl<'a> Target<'a> {
         requests: Vec<R>,
         tally: &mut Tally,
     ) -> Result<Vec<Outcome<R::Output>>> {
-        let (count, mut outcomes) = (requests.len(), Vec::new());
+        let count = requests.len();
+        let mut outcomes = Vec::new();
         for (_, reply) in self.workers.all(self.terms, requests.into_iter()) {
             let reply = reply?;
             tally.merge(reply.tally);

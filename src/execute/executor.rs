@@ -1,10 +1,10 @@
 //! What all runs in one process share.
 
-use super::memory::Room;
+use super::memory::AnswerRoom;
 use super::threads::Threads;
 use super::{Position, Process, confine};
 use crate::data::{History, Place, Stop};
-use crate::subject::{Parts, Session};
+use crate::subject::Parts;
 use std::cell::Cell;
 use std::path::Path;
 use std::rc::Rc;
@@ -14,7 +14,7 @@ pub(crate) struct Executor<'a> {
     pub position: Position,
     pub process: Process,
     pub(super) scratch_root: Rc<Path>,
-    pub(super) room: Room,
+    pub(super) room: AnswerRoom,
     pub(super) threads: Threads,
     /// The ops that were passed over, since nothing confines what their names may lead to.
     pub held_back: Cell<u64>,

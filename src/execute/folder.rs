@@ -20,7 +20,8 @@ fn copy_folder(from: &Path, to: &Path, depth: usize) -> Result<()> {
     }
     for entry in std::fs::read_dir(from).map_err(|error| Error::at(from, error))? {
         let name = entry.map_err(|error| Error::at(from, error))?.file_name();
-        let (source, copy) = (from.join(&name), to.join(&name));
+        let source = from.join(&name);
+        let copy = to.join(&name);
         let kind = source.metadata().map_err(|error| Error::at(&source, error))?;
         if kind.is_dir() {
             std::fs::create_dir(&copy).map_err(|error| Error::at(&copy, error))?;

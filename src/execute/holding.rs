@@ -22,7 +22,9 @@ impl Executor<'_> {
         if self.has_picks(script) {
             self.lead(script, &mut |_| {})?;
         }
-        let (scratch, place, history) = (&self.scratch(), Place::Open, History::default());
+        let scratch = &self.scratch();
+        let place = Place::Open;
+        let history = History::default();
         let mut holding = Holding { executor: self, script, scratch, who, place, memory: memory_in_use(), history };
         self.position.enter(who, place);
         let stop = self.stop_of(|| self.play(who, (script, 0), scratch, &mut holding));
@@ -36,7 +38,8 @@ impl Executor<'_> {
 impl<'a> Session<'a> for Holding<'a> {
     fn next(&mut self) -> Option<&'a Datum> {
         super::note_escape(&mut self.history, self.place);
-        let (index, was_at) = (self.history.len(), self.place);
+        let index = self.history.len();
+        let was_at = self.place;
         self.place = if self.is_done() { Place::Close } else { Place::of(index, self.script.loaded) };
         // A loop that goes on asking shows no progress, and so is a hang.
         if self.place != was_at {

@@ -50,7 +50,9 @@ impl<'a> Leader<'a> {
     }
 
     fn run_stretch(&mut self) -> Result<()> {
-        let (executor, script, start) = (self.executor, self.script, self.history.len());
+        let executor = self.executor;
+        let script = self.script;
+        let start = self.history.len();
         if executor.looped(self.who).is_none() {
             return self.step_on();
         }
@@ -74,11 +76,13 @@ impl<'a> Leader<'a> {
     }
 
     fn step_on(&mut self) -> Result<()> {
-        let (executor, script) = (self.executor, self.script);
+        let executor = self.executor;
+        let script = self.script;
         let Reference::Stepped(stepped) = &executor.suite.reference else { unreachable!("all others are loops") };
         let (state, scratch) =
             self.paused.take().map_or_else(|| (None, executor.scratch()), |(state, scratch)| (Some(state), scratch));
-        let (mut pause, mut kept) = (|history: &mut History| history.len(), None);
+        let mut pause = |history: &mut History| history.len();
+        let mut kept = None;
         let history = std::mem::take(&mut self.history);
         let mut recorder = Recorder::new(executor, script, self.who, history, script.len(), &mut pause);
         executor.guard(&mut recorder, |recorder| {

@@ -37,7 +37,7 @@ pub(super) enum Holder {
     Lone,
 }
 
-pub(super) struct Room {
+pub(super) struct AnswerRoom {
     step: u64,
     ceiling: Cell<u64>,
     last_look: Cell<Instant>,
@@ -46,17 +46,19 @@ pub(super) struct Room {
     longest: [Cell<usize>; 2],
 }
 
-impl Room {
-    pub fn new(memory_cap: u64) -> Room {
+impl AnswerRoom {
+    pub fn new(memory_cap: u64) -> AnswerRoom {
         let step = memory_cap / SHARE_OF_CAP;
-        let (ceiling, last_look) = (heap_bytes().saturating_add(step).into(), Instant::now().into());
-        Room { step, ceiling, last_look, most: [usize::MAX; 2].map(Cell::new), longest: <_>::default() }
+        let ceiling = heap_bytes().saturating_add(step).into();
+        let last_look = Instant::now().into();
+        AnswerRoom { step, ceiling, last_look, most: [usize::MAX; 2].map(Cell::new), longest: <_>::default() }
     }
 
     #[inline]
     pub fn is_full(&self, holder: Holder, history: &History) -> bool {
-        let (held, most, longest) =
-            (history.answers.len(), &self.most[holder as usize], &self.longest[holder as usize]);
+        let held = history.answers.len();
+        let most = &self.most[holder as usize];
+        let longest = &self.longest[holder as usize];
         if history.len() % OPS_BETWEEN_LOOKS == 1 {
             longest.set(longest.get().max(held));
             if self.has_grown() {

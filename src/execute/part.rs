@@ -24,7 +24,9 @@ struct Running<'a> {
 impl Executor<'_> {
     /// A history with no counts, in which the ops before the part are forgotten.
     pub fn run_part(&self, script: &Script, part: Part<'_>, at_each_place: &dyn Fn(Place)) -> Result<History> {
-        let (who, scratch, first) = (part.who, part.scratch, part.ops.start);
+        let who = part.who;
+        let scratch = part.scratch;
+        let first = part.ops.start;
         let history = History { forgotten: first, ..History::default() };
         let mut running = Running { executor: self, script, part, place: Place::Close, history, at_each_place };
         running.move_to(first.checked_sub(1).map_or(Place::Open, |before| Place::of(before, script.loaded)));

@@ -72,7 +72,8 @@ impl Position {
 
     #[inline]
     pub fn enter(&self, who: Who, place: Place) {
-        let (cells, (case, size)) = (self.cells(), self.next.get());
+        let cells = self.cells();
+        let (case, size) = self.next.get();
         let code = match place {
             Place::Open => 0,
             Place::Close => 1,

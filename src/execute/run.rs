@@ -2,7 +2,7 @@
 
 use super::executor::note_escape;
 use super::leader::Leader;
-use super::memory::Room;
+use super::memory::AnswerRoom;
 use super::session::Recorder;
 use super::threads::Threads;
 use super::{Executor, Plan, Position, Process, Who, confine, folder};
@@ -19,7 +19,8 @@ impl<'a> Executor<'a> {
         if process == Process::Own {
             thread_panics::claim();
         }
-        let (room, threads) = (Room::new(suite.defaults.memory_cap), Threads::new(process));
+        let room = AnswerRoom::new(suite.defaults.memory_cap);
+        let threads = Threads::new(process);
         Executor { suite, position, process, scratch_root: scratch_root.into(), room, threads, held_back: Cell::new(0) }
     }
 
@@ -70,9 +71,11 @@ impl<'a> Executor<'a> {
         late.into_iter().for_each(thread_panics::note);
 
         let reach = |leader: &Option<Leader<'_>>| leader.as_ref().map_or(script.len(), |leader| leader.history.len());
-        let (end, mut trouble) = (reach(&leader), Ok(()));
+        let end = reach(&leader);
+        let mut trouble = Ok(());
         let mut hand_over = |history: &mut History| {
-            let (expected, done) = (leader.as_ref().map(|leader| &leader.history), history.len());
+            let expected = leader.as_ref().map(|leader| &leader.history);
+            let done = history.len();
             if before_forgetting(Histories { expected, candidate: history }).is_break() {
                 return done;
             }
@@ -144,7 +147,8 @@ impl<'a> Executor<'a> {
     }
 
     pub(super) fn open_and_run(&self, who: Who, from: Option<&Path>, recorder: &mut Recorder<'_, '_>) -> Result<()> {
-        let (scratch, script) = (self.scratch(), recorder.script);
+        let scratch = self.scratch();
+        let script = recorder.script;
         from.map(|from| folder::copy(from, &scratch)).transpose()?;
         self.guard(recorder, |recorder| self.play(who, (script, 0), &scratch, recorder));
         scratch.check()

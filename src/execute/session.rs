@@ -54,7 +54,8 @@ impl<'a, 'p> Recorder<'a, 'p> {
         history.answers.reserve(end.saturating_sub(history.len()));
         // A candidate leads only in a comparison, where starting it again would be too dear.
         let holder = (who == Who::Reference).then_some(Holder::Pair);
-        let (place, state) = (Place::Open, State::Between);
+        let place = Place::Open;
+        let state = State::Between;
         Recorder {
             executor,
             script,
@@ -80,7 +81,8 @@ impl<'a, 'p> Recorder<'a, 'p> {
         self.measures = watch != Watch::Counted || suite.needs_dear_counters.get();
         self.holder = Some(if leader.is_some() { Holder::Pair } else { Holder::Lone });
         if watch == Watch::Timed {
-            (self.clock, self.holder) = (Some(Clock::default()), None);
+            self.clock = Some(Clock::default());
+            self.holder = None;
         } else if suite.cheap_counters > 0 || (self.measures && !suite.counters.is_empty()) {
             let mut meter = suite.meter.borrow_mut();
             let at_start = meter.totals(self.measures);

@@ -36,7 +36,8 @@ impl Threads {
     pub fn await_end(&self) -> bool {
         let mut count = links(self.tasks.as_ref());
         if count > self.staying.get() {
-            let (started, patience) = (Instant::now(), PATIENCE.min(MOST_WAITING.saturating_sub(self.waited.get())));
+            let started = Instant::now();
+            let patience = PATIENCE.min(MOST_WAITING.saturating_sub(self.waited.get()));
             while count > self.staying.get() && started.elapsed() < patience {
                 std::thread::sleep(PAUSE);
                 count = links(self.tasks.as_ref());

@@ -17,7 +17,7 @@ const FAR: u128 = 128;
 const LONGEST_STEP: u128 = 256;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Measure {
+enum Aspect {
     /// Of a number, a flag or a variant, how large it is. Of text, bytes, a list or an option, how long.
     Size,
     /// Of text or bytes: a character or a byte in it.
@@ -29,7 +29,7 @@ pub(crate) struct Amount {
     pub op: Option<usize>,
     path: Path,
     slot: Slot,
-    measure: Measure,
+    measure: Aspect,
     value: Value,
     pub number: u128,
 }
@@ -47,7 +47,7 @@ pub(crate) fn of(case: &Case) -> Vec<Amount> {
     for (op, datum) in [(None, &case.setup)].into_iter().chain(ops) {
         datum.tree().walk(&mut |path, slot, value| {
             let is_kind = op.is_some() && path.is_empty() && value.variant().is_some();
-            for measure in [Measure::Size, Measure::Item].into_iter().filter(|_| !is_kind && !value.is_pick()) {
+            for measure in [Aspect::Size, Aspect::Item].into_iter().filter(|_| !is_kind && !value.is_pick()) {
                 if let Some(number) = measure.numbers(value).into_iter().max() {
                     amounts.push(Amount { op, path: path.to_vec(), slot, measure, value: value.clone(), number });
                 }
@@ -58,11 +58,11 @@ pub(crate) fn of(case: &Case) -> Vec<Amount> {
     amounts
 }
 
-impl Measure {
+impl Aspect {
     fn numbers(self, value: &Value) -> Vec<u128> {
         match (self, value) {
-            (Measure::Item, Value::Text(text)) => text.chars().map(rank).collect(),
-            (Measure::Item, _) => value.bytes().into_iter().flatten().map(u128::from).collect(),
+            (Aspect::Item, Value::Text(text)) => text.chars().map(rank).collect(),
+            (Aspect::Item, _) => value.bytes().into_iter().flatten().map(u128::from).collect(),
             (_, Value::Bool(flag)) => vec![(*flag).into()],
             (_, Value::Int(number, _)) => vec![number.unsigned_abs()],
             (_, Value::Huge(number)) => vec![*number],
@@ -143,11 +143,11 @@ impl Amount {
         }
         let sign = if is_negative(&self.value) { -1 } else { 1 };
         match (self.measure, &self.value) {
-            (Measure::Item, Value::Text(text)) => {
+            (Aspect::Item, Value::Text(text)) => {
                 let raise = |c: char| if rank(c) == self.number { ranked(number) } else { Some(c) };
                 text.chars().map(raise).collect::<Option<_>>().map(Value::Text)
             }
-            (Measure::Item, value) => {
+            (Aspect::Item, value) => {
                 let raise = |byte: u8| u8::try_from(if self.number == byte.into() { number } else { byte.into() }).ok();
                 Some(value.with_bytes(value.bytes()?.into_iter().map(raise).collect::<Option<_>>()?))
             }

@@ -38,7 +38,9 @@ impl Avoid {
             let mut related = kept.iter().filter(|(_, other)| other.is_none() || *other == key);
             let is_avoided =
                 op.kind == self.kind && self.after.iter().all(|kind| related.any(|(other, _)| other == kind));
-            kept.extend((!is_avoided).then_some((op.kind, key)));
+            if !is_avoided {
+                kept.push((op.kind, key));
+            }
             !is_avoided
         });
     }

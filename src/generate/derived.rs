@@ -29,11 +29,16 @@ pub(crate) fn template(domain: &Domain, kind: usize) -> Template {
 
 /// Atoms that take any value are keys. If there are none, the first that could be one is.
 fn with_keys(domain: &Domain, example: &Datum) -> Template {
-    let (mut tree, mut free, mut first, mut index) = (example.tree(), Vec::new(), None, 0);
+    let mut tree = example.tree();
+    let mut free = Vec::new();
+    let mut first = None;
+    let mut index = 0;
     tree.for_each_atom(&mut |slot, atom| {
         let is_tag = matches!(atom, Value::Text(text) if text == example.kind);
         if !is_tag && !matches!(atom, Value::Int(_, int) if int.bits < LEAST_BITS) {
-            free.extend(domain.seen(slot).is_some_and(|seen| seen.free).then_some(index));
+            if domain.seen(slot).is_some_and(|seen| seen.free) {
+                free.push(index);
+            }
             first.get_or_insert(index);
         }
         index += 1;
@@ -79,7 +84,8 @@ fn each_key(tree: &mut Value, keys: &[usize], mut visit: impl FnMut(usize, &mut 
 
 /// The path to each key, with the number of keys of its type before it.
 fn key_paths(tree: &Value, keys: &[usize]) -> Vec<(Path, usize)> {
-    let (mut index, mut found) = (0, Vec::<(Path, usize)>::new());
+    let mut index = 0;
+    let mut found = Vec::<(Path, usize)>::new();
     tree.walk(&mut |path, _, value| {
         if value.is_atom() && keys.contains(&index) {
             let alike = found.iter().filter(|(other, _)| tree.at(other).is_some_and(|other| other.same_type(value)));
@@ -108,7 +114,9 @@ pub(super) fn units_of(
     unit: &[(String, Vec<usize>)],
     numbers: impl Iterator<Item = usize>,
 ) -> Option<Vec<Datum>> {
-    let (room, templates, mut ops) = (room(&templates(domain, &derived.unit)?), templates(domain, unit)?, Vec::new());
+    let room = room(&templates(domain, &derived.unit)?);
+    let templates = templates(domain, unit)?;
+    let mut ops = Vec::new();
     let with_paths = |(op, keys): &Template| (op.tree(), key_paths(&op.tree(), keys), None);
     let mut trees: Vec<(Value, _, Option<Datum>)> = templates.iter().map(with_paths).collect();
     ops.reserve(numbers.size_hint().0 * trees.len());
@@ -133,7 +141,8 @@ fn fresh(like: &Value, place: Placement, number: usize, rank: usize, room: usize
     // Reversed bits spread the first n numbers evenly, whatever n is.
     let spread = (number as u32).reverse_bits();
     if let Value::Int(_, int) = like {
-        let (low, high) = (int.lowest().max(i64::MIN.into()), int.highest().min(u64::MAX.into()));
+        let low = int.lowest().max(i64::MIN.into());
+        let high = int.highest().min(u64::MAX.into());
         let start = match place {
             Placement::Below => number as i128 * STRIDE,
             Placement::Above => high + 1 - (room as i128 - number as i128) * STRIDE,
@@ -155,8 +164,10 @@ fn fresh(like: &Value, place: Placement, number: usize, rank: usize, room: usize
 pub(crate) fn unit_in_rust(domain: &Domain, derived: &Derived) -> Option<Vec<String>> {
     let templates = templates(domain, &derived.unit).filter(|_| derived.churn.is_none())?;
     // Its keys are like no other value, so they can be found in the text.
-    let (room, place) = (room(&templates), derived.place);
-    let (number, mut ops) = (room - 7, Vec::new());
+    let room = room(&templates);
+    let place = derived.place;
+    let number = room - 7;
+    let mut ops = Vec::new();
     for (op, (_, keys)) in units(domain, derived, number..number + 1)?.iter().zip(&templates) {
         let mut holes = Vec::new();
         each_key(&mut op.tree(), keys, |rank, key| holes.extend(fresh_in_rust(key, place, rank, room)));
@@ -178,7 +189,8 @@ fn fresh_in_rust(key: &Value, place: Placement, rank: usize, room: usize) -> Opt
         };
         return Some((number.to_string(), format!("({first} + {step} * {STRIDE}) as _")));
     }
-    let (digits, start) = (format!("{{i:07}}{rank}"), first.bytes()?);
+    let digits = format!("{{i:07}}{rank}");
+    let start = first.bytes()?;
     let start = &start[..start.len() - "00000000".len()];
     let bytes = match place {
         Placement::Among => format!("[&[({SPREAD} >> 24) as u8], format!({digits:?}).as_bytes()].concat()"),

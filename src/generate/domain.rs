@@ -30,7 +30,7 @@ type BySlot<K, V> = HashMap<K, V, BuildHasherDefault<SlotHasher>>;
 pub(crate) struct Domain {
     pub generator: Rc<Generator>,
     /// In order of declaration.
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<OpKind>,
     /// Running totals of how often each kind came up.
     pub running_shares: Vec<usize>,
     slots: BySlot<Slot, Seen>,
@@ -41,7 +41,7 @@ pub(crate) struct Domain {
     pub has_edges: bool,
 }
 
-pub(crate) struct Kind {
+pub(crate) struct OpKind {
     pub name: &'static str,
     pub examples: Vec<Datum>,
     /// It has no fields, so one example is all there is.
@@ -135,10 +135,10 @@ impl Domain {
         let kind = self.kind_index(datum.kind).unwrap_or_else(|| {
             let tree = datum.tree();
             let is_bare = tree.children() == [Value::Unit] && tree.variant().is_some();
-            self.kinds.push(Kind { name: datum.kind, is_bare, examples: Vec::new(), tree: tree.into() });
+            self.kinds.push(OpKind { name: datum.kind, is_bare, examples: Vec::new(), tree: tree.into() });
             self.kinds.len() - 1
         });
-        let Kind { tree, examples, .. } = &mut self.kinds[kind];
+        let OpKind { tree, examples, .. } = &mut self.kinds[kind];
         datum.write_tree(tree.get_mut());
         tree.get_mut().each_in(Slot::default(), &mut |slot, value| {
             self.has_floats |= matches!(value, Value::Float(_));
@@ -181,7 +181,8 @@ impl Domain {
 
     /// The op for a tree whose atoms were each checked with [`Seen::admits`].
     pub fn build(&self, tree: &Value) -> Option<Datum> {
-        let (mut datum, mut is_ordered) = ((self.generator.codec.build)(tree)?, true);
+        let mut datum = (self.generator.codec.build)(tree)?;
+        let mut is_ordered = true;
         if self.generator.valid.is_none() {
             each_order(tree, |pair, order| {
                 // Unless two of its atoms are related, a derived generator could have made it.
@@ -217,12 +218,14 @@ impl Domain {
 
 /// Visits the order of each pair of like atoms in `tree`.
 fn each_order(tree: &Value, mut visit: impl FnMut((Slot, Slot), Ordering)) {
-    let (mut earlier, mut count) = ([(Slot::default(), tree); ORDERED_ATOMS], 0);
+    let mut earlier = [(Slot::default(), tree); ORDERED_ATOMS];
+    let mut count = 0;
     tree.each_atom_in(Slot::default(), &mut |slot, atom| {
         if count < ORDERED_ATOMS {
             let alike = earlier[..count].iter().filter(|(_, other)| other.same_type(atom));
             alike.for_each(|(first, other)| visit((*first, slot), other.key_order(atom)));
-            (earlier[count], count) = ((slot, atom), count + 1);
+            earlier[count] = (slot, atom);
+            count = count + 1;
         }
     });
 }
@@ -262,7 +265,8 @@ impl Seen {
             Some(known) if self.count <= COMPARED && self.simplest[known] != *value => {
                 let complexity = value.complexity();
                 if complexity < self.complexities[known] {
-                    (self.simplest[known], self.complexities[known]) = (value.clone(), complexity);
+                    self.simplest[known] = value.clone();
+                    self.complexities[known] = complexity;
                 }
             }
             Some(_) => {}

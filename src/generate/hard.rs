@@ -71,9 +71,11 @@ struct Hardener<'a> {
 /// Each hard op is followed by others on its keys, to read back what it wrote.
 pub(super) fn case(suite: &Sampled, seed: u64, index: u64) -> Case {
     let mut rng = rng_for(&[seed, index, Salt::Hard as u64]);
-    let (setup, mut drawer) = (Drawer::one(&suite.setups, rng.fork()), Drawer::new(&suite.ops, rng.fork()));
+    let setup = Drawer::one(&suite.setups, rng.fork());
+    let mut drawer = Drawer::new(&suite.ops, rng.fork());
     let longest = (suite.defaults.ops / SHARE_OF_BUDGET) as usize;
-    let (mut hardener, mut ops) = (Hardener { domain: &suite.ops, rng: rng.fork(), longest, long_ones: 0 }, Vec::new());
+    let mut hardener = Hardener { domain: &suite.ops, rng: rng.fork(), longest, long_ones: 0 };
+    let mut ops = Vec::new();
     while ops.len() < LENGTH {
         ops.extend(drawer.plain(1));
         let Some(hard) = hardener.harden(&ops[ops.len() - 1]) else { continue };
@@ -89,7 +91,8 @@ pub(super) fn case(suite: &Sampled, seed: u64, index: u64) -> Case {
 impl Hardener<'_> {
     /// `op` with one of its values at an edge, if it has one that may be.
     fn harden(&mut self, op: &Datum) -> Option<Datum> {
-        let (mut tree, mut spots) = (self.domain.has_edges.then(|| op.tree())?, Vec::new());
+        let mut tree = self.domain.has_edges.then(|| op.tree())?;
+        let mut spots = Vec::new();
         tree.walk(&mut |path, slot, value| {
             if value.is_atom() || matches!(value, Value::Float(_) | Value::Char(_) | Value::List(_)) {
                 spots.push((path.to_vec(), slot));
@@ -98,7 +101,8 @@ impl Hardener<'_> {
         });
         let (path, slot) = self.rng.choice(spots)?;
         let value = tree.at_mut(&path)?;
-        let (seen, generator) = (self.domain.seen(slot)?, &self.domain.generator);
+        let seen = self.domain.seen(slot)?;
+        let generator = &self.domain.generator;
         *value = self.edge(value, slot).filter(|edge| seen.reaches(edge, generator.derived))?;
         let mut hard = self.domain.build(&tree)?;
         hard.changed |= !self.domain.changeable();
@@ -114,7 +118,8 @@ impl Hardener<'_> {
         let length = Some((1 << self.rng.u32(POWERS)) + self.rng.usize(..3) - 1)
             .filter(|length| is_long && *length <= self.longest);
         self.long_ones += usize::from(length.is_some());
-        let (rng, items) = (&mut self.rng, self.domain.seen(slot)?.items());
+        let rng = &mut self.rng;
+        let items = self.domain.seen(slot)?.items();
         let is_of_bytes = items.iter().all(|item| matches!(item, Value::Int(_, IntType::BYTE)));
         Some(match (value, length) {
             (Value::Int(_, int), _) => Value::Int(number(*int, rng), *int),
@@ -137,8 +142,8 @@ impl Hardener<'_> {
             }
             (Value::List(_), None) if !is_of_bytes => return None,
             (_, length) => {
-                let (length, filler) =
-                    (length.unwrap_or_else(|| rng.usize(1..=3)), one_of(&[Some(0), Some(255), None], rng));
+                let length = length.unwrap_or_else(|| rng.usize(1..=3));
+                let filler = one_of(&[Some(0), Some(255), None], rng);
                 value.with_bytes((0..length).map(|_| filler.unwrap_or_else(|| rng.u8(..))).collect())
             }
         })

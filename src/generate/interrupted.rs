@@ -30,7 +30,8 @@ fn kinds(suite: &Sampled, keep: impl Fn(&str) -> bool) -> Vec<usize> {
 
 /// Ops of these kinds, most of them on the keys of `earlier`. The kinds come in turn, since some will be writes.
 fn audit(suite: &Sampled, earlier: &[Datum], mut kinds: Vec<usize>, looks: usize, rng: &mut Rng) -> Vec<Datum> {
-    let (mut drawer, mut ops) = (Drawer::new(&suite.ops, rng.fork()), Vec::new());
+    let mut drawer = Drawer::new(&suite.ops, rng.fork());
+    let mut ops = Vec::new();
     for _ in 0..looks {
         rng.shuffle(&mut kinds);
         for &kind in &kinds {

@@ -17,7 +17,8 @@ const LOOKS: usize = 8;
 
 /// A stretch of up to `most` ops of a stream of `length`, short ones more often.
 fn stretch(length: usize, most: usize, rng: &mut Rng) -> Range<usize> {
-    let (start, longest) = (rng.usize(..length.max(1)), rng.usize(1..=most));
+    let start = rng.usize(..length.max(1));
+    let longest = rng.usize(1..=most);
     start..length.min(start + rng.usize(1..=longest))
 }
 
@@ -25,8 +26,10 @@ pub(crate) fn mutate(suite: &Sampled, case: &mut Case, rng: &mut Rng) {
     let mut drawer = Drawer::new(&suite.ops, rng.fork());
     drawer.remember(rng.choose_multiple(&case.ops, LENDERS).into_iter());
     for _ in 0..rng.usize(1..=3) {
-        let (length, ops) = (case.ops.len(), &mut case.ops);
-        let (at, chosen) = (rng.usize(..=length), stretch(length, MUTATED, rng));
+        let length = case.ops.len();
+        let ops = &mut case.ops;
+        let at = rng.usize(..=length);
+        let chosen = stretch(length, MUTATED, rng);
         match rng.u8(..16) {
             0..4 => _ = ops.splice(at..at, drawer.plain(rng.usize(1..=4))),
             // More of a kind that is there already, since the fuzzer kept it for a reason.
@@ -45,7 +48,8 @@ pub(crate) fn mutate(suite: &Sampled, case: &mut Case, rng: &mut Rng) {
 
 /// `case` with a stretch of `other` put in, or with its end replaced by the other's.
 pub(crate) fn cross(case: &mut Case, other: &Case, rng: &mut Rng) {
-    let (at, taken) = (rng.usize(..=case.ops.len()), stretch(other.ops.len(), CROSSED, rng));
+    let at = rng.usize(..=case.ops.len());
+    let taken = stretch(other.ops.len(), CROSSED, rng);
     let (replaced, taken) =
         if rng.bool() { (at..at, taken) } else { (at..case.ops.len(), taken.start..other.ops.len()) };
     case.ops.splice(replaced, other.ops[taken].iter().cloned());

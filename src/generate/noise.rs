@@ -34,7 +34,8 @@ pub(crate) fn from_noise<T: Data>(
     let make = std::rc::Rc::new(make);
     let learned = std::rc::Rc::new(std::cell::RefCell::new(Learned::default()));
     let generator = Generator::new::<T>(move |rng, feed| {
-        let (learned, make) = (learned.clone(), make.clone());
+        let learned = learned.clone();
+        let make = make.clone();
         let mut noise = Noise::new(rng, feed, least, most, learned.borrow().has_lists);
         Box::new(move |kind| {
             let bytes = noise.refill(learned.borrow().openings(kind));

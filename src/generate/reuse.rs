@@ -55,7 +55,9 @@ impl<'a> Reuse<'a> {
 
     /// `op` with some of its atoms replaced, or as it is if the result may not run.
     pub fn apply(&mut self, op: Datum, rng: &mut Rng) -> Datum {
-        let (domain, mut previous, mut changed) = (self.domain, None::<Value>, false);
+        let domain = self.domain;
+        let mut previous = None::<Value>;
+        let mut changed = false;
         let kind = domain.kind_index(op.kind).map(|kind| &domain.kinds[kind]);
         if kind.is_some_and(|kind| kind.is_bare) {
             return op;
@@ -66,7 +68,8 @@ impl<'a> Reuse<'a> {
         let narrow = !self.learns && rng.bool();
         tree.for_each_atom(&mut |slot, atom| {
             let seen = domain.seen(slot);
-            let (width, seen) = (seen.map_or(0, |seen| seen.width), seen.filter(|seen| domain.may_change(seen)));
+            let width = seen.map_or(0, |seen| seen.width);
+            let seen = seen.filter(|seen| domain.may_change(seen));
             let (other, known) = if seen.is_some() { self.replacement(atom, width, rng) } else { (None, false) };
             // A narrow range among the bystanders has a small answer, which leaves a scan no excuse.
             let beside = previous.as_ref().filter(|previous| narrow && previous.same_type(atom));

@@ -91,15 +91,19 @@ impl<'a> Drawer<'a> {
 
     /// An op of this kind that has the values of `lender`, in their order, as far as the generator could make them.
     pub fn on_keys_of(&mut self, kind: usize, lender: Option<&Datum>) -> Datum {
-        let (op, domain) = (self.generated_of_kind(kind), self.domain);
-        let (original, mut keys) = (op.tree(), lender.map(|lender| lender.tree().atoms()).unwrap_or_default());
+        let op = self.generated_of_kind(kind);
+        let domain = self.domain;
+        let original = op.tree();
+        let mut keys = lender.map(|lender| lender.tree().atoms()).unwrap_or_default();
         // A write of the same values would change nothing, and a range needs a second end of its own.
-        let (mut tree, mut left) = (original.clone(), one_of(&[1, 1, 2, usize::MAX], &mut self.rng));
+        let mut tree = original.clone();
+        let mut left = one_of(&[1, 1, 2, usize::MAX], &mut self.rng);
         tree.for_each_atom(&mut |slot, atom| {
             let seen = domain.seen(slot).filter(|seen| domain.may_change(seen));
             let fits = |key: &_| atom.same_type(key) && seen.is_some_and(|seen| seen.admits(key, None));
             if let Some(index) = keys.iter().position(fits).filter(|_| left > 0) {
-                (*atom, left) = (keys.remove(index), left - 1);
+                *atom = keys.remove(index);
+                left = left - 1;
             }
         });
         let mut moved = (tree != original).then(|| domain.build(&tree)).flatten();
@@ -146,7 +150,8 @@ impl<'a> Drawer<'a> {
         let longest =
             one_of(&[length, length.div_ceil(3), length.min(SHORT_PHASE), length.min(SHORT_PHASE)], &mut self.rng);
         while ops.len() < length {
-            let (weights, end) = (self.weights(), ops.len() + self.rng.usize(longest.div_ceil(2)..=longest));
+            let weights = self.weights();
+            let end = ops.len() + self.rng.usize(longest.div_ceil(2)..=longest);
             self.extend(&mut ops, end.min(length), Some(&weights));
         }
         ops
@@ -155,7 +160,8 @@ impl<'a> Drawer<'a> {
     /// Long runs of one kind with fresh values, each followed by a look round. A buffer that must
     /// fill, or a count that must wrap, needs more of one op than any mix gives.
     pub fn flood(&mut self, length: usize) -> Vec<Datum> {
-        let (mut ops, kinds) = (Vec::with_capacity(length), &self.domain.kinds);
+        let mut ops = Vec::with_capacity(length);
+        let kinds = &self.domain.kinds;
         while ops.len() < length {
             // An op with no fields seldom adds anything, so it gets fewer runs.
             let picks = [(); 2].map(|()| Drawer::pick(&self.domain.running_shares, &mut self.rng));
@@ -169,7 +175,8 @@ impl<'a> Drawer<'a> {
                 ops.push(self.generated_of_kind(kind));
             }
             self.remember(ops[ops.len() - run..].iter().step_by(run.div_ceil(LENDERS)));
-            let (weights, end) = (self.rng.bool().then(|| self.weights()), ops.len() + LOOKS * kinds.len());
+            let weights = self.rng.bool().then(|| self.weights());
+            let end = ops.len() + LOOKS * kinds.len();
             self.extend(&mut ops, end.min(length), weights.as_deref());
         }
         ops
@@ -178,11 +185,13 @@ impl<'a> Drawer<'a> {
     /// Running totals of a weight for each kind. The generator's own mix is a factor, which keeps
     /// ops that it made rare, perhaps for their price, rare.
     fn weights(&mut self) -> Vec<usize> {
-        let (kinds, rng) = (&self.domain.kinds, &mut self.rng);
-        let (off, mut total) = (one_of(&SWITCHED_OFF, rng), 0);
+        let kinds = &self.domain.kinds;
+        let rng = &mut self.rng;
+        let off = one_of(&SWITCHED_OFF, rng);
+        let mut total = 0;
         let favourite = Drawer::pick(&self.domain.running_shares, rng);
         let favour = one_of(&FAVOURED_WEIGHTS, rng);
-        let weight = |(index, kind): (usize, &super::domain::Kind)| {
+        let weight = |(index, kind): (usize, &super::domain::OpKind)| {
             let factor = if off.comes_up(rng) { 0 } else { one_of(&WEIGHTS, rng) };
             total += kind.examples.len() * if index == favourite { favour } else { factor };
             total
@@ -198,7 +207,8 @@ impl<'a> Drawer<'a> {
     /// Draws ops until there are `end`, in the generator's own mix unless there are weights.
     fn extend(&mut self, ops: &mut Vec<Datum>, end: usize, weights: Option<&[usize]>) {
         // Repeating an op is the one way to hit its key again that suits every generator.
-        let (repeat, start) = (one_of(&REPEATS, &mut self.rng), ops.len());
+        let repeat = one_of(&REPEATS, &mut self.rng);
+        let start = ops.len();
         while ops.len() < end {
             ops.push(match weights {
                 _ if ops.len() > start && repeat.comes_up(&mut self.rng) => {

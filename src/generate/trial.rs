@@ -94,7 +94,8 @@ pub(super) fn with_hits(suite: &Sampled, seed: u64, number: u64, mut trial: Case
     let mut rng = rng_for(&[seed, number, Salt::Hits as u64]);
     let mut lenders = suite.load(bystanders, HIT_UNITS.min(bystanders.sizes[bystanders.sizes.len() - 2]))?;
     rng.shuffle(&mut lenders);
-    let (mut drawer, mut lenders) = (Drawer::new(&suite.ops, rng.fork()), lenders.iter().cycle());
+    let mut drawer = Drawer::new(&suite.ops, rng.fork());
+    let mut lenders = lenders.iter().cycle();
     let count = if is_slow(suite) { HITS / 2 } else { HITS };
     for (index, kind) in suite.ops.kinds.iter().enumerate().filter(|(_, kind)| !kind.is_bare) {
         let mut own = (0..trial.ops.len()).filter(|&step| trial.ops[step].kind == kind.name);
@@ -118,7 +119,8 @@ pub(super) fn focused(suite: &Sampled, seed: u64, axis: &Axis, claim: &Claim, wi
     if with_lead_up {
         return Ok(case);
     }
-    let (op, kind) = (case.ops[0].clone(), suite.ops.kind_index(claim.label.kind));
+    let op = case.ops[0].clone();
+    let kind = suite.ops.kind_index(claim.label.kind);
     // The contract may judge only some values too, so the known one stays in.
     let other = |index| kind.filter(|_| index != WARM_UP).map_or_else(|| op.clone(), |kind| drawer.of_kind(kind));
     Ok(Case { ops: (0..WARM_UP + FOCUSED_OPS).map(other).collect(), ..case })

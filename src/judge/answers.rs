@@ -26,7 +26,8 @@ pub(crate) fn by_text_alone<'a>(
     suite: &Parts,
     answers: impl Iterator<Item = (&'a Datum, &'a Answer, &'a Written)>,
 ) -> ByTextAlone {
-    let (mut found, mut first) = (ByTextAlone::default(), fnv::FnvHashMap::default());
+    let mut found = ByTextAlone::default();
+    let mut first = fnv::FnvHashMap::default();
     let mut named = fnv::FnvHashSet::default();
     for (op, answer, written) in answers.filter(|(_, answer, written)| !answer.is_done() && !written.is_loose) {
         let kind = op.kind;
@@ -105,7 +106,8 @@ impl Write for Digest {
         }
         for byte in text.bytes() {
             if byte == b' ' || byte == b',' {
-                (self.words, self.word_length) = (self.words(), 0);
+                self.words = self.words();
+                self.word_length = 0;
             } else {
                 self.word_length += 1;
             }

@@ -40,7 +40,9 @@ pub(crate) fn of_search(
         Err(too_many) => notes.unjudged(format!("{too_many}. Say with `.valid(…)` which ops are allowed")),
     }
     let unrun: Vec<&str> = suite.ops.kinds.iter().map(|kind| kind.name).filter(|kind| !has_run(tally, kind)).collect();
-    notes.add_all(Weight::Warning, (!unrun.is_empty()).then(|| format!("no case ran {}", listed(unrun))));
+    if !unrun.is_empty() {
+        notes.warn(format!("no case ran {}", listed(unrun)));
+    }
     if suite.defaults.trials > 0 {
         growth(tally, axes, is_left_out, notes);
     } else if !tally.claims.is_empty() {
@@ -99,7 +101,8 @@ fn has_run(tally: &Tally, kind: &str) -> bool {
 
 /// A warning if some cases were dropped, and an error if too many were.
 fn dropped(tally: &Tally) -> Result<Option<String>, String> {
-    let (dropped, all) = (tally.dropped_cases(), tally.cases + tally.trials);
+    let dropped = tally.dropped_cases();
+    let all = tally.cases + tally.trials;
     let what = format!(
         "{} of {} dropped, since the reference failed after a changed op",
         grouped(dropped),
@@ -124,13 +127,16 @@ fn growth(tally: &Tally, axes: &[Axis], is_left_out: &dyn Fn(&str) -> bool, note
             // What is held is no one op's.
             && (repeated_ops(axis).is_some() || tally.judged.contains(&(axis.to_owned(), claim.label)))
     };
-    let (mut in_part, mut not_at_all) = (BTreeSet::new(), BTreeSet::new());
+    let mut in_part = BTreeSet::new();
+    let mut not_at_all = BTreeSet::new();
     for claim in &tally.claims {
         let along = claim.axis.as_deref().map_or_else(|| axes.clone(), |axis| [axis].into());
         let missed: Vec<&str> = along.iter().copied().filter(|axis| !is_judged(claim, axis)).collect();
         let which =
             if missed.len() == along.len() && !is_left_out(claim.label.kind) { &mut not_at_all } else { &mut in_part };
-        which.extend((!missed.is_empty()).then(|| format!("`{}` along {}", claim.label, listed(missed))));
+        if !missed.is_empty() {
+            which.insert(format!("`{}` along {}", claim.label, listed(missed)));
+        }
     }
     let joined = |claims: BTreeSet<String>| (!claims.is_empty()).then(|| Vec::from_iter(claims).join("; "));
     notes.add_all(Weight::Warning, joined(in_part).map(|claims| format!("growth not checked: {claims}")));

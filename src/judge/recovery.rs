@@ -9,7 +9,7 @@ const NOT_THE_FAULT: &str =
     "It fails so after a clean reopen too. If that forgets something, say so with `.on_reopen(…)`.";
 
 /// One that a candidate may be in, given by the ops that lead to it.
-pub(crate) struct State {
+pub(crate) struct PossibleState {
     pub ops: Vec<Datum>,
     /// The first op of the script that it does not wholly have.
     pub lacks: Option<usize>,
@@ -17,9 +17,9 @@ pub(crate) struct State {
     pub expected: OnceCell<History>,
 }
 
-impl State {
-    pub fn new(ops: Vec<Datum>, lacks: Option<usize>) -> State {
-        State { ops, lacks, expected: OnceCell::new() }
+impl PossibleState {
+    pub fn new(ops: Vec<Datum>, lacks: Option<usize>) -> PossibleState {
+        PossibleState { ops, lacks, expected: OnceCell::new() }
     }
 
     /// Whether it has every op before `durable`.
@@ -28,57 +28,53 @@ impl State {
     }
 
     /// The same, for a candidate that has not been closed.
-    pub fn still_open(&self) -> State {
-        State::new(self.ops[..self.ops.len() - 1].to_vec(), self.lacks)
+    pub fn still_open(&self) -> PossibleState {
+        PossibleState::new(self.ops[..self.ops.len() - 1].to_vec(), self.lacks)
     }
 }
 
 /// The states that a candidate may be in, and those in which it would have lost something.
 #[derive(Default)]
 pub(crate) struct States<'s> {
-    pub allowed: Vec<&'s State>,
-    pub lost: Vec<&'s State>,
+    pub allowed: Vec<&'s PossibleState>,
+    pub lost: Vec<&'s PossibleState>,
 }
 
 /// Where a candidate's answers put it among the states.
-pub(crate) enum Standing<'s> {
-    In(Vec<&'s State>),
+pub(crate) enum Fit<'s> {
+    In(Vec<&'s PossibleState>),
     /// It is in none that is allowed. It follows `closest` the longest, unless it has lost the op `gone`.
     Astray {
-        closest: &'s State,
+        closest: &'s PossibleState,
         gone: Option<usize>,
     },
 }
 
 impl<'s> States<'s> {
     /// No op before `durable` may be lost.
-    pub fn split(all: impl IntoIterator<Item = &'s State>, durable: usize) -> States<'s> {
+    pub fn split(all: impl IntoIterator<Item = &'s PossibleState>, durable: usize) -> States<'s> {
         let (allowed, lost) = all.into_iter().partition(|state| state.keeps(durable));
         States { allowed, lost }
     }
 
     /// `departs` gives the [`departure`] of the candidate from a state. That takes a run, so it is asked no more than it must be.
-    pub fn standing(
-        &self,
-        one_will_do: bool,
-        departs: impl Fn(&State) -> Result<Option<usize>>,
-    ) -> Result<Standing<'s>> {
+    pub fn fit(&self, one_will_do: bool, departs: impl Fn(&PossibleState) -> Result<Option<usize>>) -> Result<Fit<'s>> {
         let mut likely = Vec::new();
         let mut closest = None;
         for &state in &self.allowed {
             match departs(state)? {
-                None if one_will_do => return Ok(Standing::In(vec![state])),
+                None if one_will_do => return Ok(Fit::In(vec![state])),
                 None => likely.push(state),
                 Some(at) => closest = closest.filter(|&(furthest, _)| furthest >= at).or(Some((at, state))),
             }
         }
-        let Some((at, closest)) = closest.filter(|_| likely.is_empty()) else { return Ok(Standing::In(likely)) };
+        let Some((at, closest)) = closest.filter(|_| likely.is_empty()) else { return Ok(Fit::In(likely)) };
         for state in &self.lost {
             if departs(state)?.is_none_or(|other| other > at) {
-                return Ok(Standing::Astray { closest, gone: state.lacks });
+                return Ok(Fit::Astray { closest, gone: state.lacks });
             }
         }
-        Ok(Standing::Astray { closest, gone: None })
+        Ok(Fit::Astray { closest, gone: None })
     }
 }
 

@@ -90,7 +90,8 @@ impl<'a> Review<'a> {
             let start = self.agreed.max(histories.candidate.forgotten);
             let end = end(histories.candidate).min(histories.expected.map_or(usize::MAX, end));
             let expected = histories.expected.filter(|_| !self.brief.lenience.growth_only);
-            let (mut mismatches, mut next) = (Vec::<Flaw>::new(), start);
+            let mut mismatches = Vec::<Flaw>::new();
+            let mut next = start;
             while let Some(flaw) =
                 expected.and_then(|expected| self.compare(expected, histories.candidate, next..end, next == start))
             {
@@ -137,7 +138,8 @@ impl<'a> Review<'a> {
             later: flaws.map(|flaw| self.bare(flaw)).collect(),
             ..self.failure(first, &candidate)
         });
-        let (size, load) = (self.brief.size.unwrap_or(0), self.load(&candidate));
+        let size = self.brief.size.unwrap_or(0);
+        let load = self.load(&candidate);
         let sides = [(Side::Candidate, Some(candidate)), (Side::Reference, expected)];
         let [ours, theirs] = sides.map(|(side, history)| self.handle(side, Place::Close, || drop(history)).err());
         let failure = failure.or_else(|| ours.or(theirs).map(|flaw| self.failure(flaw, &History::default())));
@@ -179,7 +181,8 @@ impl<'a> Review<'a> {
     ) -> Option<Flaw> {
         let answer = |history: &'h History, index| history.answer(index).expect("not yet judged");
         let answers = |index| [answer(expected, index), answer(candidate, index)];
-        let (at, place) = (Cell::new(ops.start), |index| Place::of(index, self.script.loaded));
+        let at = Cell::new(ops.start);
+        let place = |index| Place::of(index, self.script.loaded);
         let differs = |index| {
             at.set(index);
             (self.handling)(Some((Side::Candidate, place(index))));
@@ -229,7 +232,9 @@ impl<'a> Review<'a> {
 
     /// Shows the contract and the situations each of these ops, and gives those that are over their budgets.
     fn review_costs(&mut self, history: &History, ops: Range<usize>) -> Result<Vec<Flaw>> {
-        let (suite, script, mut flaws) = (self.suite, self.script, Vec::new());
+        let suite = self.suite;
+        let script = self.script;
+        let mut flaws = Vec::new();
         let by_contract = matches!(self.brief.standard, Standard::Contract(_));
         let contract = suite.contract.as_ref().filter(|_| by_contract);
         let measures = self.brief.size.is_some() && !suite.counters.is_empty();
@@ -286,7 +291,8 @@ impl<'a> Review<'a> {
     }
 
     fn measure(&self, view: &View<'_>, cost: &Cost) -> std::result::Result<MeasuredOp, Flaw> {
-        let (suite, label) = (self.suite, self.suite.label(view.op()));
+        let suite = self.suite;
+        let label = self.suite.label(view.op());
         let answer = self.describe(Side::Candidate, view.index, view.answer(), Digest::of)?;
         let judged = if self.brief.is_shared && suite.asked_counters > 0 { suite.asked_counters } else { usize::MAX };
         let allowed = |(index, counter): (usize, &Counter)| match self.brief.standard {
@@ -329,7 +335,8 @@ impl<'a> Review<'a> {
 
     /// With the answers before it, and what the probes say.
     fn failure(&self, (place, cause): Flaw, history: &History) -> Failure {
-        let (script, is_cost) = (self.script, cause.counter().is_some());
+        let script = self.script;
+        let is_cost = cause.counter().is_some();
         let start = |index| {
             let digest =
                 history.answer(index).and_then(|answer| self.describe(Side::Candidate, index, answer, Digest::of).ok());
@@ -345,7 +352,8 @@ impl<'a> Review<'a> {
     }
 
     fn add_to(&self, tally: &mut Tally, history: &History, flaw: Option<&Flaw>) {
-        let (suite, script) = (self.suite, self.script);
+        let suite = self.suite;
+        let script = self.script;
         tally.note_moved(&history.moved);
         tally.forbids_leaks |= self.forbids_leaks;
         tally.allowances.extend_from_slice(&self.allowances);
@@ -378,7 +386,8 @@ impl<'a> Review<'a> {
         if self.brief.size.is_some() {
             tally.growth_ops += taken as u64;
         } else {
-            (tally.cases, tally.ops) = (tally.cases + 1, tally.ops + taken as u64);
+            tally.cases = tally.cases + 1;
+            tally.ops = tally.ops + taken as u64;
             // By address, which is quick. The tally adds up any two of one name.
             let mut kinds = Vec::<(&'static str, u64)>::with_capacity(suite.ops.kinds.len());
             for op in script.ops().take(taken) {

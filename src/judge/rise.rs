@@ -96,7 +96,8 @@ impl Rise<'_> {
     }
 
     fn note(&self, size: usize, [was, is]: [f64; 2]) -> String {
-        let (change, row) = (self.change, &self.trials[1].rows[self.change.row]);
+        let change = self.change;
+        let row = &self.trials[1].rows[self.change.row];
         let ops = format!("{} {}", counted(row.steps.len() as u64, "op"), row.form);
         let mut note = format!("The mean of {} went from {} to {}", ops.trim_end(), measured(was), measured(is));
         if size > 0 {

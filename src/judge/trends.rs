@@ -27,7 +27,8 @@ impl Screen {
     pub fn all_for(failure: &Failure) -> Vec<Screen> {
         let Some(growth) = failure.growth() else { return Vec::new() };
         let rise = Curve { sizes: &growth.sizes, costs: &growth.costs }.increment(SCREEN - 1) * SHARE_OF_RISE;
-        let (op_kind, counter) = (failure.op_kind.clone().unwrap_or_default(), growth.counter.name.clone());
+        let op_kind = failure.op_kind.clone().unwrap_or_default();
+        let counter = growth.counter.name.clone();
         let full = Screen { op_kind, counter, least_increment: rise, divisor: 1 };
         let small = Screen { divisor: DIVISOR, least_increment: (rise / DIVISOR as f64).max(FLOOR), ..full.clone() };
         if growth.sizes[0] >= LEAST_SIZE * DIVISOR { vec![small, full] } else { vec![full] }
@@ -68,7 +69,9 @@ pub(crate) fn note_cut_short(suite: &Parts, along: &Bystanders, trends: &[Trend<
 
 /// The curves and the dearest op, as a growth finding shows them.
 pub(crate) fn evidence(counters: &[Counter], trend: &Trend<'_>) -> Failure {
-    let (series, dearest, top) = (trend.series, trend.dearest_op(), &trend.measurements[trend.sizes.len() - 1].ops);
+    let series = trend.series;
+    let dearest = trend.dearest_op();
+    let top = &trend.measurements[trend.sizes.len() - 1].ops;
     let others = counters.iter().enumerate().filter(|(index, _)| *index != series.counter);
     let growth = Growth {
         counter: counters[series.counter].clone(),

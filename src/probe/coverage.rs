@@ -33,7 +33,8 @@ impl Reached {
 
 /// The blocks that have run since the last call, in their order.
 pub(crate) fn take() -> Vec<Reach> {
-    let (mut reached, zeros) = (Vec::new(), [0u32; CHUNK]);
+    let mut reached = Vec::new();
+    let zeros = [0u32; CHUNK];
     for (start, guards) in (0..).step_by(CHUNK).zip(Runtime::get().map_or(&[][..], Runtime::guards).chunks(CHUNK)) {
         // SAFETY: both have at least this many bytes. Unlike a loop, it is quick in a debug build.
         if unsafe { libc::memcmp(guards.as_ptr().cast(), zeros.as_ptr().cast(), size_of_val(guards)) } == 0 {
@@ -56,8 +57,9 @@ pub(crate) fn take() -> Vec<Reach> {
 pub(crate) fn unreached(reached: &Reached) -> (Vec<Function>, usize) {
     let Some(runtime) = Runtime::get().filter(|_| cfg!(debug_assertions)) else { return Default::default() };
     let entries = (0..reached.0.len()).filter(|&block| reached.0[block] > 0 && runtime.is_entry(block));
-    let (counted, mut lines, mut folders) =
-        (CratePath::counted(), BTreeMap::<PathBuf, BTreeSet<u32>>::new(), BTreeSet::new());
+    let counted = CratePath::counted();
+    let mut lines = BTreeMap::<PathBuf, BTreeSet<u32>>::new();
+    let mut folders = BTreeSet::new();
     for frame in entries.flat_map(|block| frames(runtime.address(block) + 1)) {
         if counted.iter().any(|path| path.defines(&frame)) {
             folders.extend(frame.file.ancestors().find(|folder| folder.ends_with("src")).map(PathBuf::from));

@@ -37,7 +37,8 @@ struct Io {
 
 impl Io {
     fn totals(&mut self) -> Option<[u64; 4]> {
-        let (file, mut bytes) = (self.file.as_mut()?, [0; 256]);
+        let file = self.file.as_mut()?;
+        let mut bytes = [0; 256];
         let uncounted = [UNCOUNTED[0].load(Relaxed), 0, UNCOUNTED[1].load(Relaxed), 0];
         let length = file.rewind().and_then(|()| file.read(&mut bytes)).ok()?;
         let mut numbers = str::from_utf8(&bytes[..length]).ok()?.split_ascii_whitespace().skip(1).step_by(2);

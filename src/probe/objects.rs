@@ -22,10 +22,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 ///
 /// A ranged read that reaches the end of a file is taken to be of its footer, and touches no row group.
 #[derive(Clone, Debug, Default)]
-pub struct Objects(Arc<Mutex<Work>>);
+pub struct Objects(Arc<Mutex<ObjectWork>>);
 
 #[derive(Debug, Default)]
-struct Work {
+struct ObjectWork {
     requests: u64,
     bytes: u64,
     files: u64,
@@ -48,7 +48,7 @@ impl Objects {
         Arc::new(Counted { store, probe: self.clone(), layouts: Mutex::default() })
     }
 
-    fn work(&self) -> MutexGuard<'_, Work> {
+    fn work(&self) -> MutexGuard<'_, ObjectWork> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -168,7 +168,8 @@ impl fmt::Display for Counted {
 #[async_trait]
 impl ObjectStore for Counted {
     async fn get_opts(&self, location: &Path, options: GetOptions) -> Result<GetResult> {
-        let (head, whole) = (options.head, options.range.is_none());
+        let head = options.head;
+        let whole = options.range.is_none();
         let result = self.request().get_opts(location, options).await?;
         if !head {
             self.count_read(&result.meta, std::slice::from_ref(&result.range), whole).await;

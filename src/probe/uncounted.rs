@@ -1,6 +1,5 @@
 //! The harness's own reads, which are no op's cost.
 
-use super::Probe;
 use std::fs::File;
 use std::io::Read;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};

@@ -1,7 +1,7 @@
 //! What a comparison measured.
 
 use super::Finding;
-use crate::cost::timing::{Metric, Verdict};
+use crate::cost::timing::{Metric, TimingVerdict};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -19,7 +19,7 @@ pub(crate) struct Comparison {
     /// CPU time first.
     pub times: Vec<Metric>,
     pub counters: Vec<Metric>,
-    pub calls: Vec<Calls>,
+    pub calls: Vec<CallTimes>,
     /// The share of CPU that the candidate must save.
     pub required: Option<f64>,
     /// Counters that are worse than in an earlier build.
@@ -31,7 +31,7 @@ pub(crate) struct Comparison {
 
 /// One subject's calls of one kind. The first in a run is cold, and the rest are warm.
 #[derive(Serialize)]
-pub(crate) struct Calls {
+pub(crate) struct CallTimes {
     pub op: &'static str,
     pub cold: bool,
     pub subject: String,
@@ -44,13 +44,13 @@ pub(crate) struct Calls {
 }
 
 impl Comparison {
-    pub fn verdict(&self) -> Option<Verdict> {
+    pub fn verdict(&self) -> Option<TimingVerdict> {
         Some(self.times.first()?.verdict(self.required?))
     }
 
     pub fn passed(&self) -> bool {
         self.finding.is_none()
             && self.worse.is_empty()
-            && self.verdict().is_none_or(|verdict| verdict == Verdict::Verified)
+            && self.verdict().is_none_or(|verdict| verdict == TimingVerdict::Verified)
     }
 }

@@ -16,20 +16,20 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 /// A value, as the indentation of `{:#?}` shows it.
 #[derive(PartialEq, Eq, Hash)]
-struct Part<'a> {
+struct Printed<'a> {
     head: &'a str,
-    parts: Vec<Part<'a>>,
+    parts: Vec<Printed<'a>>,
     tail: &'a str,
 }
 
-impl<'a> Part<'a> {
+impl<'a> Printed<'a> {
     /// A part with no head, whose parts are the outermost values of `text`.
-    fn of(text: &'a str) -> Part<'a> {
-        let mut open = vec![Part { head: "", parts: Vec::new(), tail: "" }];
+    fn of(text: &'a str) -> Printed<'a> {
+        let mut open = vec![Printed { head: "", parts: Vec::new(), tail: "" }];
         for line in text.lines().map(str::trim) {
             let part = match open.pop_if(|part| !part.head.is_empty() && line.starts_with([')', ']', '}'])) {
-                Some(part) => Part { tail: line, ..part },
-                None => Part { head: line, parts: Vec::new(), tail: "" },
+                Some(part) => Printed { tail: line, ..part },
+                None => Printed { head: line, parts: Vec::new(), tail: "" },
             };
             match open.last_mut() {
                 Some(parent) if !line.ends_with(['(', '[', '{']) => parent.parts.push(part),
@@ -42,8 +42,8 @@ impl<'a> Part<'a> {
 
     /// On one line, if that fits in `room`.
     fn flat(&self, room: usize) -> Option<String> {
-        let (mut text, gap) =
-            (self.head.to_owned(), if self.head.ends_with(" {") && !self.head.ends_with(": {") { " " } else { "" });
+        let mut text = self.head.to_owned();
+        let gap = if self.head.ends_with(" {") && !self.head.ends_with(": {") { " " } else { "" };
         for (index, part) in self.parts.iter().enumerate() {
             let flat = part.flat(room.checked_sub(text.len())?)?;
             text += if index == 0 { gap } else { " " };
@@ -79,7 +79,8 @@ impl<'a> Part<'a> {
 /// Numbers stand for the items, so that one algorithm is compiled once. `capture_diff` brings six for each type.
 fn changes<T: std::hash::Hash + Eq>(old: &[T], new: &[T]) -> Vec<DiffOp> {
     let numbers = IdentifyDistinct::<u32>::new(old, 0..old.len(), new, 0..new.len());
-    let (old, new) = (numbers.old_lookup(), numbers.new_lookup());
+    let old = numbers.old_lookup();
+    let new = numbers.new_lookup();
     let mut found = Compact::new(Replace::new(Capture::new()), old, new);
     let deadline = Some(Instant::now() + PATIENCE);
     let Ok(()) = myers::diff_deadline(&mut found, old, numbers.old_range(), new, numbers.new_range(), deadline);
@@ -88,20 +89,22 @@ fn changes<T: std::hash::Hash + Eq>(old: &[T], new: &[T]) -> Vec<DiffOp> {
 
 /// Both lengths, the position of the first difference, and how many parts differ.
 pub(super) fn summary([right, given]: [&str; 2], expected: &str, actual: &str) -> Option<String> {
-    let roots = [expected, actual].map(Part::of);
-    let ([mut ours, mut theirs], mut path) = (roots.each_ref(), String::new());
+    let roots = [expected, actual].map(Printed::of);
+    let [mut ours, mut theirs] = roots.each_ref();
+    let mut path = String::new();
     // Down through what wraps the one part that differs, as far as the first list.
     while !ours.is_list() && ours.parts.len() == theirs.parts.len() {
         let mut differing = ours.parts.iter().zip(&theirs.parts).filter(|(ours, theirs)| ours != theirs);
         let (Some((our_part, their_part)), None) = (differing.next(), differing.next()) else { break };
-        let is_value = |part: &Part<'_>| part.parts.is_empty() && !part.is_list();
+        let is_value = |part: &Printed<'_>| part.parts.is_empty() && !part.is_list();
         if our_part.opening() != their_part.opening() && !(is_value(our_part) && is_value(their_part)) {
             break;
         }
         let field =
             our_part.head.split_once(": ").filter(|(name, _)| name.chars().all(|c| c.is_alphanumeric() || c == '_'));
         path.extend(field.map(|(name, _)| format!(".{name}")));
-        (ours, theirs) = (our_part, their_part);
+        ours = our_part;
+        theirs = their_part;
     }
     let (unit, lengths, changes) = if ours.parts.is_empty() && theirs.parts.is_empty() {
         let [ours, theirs] = [ours, theirs].map(|part| Vec::from_iter(part.head.trim_end_matches(',').chars()));
@@ -131,14 +134,16 @@ pub(super) fn summary([right, given]: [&str; 2], expected: &str, actual: &str) -
 pub(super) fn lines([right, given]: [&str; 2], expected: &str, actual: &str) -> Vec<String> {
     let [old, new] = [expected, actual].map(|text| {
         let mut lines = Vec::new();
-        Part::of(text).parts.iter().for_each(|part| part.write(0, true, &mut lines));
+        Printed::of(text).parts.iter().for_each(|part| part.write(0, true, &mut lines));
         lines
     });
-    let (mut lines, mut is_cut) = (vec![format!("- {right}"), format!("+ {given}")], false);
+    let mut lines = vec![format!("- {right}"), format!("+ {given}")];
+    let mut is_cut = false;
     for group in similar::group_diff_ops(changes(&old, &new), CONTEXT) {
         lines.push(if group[0].old_range().start == 0 { "" } else { "  …" }.to_owned());
         for change in &group {
-            let (gone, come) = (&old[change.old_range()], &new[change.new_range()]);
+            let gone = &old[change.old_range()];
+            let come = &new[change.new_range()];
             // Of two long lines, the part where they differ.
             let shared = gone
                 .first()
@@ -156,16 +161,17 @@ pub(super) fn lines([right, given]: [&str; 2], expected: &str, actual: &str) -> 
                     lines.push(format!("{sign} {}{shown}", if skipped > 0 { "…" } else { "" }));
                 }
                 is_cut |= side.len() > MOST_IN_A_ROW;
-                lines.extend(
-                    (side.len() > MOST_IN_A_ROW)
-                        .then(|| format!("{sign} … {} more", grouped((side.len() - MOST_IN_A_ROW) as u64))),
-                );
+                if side.len() > MOST_IN_A_ROW {
+                    lines.push(format!("{sign} … {} more", grouped((side.len() - MOST_IN_A_ROW) as u64)));
+                }
             }
         }
     }
     is_cut |= lines.len() > MOST_LINES;
     lines.truncate(MOST_LINES);
-    lines.extend(is_cut.then(|| "TWINCHECK_WHOLE_ANSWERS=1 shows all of both.".to_owned()));
+    if is_cut {
+        lines.push("TWINCHECK_WHOLE_ANSWERS=1 shows all of both.".to_owned());
+    }
     lines
 }
 
@@ -191,7 +197,8 @@ mod tests {
         let page = |lost| {
             pretty(Some(Page { rows: (0..500).filter(|&id| id != lost).map(|id| (id, "x")).collect(), more: false }))
         };
-        let (expected, actual) = (page(500), page(300));
+        let expected = page(500);
+        let actual = page(300);
         assert_eq!(
             summary(NAMES, &expected, &actual).unwrap(),
             "The reference has 500 items in `.rows` and the candidate 499. 1 differs, from index 300."

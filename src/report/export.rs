@@ -10,20 +10,20 @@ const RUNTIME: &str = "tokio::runtime::Runtime::new().unwrap()";
 
 /// A function as a suite's source gives it.
 #[derive(Clone)]
-pub(crate) struct Function {
+pub(crate) struct Argument {
     pub source: String,
     /// Its parameters and its body, if it is a closure.
     pub closure: Option<(String, String)>,
 }
 
 pub(crate) enum Subject {
-    Stepped { open: Function, apply: Function, is_async: bool },
-    Looped { run: Function, is_async: bool },
+    Stepped { open: Argument, apply: Argument, is_async: bool },
+    Looped { run: Argument, is_async: bool },
     Built { expression: String, candidate: String },
 }
 
-pub(crate) enum Load {
-    Axis(Function),
+pub(crate) enum Loading {
+    Axis(Argument),
     /// The ops of unit `i`.
     Copies(Vec<String>),
     Listed(Vec<String>),
@@ -39,7 +39,7 @@ pub(crate) struct Test {
     pub types: [String; 2],
     pub setup: String,
     /// With the number of bystanders.
-    pub load: Option<(usize, Load)>,
+    pub load: Option<(usize, Loading)>,
     /// `None` reopens the subject.
     pub ops: Vec<Option<String>>,
     /// The reference's, as `Debug` writes them. Empty if there is none.
@@ -55,7 +55,7 @@ pub(crate) struct Test {
     pub asserts_last_only: bool,
 }
 
-impl Function {
+impl Argument {
     /// The expression that calls it. A closure is written out, since alone it has no types to go by.
     fn called(&self, argument: &str, is_async: bool) -> String {
         match &self.closure {
@@ -68,7 +68,7 @@ impl Function {
 
 impl Test {
     /// The opening of the subject, and the name of what applies an op to it.
-    fn opening<'a>(&self, open: &Function, apply: &'a Function, is_async: bool) -> (Vec<String>, &'a str) {
+    fn opening<'a>(&self, open: &Argument, apply: &'a Argument, is_async: bool) -> (Vec<String>, &'a str) {
         let opened = format!("let mut subject = {};", open.called("env", is_async));
         if apply.closure.is_none() {
             return (vec![opened], &apply.source);
@@ -81,12 +81,12 @@ impl Test {
     fn bystanders(&self, each: impl Fn(&str) -> String) -> Vec<String> {
         let (head, ops) = match &self.load {
             None => return Vec::new(),
-            Some((_, Load::Listed(ops))) => return ops.iter().map(|op| each(op)).collect(),
-            Some((size, Load::Axis(axis))) => (
+            Some((_, Loading::Listed(ops))) => return ops.iter().map(|op| each(op)).collect(),
+            Some((size, Loading::Axis(axis))) => (
                 vec![format!("let n: usize = {size};"), format!("for op in {} {{", axis.called("n", false))],
                 vec!["op".to_owned()],
             ),
-            Some((size, Load::Copies(ops))) => (vec![format!("for i in 0..{size}usize {{")], ops.clone()),
+            Some((size, Loading::Copies(ops))) => (vec![format!("for i in 0..{size}usize {{")], ops.clone()),
         };
         head.into_iter().chain(ops.iter().map(|op| format!("    {}", each(op)))).chain(["}".to_owned()]).collect()
     }
@@ -97,7 +97,7 @@ impl Test {
     }
 
     /// For a subject that needs nothing of twincheck.
-    fn plain(&self, open: &Function, apply: &Function) -> Vec<String> {
+    fn plain(&self, open: &Argument, apply: &Argument) -> Vec<String> {
         let (mut lines, apply) = self.opening(open, apply, false);
         lines.extend(self.bystanders(|op| format!("_ = {apply}(&mut subject, &{op});")));
         for (step, op) in self.ops.iter().flatten().enumerate() {

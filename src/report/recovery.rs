@@ -43,7 +43,8 @@ impl Finding {
         if let Cause::Panic { location: Some(location), .. } = shown {
             lines.push(format!("at {location}"));
         }
-        let (start, end) = (at.saturating_sub(CALLS_BEFORE), calls.len().min(at + CALLS_AFTER));
+        let start = at.saturating_sub(CALLS_BEFORE);
+        let end = calls.len().min(at + CALLS_AFTER);
         let mut listed: Vec<String> = calls[start..end].iter().map(|call| format!("  {}", clip(call, 100))).collect();
         match listed.get_mut(at - start).filter(|_| *fault == Fault::Errors) {
             Some(call) => *call += &format!("   ← {detail}"),

@@ -52,7 +52,8 @@ impl Report {
     /// A heading, and a row for each finding, if there are several.
     pub(super) fn overview(&self) -> Option<(String, Vec<Vec<String>>)> {
         let row = |(index, finding): (usize, &Finding)| {
-            let (number, hits) = ((index + 1).to_string(), grouped(finding.hits()));
+            let number = (index + 1).to_string();
+            let hits = grouped(finding.hits());
             vec![
                 number,
                 hits,
@@ -106,7 +107,8 @@ impl Report {
     }
 
     pub(crate) fn summary(&self) -> String {
-        let (tally, replayed) = (&self.tally, counted(self.replayed, "case"));
+        let tally = &self.tally;
+        let replayed = counted(self.replayed, "case");
         if !self.searched {
             return format!("{replayed} replayed");
         }

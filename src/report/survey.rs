@@ -32,7 +32,8 @@ impl SurveyRow {
 
     /// The other ops before the witness. Without them it would seem to be dear on the bystanders as loaded.
     fn prepared_by(&self) -> Option<String> {
-        let (ops, step) = (&self.witness.ops, self.step());
+        let ops = &self.witness.ops;
+        let step = self.step();
         match &ops[..step].iter().filter(|op| **op != ops[step]).collect::<Vec<_>>()[..] {
             [] => None,
             [op] => Some(format!("after: {}", clip(op, 110))),
@@ -89,7 +90,8 @@ impl Survey {
 
     pub(crate) fn cells(&self) -> Vec<Vec<String>> {
         let cells = |row: &SurveyRow| {
-            let (growth, witness) = (row.growth(), clip(&row.witness.ops[row.step()], 60));
+            let growth = row.growth();
+            let witness = clip(&row.witness.ops[row.step()], 60);
             let slope = if row.class > Class::Log { measured(growth.slope()) } else { String::new() };
             let cost = measured(growth.costs[0]);
             vec![
@@ -120,9 +122,11 @@ impl Survey {
     }
 
     pub(crate) fn headline(row: &SurveyRow) -> String {
-        let (class, growth) = (row.class.adjective(), row.growth());
+        let class = row.class.adjective();
+        let growth = row.growth();
         if row.witness.is_steady() {
-            let (counter, slope) = (&growth.counter, measured(growth.slope()));
+            let counter = &growth.counter;
+            let slope = measured(growth.slope());
             return format!("What is held is {class} in `{}`: {slope} `{counter}` for each unit.", row.axis());
         }
         format!(

@@ -83,7 +83,9 @@ impl Finding {
                     HeldTo::Record(_) => "is recorded as",
                     HeldTo::Contract => "may be",
                 };
-                let (counter, allowed, found) = (&growth.counter, allowed.adjective(), found.adjective());
+                let counter = &growth.counter;
+                let allowed = allowed.adjective();
+                let found = found.adjective();
                 let what = if counter.is_level() { "What the candidate holds" } else { &op };
                 format!("{what} {verb} {allowed} in `{axis}`, but it is {found}. That is on `{counter}`.")
             }
@@ -166,7 +168,8 @@ impl Finding {
             vec![(index + 1).to_string(), short(&self.case.ops[index]), answer + mark]
         };
         // The ops at which each row starts. A run of one kind has one row, but for its last op.
-        let (mut starts, mut next) = (Vec::new(), 0);
+        let mut starts = Vec::new();
+        let mut next = 0;
         for run in self.op_kinds.chunk_by(|ours, theirs| ours == theirs).map(<[_]>::len) {
             let is_shown = |&index: &usize| {
                 run < LONG_RUN
@@ -188,9 +191,13 @@ impl Finding {
                 format!("{}, and {} more of its kind", short(&self.case.ops[ops[0]]), count - 1),
             ],
         };
-        lines.extend((start > 0).then(|| format!("… after {}", counted(starts[start] as u64, "op"))));
+        if start > 0 {
+            lines.push(format!("… after {}", counted(starts[start] as u64, "op")));
+        }
         lines.extend(table(&starts[start..=end].windows(2).map(folded).collect::<Vec<_>>(), |column| column == 0));
-        lines.extend((starts[end] < next).then(|| format!("… and {} more", next - starts[end])));
+        if starts[end] < next {
+            lines.push(format!("… and {} more", next - starts[end]));
+        }
         lines
     }
 
@@ -273,10 +280,9 @@ impl Finding {
                 "The data stays the same size. If it is meant to grow so, say that with `.keeps_history()`.".to_owned(),
             );
         }
-        lines.extend(
-            (!self.shown_by.is_empty())
-                .then(|| format!("The same ops also give wrong answers to {}.", listed(&self.shown_by))),
-        );
+        if !self.shown_by.is_empty() {
+            lines.push(format!("The same ops also give wrong answers to {}.", listed(&self.shown_by)));
+        }
         lines.extend(self.cut_short.iter().map(|why| format!("Shrinking was cut short: {why}")));
         if self.changed {
             lines.push(
@@ -388,7 +394,8 @@ impl fmt::Display for Derived {
             return write!(f, "copies of {}{keys}", ops.join(" then "));
         };
         let word = |order: &crate::data::Order| format!("{order:?}").to_lowercase();
-        let (fill, drain) = (word(fill), word(drain));
+        let fill = word(fill);
+        let drain = word(drain);
         write!(f, "copies of {} in {fill} order", ops.join(" then "))?;
         f.write_str(if *refill { ", half of them taken out and put back" } else { "" })?;
         if !renew.is_empty() {

@@ -38,7 +38,8 @@ impl<'a> Shrinker<'a> {
     /// A long run of one kind often stands for one op, as filling a buffer does for a flush, or
     /// crosses a threshold that has a smaller twin.
     pub(super) fn shorter_runs(&mut self) {
-        let (ops, mut start) = (self.best.ops.clone(), 0);
+        let ops = self.best.ops.clone();
+        let mut start = 0;
         for run in ops.chunk_by(|a, b| a.datum.kind == b.datum.kind).map(<[_]>::len) {
             let end = start + run;
             if run >= 4 && end < ops.len() {

@@ -139,7 +139,9 @@ impl<'a> Shrinker<'a> {
     }
 
     fn adopt(&mut self, attempt: Attempt, case: Case, failure: Failure) {
-        (self.best, self.case, self.failure) = (attempt, case, failure);
+        self.best = attempt;
+        self.case = case;
+        self.failure = failure;
         self.improvements += 1;
         self.cut_tail();
         self.oracle.improved(&self.case, &self.failure);
@@ -197,7 +199,8 @@ impl<'a> Shrinker<'a> {
 /// Calls `works` on numbers below `known`, which works, until it has found the least one that does,
 /// assuming that larger ones are no worse. Small results take few calls.
 fn least(known: u128, mut works: impl FnMut(u128) -> bool) {
-    let (mut low, mut high) = (0, known);
+    let mut low = 0;
+    let mut high = known;
     for guess in [0, 1, 2] {
         if guess >= high || works(guess) {
             return;

@@ -191,7 +191,8 @@ fn a_long_run_is_halved_or_stands_for_one_op() {
 #[test]
 fn the_simplest_read_shows_a_wrong_state_unless_it_needs_less_of_it() {
     let pass: Pass = |it| it.simpler_reader();
-    let (from, to) = ([Put(7, 1), Flush, Peek(8), Peek(9)], [Put(7, 1), Flush, Get(7)]);
+    let from = [Put(7, 1), Flush, Peek(8), Peek(9)];
+    let to = [Put(7, 1), Flush, Get(7)];
     leaps(pass, &from, &to);
     assert_eq!(after(pass, &from, |ops| ops == from || ops == to || ops == &to[1..]), from);
     never_leaps(pass, &[Peek(7)], &[Get(7)]);
@@ -217,7 +218,8 @@ fn the_least_number_is_found_in_few_calls() {
         .into_iter()
         .chain([(1 << 60, 5, 14), (1 << 60, 1_000, 22), (1_000, 999, 16)])
     {
-        let (mut best, mut calls) = (known, 0);
+        let mut best = known;
+        let mut calls = 0;
         least(known, |guess| {
             assert!(guess < known);
             calls += 1;

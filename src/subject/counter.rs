@@ -21,8 +21,14 @@ pub(crate) struct OwnCounter {
 
 impl OwnCounter {
     pub fn new(name: &str, reader: Reader<u64>) -> OwnCounter {
-        let (sum, at_open, before) = Default::default();
-        OwnCounter { name: name.to_owned(), readers: vec![reader], restarts: None, sum, at_open, before }
+        OwnCounter {
+            name: name.to_owned(),
+            readers: vec![reader],
+            restarts: None,
+            sum: Default::default(),
+            at_open: Default::default(),
+            before: Default::default(),
+        }
     }
 
     pub fn reads<S: 'static>(&self) -> bool {

@@ -45,7 +45,7 @@ enum Cue {
 
 /// One run of a candidate.
 #[derive(Clone, Copy, Default)]
-struct Run {
+struct Watching {
     /// It is below the id of every key that the run makes. Those on its own thread are its to drop.
     number: u64,
     is_under_way: bool,
@@ -59,7 +59,7 @@ struct Run {
 static NEXT_ID: AtomicU64 = AtomicU64::new(1);
 
 thread_local! {
-    static RUN: Cell<Run> = Cell::default();
+    static RUN: Cell<Watching> = Cell::default();
 }
 
 /// The keys that have not been dropped, each with the number of its run.
@@ -69,12 +69,13 @@ fn live() -> MutexGuard<'static, BTreeMap<u64, Option<u64>>> {
 }
 
 fn register() -> u64 {
-    let (id, run) = (NEXT_ID.fetch_add(1, Relaxed), RUN.get());
+    let id = NEXT_ID.fetch_add(1, Relaxed);
+    let run = RUN.get();
     live().insert(id, run.is_under_way.then_some(run.number));
     id
 }
 
-fn change(edit: impl FnOnce(&mut Run)) {
+fn change(edit: impl FnOnce(&mut Watching)) {
     let mut run = RUN.get();
     edit(&mut run);
     RUN.set(run);
@@ -90,7 +91,7 @@ pub(crate) fn watching<T>(may_panic: bool, candidate: impl FnOnce() -> T) -> T {
     if !is_in_use() {
         return candidate();
     }
-    RUN.set(Run { number: NEXT_ID.fetch_add(1, Relaxed), is_under_way: true, may_panic, ..Run::default() });
+    RUN.set(Watching { number: NEXT_ID.fetch_add(1, Relaxed), is_under_way: true, may_panic, ..Watching::default() });
     let outcome = candidate();
     change(|run| run.is_under_way = false);
     outcome
@@ -117,7 +118,8 @@ pub(crate) fn has_leaked() -> bool {
     if !is_in_use() {
         return false;
     }
-    let (run, mut live) = (RUN.take(), live());
+    let run = RUN.take();
+    let mut live = live();
     let leaked =
         live.range_mut(run.number..).filter(|(_, of)| **of == Some(run.number)).map(|(_, of)| of.take()).count();
     leaked > 0 && !run.has_panicked
@@ -143,7 +145,7 @@ impl<T: Copy> Fragile<T> {
         let Some(patience) = patience(self.panics).filter(|_| run.may_panic && run.is_in_op) else { return };
         let is_due = run.calls[index] >= patience && !std::thread::panicking();
         run.calls[index] = if is_due { 0 } else { run.calls[index].saturating_add(1) };
-        RUN.set(Run { has_panicked: run.has_panicked || is_due, ..run });
+        RUN.set(Watching { has_panicked: run.has_panicked || is_due, ..run });
         if is_due {
             std::panic::resume_unwind(Box::new("a fragile key's cue"));
         }

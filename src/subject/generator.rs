@@ -31,7 +31,8 @@ pub(crate) struct Generator {
 
 impl Generator {
     pub fn new<T: Data>(start: impl Fn(Rng, Feed) -> Draws + 'static) -> Generator {
-        let (start, codec) = (Box::new(start), Codec::of::<T>());
+        let start = Box::new(start);
+        let codec = Codec::of::<T>();
         Generator { start, codec, valid: None, filter: None, derived: false, is_constant: false }
     }
 

@@ -17,7 +17,8 @@ pub(crate) struct Identity {
 impl Identity {
     /// `types` stands for the types of its ops and of its subjects' closures.
     pub fn of(parts: &Parts, types: u64) -> Identity {
-        let (mut outline, mut captured) = (fnv::FnvHasher::default(), fnv::FnvHasher::default());
+        let mut outline = fnv::FnvHasher::default();
+        let mut captured = fnv::FnvHasher::default();
         (&parts.counters, parts.defaults.ops, parts.defaults.trials, parts.contract.is_some()).hash(&mut outline);
         parts.axes.iter().for_each(|axis| (&axis.name, axis.largest).hash(&mut outline));
         parts.situations.iter().for_each(|(name, _)| name.hash(&mut outline));
@@ -57,13 +58,15 @@ fn hash_captures<T: ?Sized>(closure: &T, hasher: &mut impl Hasher) {
     const PROGRAM_SIZE: u64 = 1 << 30;
     static ANCHOR: std::sync::atomic::AtomicU8 = std::sync::atomic::AtomicU8::new(0);
 
-    let (mut bytes, address) = (vec![0; size_of_val(closure)], std::ptr::from_ref(closure).addr() as u64);
+    let mut bytes = vec![0; size_of_val(closure)];
+    let address = std::ptr::from_ref(closure).addr() as u64;
     if bytes.is_empty()
         || std::fs::File::open("/proc/self/mem").and_then(|memory| memory.read_exact_at(&mut bytes, address)).is_err()
     {
         return;
     }
-    let (anchor, (words, rest)) = ((&raw const ANCHOR).addr() as u64, bytes.as_chunks::<8>());
+    let anchor = (&raw const ANCHOR).addr() as u64;
+    let (words, rest) = bytes.as_chunks::<8>();
     let is_in_program = |word: u64| anchor.wrapping_sub(word) < PROGRAM_SIZE;
     for word in words.iter().map(|word| u64::from_ne_bytes(*word)) {
         match word {

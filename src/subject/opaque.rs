@@ -13,17 +13,17 @@ thread_local! {
 
 #[derive(Clone, Default)]
 pub(crate) struct Opaques {
-    tables: Rc<RefCell<fnv::FnvHashMap<TypeId, Box<dyn Table>>>>,
+    tables: Rc<RefCell<fnv::FnvHashMap<TypeId, Box<dyn OfOneType>>>>,
     /// The index of the op that is running, where a crash may undo it.
     pub op: Rc<Cell<usize>>,
 }
 
-trait Table: Any {
-    fn before(&self, op: usize) -> Box<dyn Table>;
+trait OfOneType: Any {
+    fn before(&self, op: usize) -> Box<dyn OfOneType>;
 }
 
 /// Those of one type.
-pub(crate) struct Seen<T> {
+pub(crate) struct Numbered<T> {
     pub in_order: Vec<T>,
     numbers: HashMap<T, usize, fnv::FnvBuildHasher>,
     /// The op that each came from, and the one that is running.
@@ -31,17 +31,18 @@ pub(crate) struct Seen<T> {
     op: usize,
 }
 
-impl<T: Clone + 'static> Table for Seen<T> {
-    fn before(&self, op: usize) -> Box<dyn Table> {
+impl<T: Clone + 'static> OfOneType for Numbered<T> {
+    fn before(&self, op: usize) -> Box<dyn OfOneType> {
         let kept = self.ops.partition_point(|from| *from < op);
-        let (in_order, ops) = (self.in_order[..kept].to_vec(), self.ops[..kept].to_vec());
+        let in_order = self.in_order[..kept].to_vec();
+        let ops = self.ops[..kept].to_vec();
         let mut numbers = self.numbers.clone();
         numbers.retain(|_, number| *number <= kept);
-        Box::new(Seen { numbers, in_order, ops, op })
+        Box::new(Numbered { numbers, in_order, ops, op })
     }
 }
 
-impl<T: Clone + Eq + Hash> Seen<T> {
+impl<T: Clone + Eq + Hash> Numbered<T> {
     pub fn number(&mut self, value: T) -> usize {
         *self.numbers.entry(value).or_insert_with_key(|value| {
             self.in_order.push(value.clone());
@@ -77,12 +78,12 @@ impl Opaques {
     }
 
     /// `None` if no subject is running on this thread.
-    pub fn with_seen<T: Clone + 'static, R>(read: impl FnOnce(&mut Seen<T>) -> R) -> Option<R> {
+    pub fn with_seen<T: Clone + 'static, R>(read: impl FnOnce(&mut Numbered<T>) -> R) -> Option<R> {
         let opaques = CURRENT.with_borrow(Option::clone)?;
         let mut all = opaques.tables.borrow_mut();
-        let empty = || Seen::<T> { in_order: Vec::new(), numbers: HashMap::default(), ops: Vec::new(), op: 0 };
+        let empty = || Numbered::<T> { in_order: Vec::new(), numbers: HashMap::default(), ops: Vec::new(), op: 0 };
         let table: &mut dyn Any = &mut **all.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(empty()));
-        let seen: &mut Seen<T> = table.downcast_mut()?;
+        let seen: &mut Numbered<T> = table.downcast_mut()?;
         seen.op = opaques.op.get();
         Some(read(seen))
     }

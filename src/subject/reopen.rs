@@ -4,7 +4,7 @@ use super::{Scratch, Session, State};
 use crate::data::{Act, Answer, Datum, Done, Side};
 
 /// The ops up to the next `Reopen`.
-struct Stretch<'s, 'a> {
+struct UntilReopen<'s, 'a> {
     session: &'s mut dyn Session<'a>,
     side: Side,
     /// The `Reopen` that began it is answered once the subject asks for an op, and so is open.
@@ -19,9 +19,10 @@ pub(crate) fn reopening<'a>(
     session: &mut dyn Session<'a>,
     open_and_run: impl Fn(&mut dyn Session<'a>) -> Option<String>,
 ) -> Option<String> {
-    let (_opaques, mut is_opening) = (scratch.opaques.enter(), false);
+    let _opaques = scratch.opaques.enter();
+    let mut is_opening = false;
     loop {
-        let mut stretch = Stretch { session, side, is_opening, is_closing: false };
+        let mut stretch = UntilReopen { session, side, is_opening, is_closing: false };
         let exit = open_and_run(&mut stretch);
         if exit.is_some() || !stretch.is_closing {
             return exit;
@@ -36,7 +37,7 @@ pub(crate) fn reopening<'a>(
     }
 }
 
-impl<'a> Session<'a> for Stretch<'_, 'a> {
+impl<'a> Session<'a> for UntilReopen<'_, 'a> {
     fn next(&mut self) -> Option<&'a Datum> {
         while !self.is_closing {
             if std::mem::take(&mut self.is_opening) {

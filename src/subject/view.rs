@@ -52,7 +52,8 @@ impl<'a> View<'a> {
 
     /// The ops before this one. If some answers are forgotten, the case has to run again.
     pub fn earlier(&self) -> impl DoubleEndedIterator<Item = (&'a Datum, &'a Answer)> + use<'a> {
-        let (script, history) = (self.script, self.history);
+        let script = self.script;
+        let history = self.history;
         self.suite.keep_answers();
         (history.forgotten..self.index)
             .zip(&history.answers)

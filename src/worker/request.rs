@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
 /// What tells a request from the others on its way to another process.
-pub(crate) trait Named {
+pub(crate) trait Sendable {
     #[cfg(unix)]
     const NAME: &str;
 }
 
-pub(crate) trait Request: Named + Clone + Serialize {
+pub(crate) trait Request: Sendable + Clone + Serialize {
     type Output: Serialize + DeserializeOwned;
 
     /// Its case with this index. Most have one.
@@ -79,7 +79,8 @@ pub(super) fn outcome<T>(judged: Judged<T>, examiner: Examiner<'_>) -> Outcome<T
 }
 
 pub(super) fn reply<R: Request>(request: &R, examiner: Examiner<'_>) -> Result<Reply<R::Output>> {
-    let (mut tally, _home) = (Tally::default(), super::here::Home::keep());
+    let mut tally = Tally::default();
+    let _home = super::here::Home::keep();
     examiner.executor.position.set_case(0);
     let outcome = request.carry_out(examiner, &mut tally);
     tally.held_back = examiner.executor.held_back.take();

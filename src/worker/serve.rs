@@ -4,7 +4,7 @@ use super::examine::OtherBuild;
 use super::process::guardian::{LINK, Link};
 use super::process::launch::{Hello, POSITION, give_up, ticket};
 use super::requests::all::reply_to;
-use super::requests::files::Store;
+use super::requests::files::StoreData;
 use super::{Examiner, Request, Terms, Transcribe, Workers};
 use crate::data::{Case, Result, Transcript};
 use crate::execute::confine::{self, Bounds, Watcher};
@@ -34,7 +34,7 @@ impl OtherBuild for Consulted<'_> {
     }
 
     fn store(&self, case: &Case, size: Option<usize>, folder: &Path) -> Result<bool> {
-        self.ask(Store { case: case.to_text(), size, folder: folder.to_owned() })
+        self.ask(StoreData { case: case.to_text(), size, folder: folder.to_owned() })
     }
 }
 

@@ -31,8 +31,8 @@ impl<'a> Workers<'a> {
             return Ok(Workers::pool(suite, launch::Launch::new(identity)?, root, jobs));
         }
         let is_main = std::thread::current().name() == Some("main");
-        let (position, process) =
-            (Position::private().map_err(Error::new)?, if is_main { Process::Own } else { Process::Shared });
+        let position = Position::private().map_err(Error::new)?;
+        let process = if is_main { Process::Own } else { Process::Shared };
         Ok(Workers { suite, venue: Venue::Here(Executor::new(suite, position, &root, process)) })
     }
 
@@ -44,7 +44,9 @@ impl<'a> Workers<'a> {
     /// Those of this program and those of `base`, which is the same suite in another build.
     #[cfg(unix)]
     pub fn of_two_builds(suite: &'a Sampled, identity: &Identity, jobs: usize, base: &Path) -> Result<[Self; 2]> {
-        let (own, likeness, root) = (launch::Launch::new(identity)?, suite.likeness(), scratch_root()?);
+        let own = launch::Launch::new(identity)?;
+        let likeness = suite.likeness();
+        let root = scratch_root()?;
         let [ours, theirs] = [std::env::current_exe().map_err(Error::new)?, base.to_owned()]
             .map(|program| own.across_builds(program, likeness));
         Ok([own.consulting(&theirs), theirs.consulting(&ours)]

@@ -1,6 +1,6 @@
 //! A base that is the working tree with another version of one dependency.
 
-use super::manifests::{at, each_list};
+use super::tables::{at, each_list};
 use super::tree::Tree;
 use crate::content::Content;
 use crate::packages::Site;

@@ -2,6 +2,7 @@
 
 use super::layout::Layout;
 use super::paths::{map_dependencies, map_targets};
+use super::tables::{DEPENDENCIES, FOR_TESTS, ORDINARY, at};
 use super::tree::Tree;
 use crate::config::read_toml;
 use crate::packages::{HARNESS, folder_of, is_harness};
@@ -10,37 +11,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use toml::{Table, Value};
 
-const ORDINARY: &str = "dependencies";
-const FOR_TESTS: &str = "dev-dependencies";
-const DEPENDENCIES: [&str; 3] = [ORDINARY, FOR_TESTS, "build-dependencies"];
 /// What a workspace has beside its root package.
 const OF_WORKSPACE: [&str; 4] = ["workspace", "patch", "replace", "profile"];
-
-/// The table at these keys, which is made if need be.
-pub fn at<'a>(table: &'a mut Table, keys: &[&str]) -> &'a mut Table {
-    keys.iter().fold(table, |table, key| {
-        let value = table.entry(*key).or_insert(Table::new().into());
-        if !value.is_table() {
-            *value = Table::new().into();
-        }
-        value.as_table_mut().expect("just made one")
-    })
-}
-
-/// Shows `edit` each table of dependencies.
-pub fn each_list(manifest: &mut Table, edit: &mut dyn FnMut(&mut Table)) {
-    for (key, table) in manifest.iter_mut().filter_map(|(key, value)| Some((key.as_str(), value.as_table_mut()?))) {
-        match key {
-            _ if DEPENDENCIES.contains(&key) || key == "replace" => edit(table),
-            "workspace" => each_list(table, edit),
-            "target" => {
-                table.iter_mut().filter_map(|(_, value)| value.as_table_mut()).for_each(|table| each_list(table, edit))
-            }
-            "patch" => table.iter_mut().filter_map(|(_, value)| value.as_table_mut()).for_each(&mut *edit),
-            _ => {}
-        }
-    }
-}
 
 pub fn copy(key: &str, from: &Table, to: &mut Table) {
     match from.get(key) {

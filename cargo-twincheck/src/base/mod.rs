@@ -9,6 +9,7 @@ mod manifests;
 mod overlay;
 mod paths;
 mod site;
+mod tables;
 mod tree;
 mod twins;
 mod workspace;

@@ -1,7 +1,7 @@
 //! Keeps the paths in the base's manifests right, now that they are in a copy.
 
 use super::layout::Layout;
-use super::manifests::{at, each_list};
+use super::tables::{at, each_list};
 use super::tree::Tree;
 use crate::packages::{folder_of, is_harness};
 use crate::path::normal;

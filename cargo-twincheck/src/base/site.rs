@@ -2,8 +2,8 @@
 
 use super::git;
 use super::layout::Layout;
-use super::manifests::at;
 use super::paths::{destination, map_dependencies, map_path};
+use super::tables::at;
 use super::tree::Tree;
 use crate::arguments::Arguments;
 use crate::config::{files_of, read_toml};

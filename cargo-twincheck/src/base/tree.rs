@@ -84,7 +84,8 @@ impl Tree {
     /// Brings the copy up to date. `resolve` is called if cargo has to be told again which versions to use.
     pub fn write(&self, base: &str, resolve: impl FnOnce() -> Result<()>) -> Result<()> {
         let failed = |error: io::Error| format!("cannot copy the base to {}: {error}", self.folder.display());
-        let (list, copy) = (self.folder.join("written.json"), self.folder.join("tree"));
+        let list = self.folder.join("written.json");
+        let copy = self.folder.join("tree");
         let read = std::fs::read(&list).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         // With no list, an earlier run was stopped halfway.
         let before: BTreeMap<String, u64> = read.unwrap_or_default();

@@ -1,7 +1,8 @@
 //! Makes room for the working tree's suites in the base's workspace and lockfile.
 
 use super::layout::Layout;
-use super::manifests::{at, copy, is_the_harness, ours, theirs};
+use super::manifests::{copy, is_the_harness, ours, theirs};
+use super::tables::at;
 use super::tree::Tree;
 use crate::config::read_toml;
 use crate::packages::{folder_of, is_harness};

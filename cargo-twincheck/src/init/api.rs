@@ -55,7 +55,8 @@ impl<'a> Crate<'a> {
 
     /// Each public struct and enum with a path to it, the shortest paths first.
     fn types(&self) -> Vec<(String, &'a Value)> {
-        let (mut types, mut seen) = (Vec::new(), BTreeSet::new());
+        let mut types = Vec::new();
+        let mut seen = BTreeSet::new();
         let mut modules = VecDeque::from([(self.name.to_owned(), self.item(&self.json["root"]))]);
         while let Some((path, module)) = modules.pop_front() {
             if !seen.insert(module["id"].to_string()) {
@@ -65,7 +66,8 @@ impl<'a> Crate<'a> {
                 let import = &item["inner"]["use"];
                 let (name, item) =
                     if import.is_null() { (&item["name"], item) } else { (&import["name"], self.item(&import["id"])) };
-                let (inner, own_path) = (&item["inner"], format!("{path}::{}", text(name)));
+                let inner = &item["inner"];
+                let own_path = format!("{path}::{}", text(name));
                 if import["is_glob"] == true {
                     modules.push_front((path.clone(), item));
                 } else if inner["module"].is_object() && inner["module"]["is_stripped"] != true {
@@ -96,7 +98,8 @@ impl<'a> Crate<'a> {
 
     /// `wanted` may have a path and type arguments, as in `map::Tree<u64, String>`.
     pub fn subject(&self, wanted: Option<&str>) -> Result<Subject<'a>> {
-        let (types, wanted) = (self.types(), wanted.unwrap_or_default());
+        let types = self.types();
+        let wanted = wanted.unwrap_or_default();
         let (path, arguments) =
             wanted.split_once('<').map_or((wanted, None), |(path, rest)| (path, rest.strip_suffix('>')));
         let found = types.iter().find(|(full, _)| format!("::{full}").ends_with(&format!("::{path}")));
@@ -110,8 +113,9 @@ impl<'a> Crate<'a> {
         let blocks = || list(&declared["impls"]).iter().map(|id| &self.item(id)["inner"]["impl"]);
         let functions = blocks().filter(|block| block["trait"].is_null()).flat_map(|block| {
             list(&block["items"]).iter().map(|id| self.item(id)).filter_map(move |item| {
-                let (name, docs, is_deprecated) =
-                    (text(&item["name"]), text(&item["docs"]), !item["deprecation"].is_null());
+                let name = text(&item["name"]);
+                let docs = text(&item["docs"]);
+                let is_deprecated = !item["deprecation"].is_null();
                 Some(Function { name, docs, is_deprecated, function: item["inner"].get("function")?, block })
             })
         });

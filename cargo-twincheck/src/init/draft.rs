@@ -51,12 +51,9 @@ impl Draft {
                     subject.functions.iter().filter(|function| function.function["sig"]["inputs"][0][0] == "self");
                 let mut lines: Vec<Line> = Vec::new();
                 for function in methods {
-                    lines.extend(
-                        lines
-                            .iter()
-                            .all(|line| line.method != function.name)
-                            .then(|| line(&Types { function, arguments: &arguments })),
-                    );
+                    if lines.iter().all(|line| line.method != function.name) {
+                        lines.push(line(&Types { function, arguments: &arguments }));
+                    }
                 }
                 Variant { candidate: format!("{state}::{opening}"), lines }
             }));
@@ -102,13 +99,15 @@ impl Draft {
 
     /// Takes in the compiler's errors, each with the numbers of its lines.
     pub fn give_way(&mut self, errors: &[(Vec<usize>, String)]) -> Result<()> {
-        let (opening, mut has_changed) = (self.head.len() + 1, false);
+        let opening = self.head.len() + 1;
+        let mut has_changed = false;
         let on = |number: usize| errors.iter().find(|(lines, _)| lines.contains(&number)).map(|(_, message)| message);
         let kept = self.variants[0].lines.iter_mut().filter(|line| !line.forms.is_empty());
         for (number, line) in (opening + 2..).zip(kept) {
             if let Some(message) = on(number) {
                 line.forms.pop_front();
-                (line.why, has_changed) = (message.lines().next().unwrap_or_default().to_owned(), true);
+                line.why = message.lines().next().unwrap_or_default().to_owned();
+                has_changed = true;
             }
         }
         if on(opening).is_none() && has_changed && self.kept() > 0 {
@@ -141,7 +140,8 @@ fn filled(subject: &Subject<'_>, filler: &str) -> Vec<String> {
 /// The calls that may make a subject: those on a path first, then the simplest.
 fn openings(subject: &Subject<'_>, arguments: &[String]) -> Vec<String> {
     let opening = |function: &Function<'_>| {
-        let (signature, types) = (&function.function["sig"], Types { function, arguments });
+        let signature = &function.function["sig"];
+        let types = Types { function, arguments };
         let is_subject =
             |of: &serde_json::Value| of["generic"] == "Self" || last_name(&of["resolved_path"]) == subject.name;
         let wrapper = &signature["output"]["resolved_path"];
@@ -169,29 +169,36 @@ fn openings(subject: &Subject<'_>, arguments: &[String]) -> Vec<String> {
             .then(|| (rank, format!("{}({values}){end}", function.name)))
     };
     let mut openings: Vec<_> = subject.functions.iter().filter_map(opening).collect();
-    openings.extend(subject.has_default.then(|| ((true, true, 0), "default()".to_owned())));
+    if subject.has_default {
+        openings.push(((true, true, 0), "default()".to_owned()));
+    }
     openings.sort_by_key(|(rank, _)| *rank);
     openings.into_iter().map(|(_, call)| call).collect()
 }
 
 /// Whether its docs tell of a panic, other than at a size that no case reaches.
 fn may_panic(docs: &str) -> bool {
-    let (docs, mut is_in_section) = (docs.to_lowercase(), false);
+    let docs = docs.to_lowercase();
+    let mut is_in_section = false;
     let mut paragraphs = Vec::new();
     for paragraph in docs.split("\n\n").flat_map(|paragraph| paragraph.split("\n-")).map(str::trim) {
         let mut words = paragraph;
         if paragraph.starts_with('#') {
             let (heading, rest) = paragraph.split_once('\n').unwrap_or((paragraph, ""));
-            (is_in_section, words) = (heading.contains("panic"), rest);
+            is_in_section = heading.contains("panic");
+            words = rest;
         }
-        paragraphs.extend((words.contains("panic") || (is_in_section && !words.is_empty())).then_some(words));
+        if words.contains("panic") || (is_in_section && !words.is_empty()) {
+            paragraphs.push(words);
+        }
     }
     let is_of_size = |words: &&str| HUGE_SIZES.iter().any(|size| words.contains(size));
     docs.contains("panic") && (paragraphs.is_empty() || !paragraphs.iter().all(is_of_size))
 }
 
 fn refusal(function: &Function<'_>) -> Option<&'static str> {
-    let (header, docs) = (&function.function["header"], function.docs.to_lowercase().replace('\n', " "));
+    let header = &function.function["header"];
+    let docs = function.docs.to_lowercase().replace('\n', " ");
     let reasons = [
         (header["is_unsafe"] == true, "it is unsafe"),
         (header["is_async"] == true, "it is async; list it as `async fn`, under an `async candidate`"),
@@ -211,14 +218,16 @@ fn line(types: &Types<'_>) -> Line {
 }
 
 fn forms(types: &Types<'_>) -> Result<VecDeque<String>> {
-    let (function, signature) = (types.function, &types.function.function["sig"]);
+    let function = types.function;
+    let signature = &types.function.function["sig"];
     if let Some(why) = refusal(function) {
         return Err(why.to_owned());
     }
     if signature["inputs"][0][1].get("borrowed_ref").is_none() {
         return Err("it consumes the subject".to_owned());
     }
-    let (mut names, mut declared) = (Vec::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut declared = Vec::new();
     for (index, input) in list(&signature["inputs"]).iter().enumerate().skip(1) {
         let is_usable =
             |name: &&str| !["it", "_"].contains(name) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
@@ -235,10 +244,8 @@ fn forms(types: &Types<'_>) -> Result<VecDeque<String>> {
         names.push(name);
     }
     let given = types.given().map(|given| format!("::<{given}>"));
-    let (head, call) = (
-        format!("fn {}({})", function.name, declared.join(", ")),
-        format!("it.{}{}({})", function.name, given.as_deref().unwrap_or_default(), names.join(", ")),
-    );
+    let head = format!("fn {}({})", function.name, declared.join(", "));
+    let call = format!("it.{}{}({})", function.name, given.as_deref().unwrap_or_default(), names.join(", "));
     let end = if given.is_some() { format!(" {{ {call} }}") } else { ";".to_owned() };
     let forms =
         [format!("{head}{end}"), format!("{head} {{ format!(\"{{:?}}\", {call}) }}"), format!("{head} -> (){end}")];

@@ -43,7 +43,8 @@ struct Project<'a> {
 
 impl<'a> Project<'a> {
     fn find(metadata: &'a Metadata, asked: &Init) -> Result<Self> {
-        let (packages, here) = (metadata.workspace_packages(), std::env::current_dir().unwrap_or_default());
+        let packages = metadata.workspace_packages();
+        let here = std::env::current_dir().unwrap_or_default();
         let package = match (asked.package.as_deref(), &packages[..]) {
             (Some(name), _) => packages.iter().find(|package| package.name.as_str() == name),
             (None, [only]) => Some(only),
@@ -68,7 +69,8 @@ impl<'a> Project<'a> {
         let is_library = |target: &&cargo_metadata::Target| target.is_lib() || target.is_rlib();
         let library = self.package.targets.iter().find(is_library).ok_or("only a library's types can be tested")?;
         // A folder of its own, since build scripts run again when this variable changes.
-        let (name, folder) = (library.name.replace('-', "_"), self.metadata.target_directory.join("twincheck/api"));
+        let name = library.name.replace('-', "_");
+        let folder = self.metadata.target_directory.join("twincheck/api");
         let mut command = cargo();
         command.args(["rustdoc", "--quiet", "--lib", "--target-dir", folder.as_str()]).args(&self.flags);
         command
@@ -128,7 +130,8 @@ fn suite(project: &Project<'_>, wanted: Option<&str>) -> Result<()> {
     let name = format!("twin_{}", draft.name);
     let path = project.package.manifest_path.with_file_name(format!("tests/{name}.rs"));
     create(path.as_ref(), "")?;
-    let (declared, mut manifest) = (project.declare(&name), None);
+    let declared = project.declare(&name);
+    let mut manifest = None;
     let outcome = declared.and_then(|before| {
         manifest = before;
         loop {

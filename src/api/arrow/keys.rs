@@ -38,7 +38,8 @@ impl Keys {
 
     /// A null has the empty key, and nothing else does.
     pub fn of(array: &ArrayRef) -> Keys {
-        let (nulls, mut keys) = (array.logical_nulls(), Keys::new());
+        let nulls = array.logical_nulls();
+        let mut keys = Keys::new();
         let mut fill = |parts: &dyn Fn(usize) -> Vec<(usize, Range<usize>)>, children: &[Keys]| {
             for row in 0..array.len() {
                 if nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) {

@@ -140,7 +140,8 @@ impl<const N: usize> IntoValues<String> for [&str; N] {
 
 impl<T: Data> IntoValues<T> for Source<T> {
     fn into_values(self) -> Values<T> {
-        let (vouches, generator) = (self.generator.valid.is_some(), Rc::new(self.generator));
+        let vouches = self.generator.valid.is_some();
+        let generator = Rc::new(self.generator);
         let checker = generator.clone();
         let draw = move |noise: &mut Unstructured<'_>| {
             let drawn = (generator.start)(fastrand::Rng::with_seed(noise.arbitrary()?), Feed::Varied)(None);

@@ -7,7 +7,7 @@ use crate::corpus::Loaded;
 use crate::cost::timing::LEAST_PAIRS;
 use crate::data::{Error, Result, bail};
 use crate::drive::Settings;
-use crate::drive::compare::{Earlier, compare};
+use crate::drive::compare::{SavedComparison, compare};
 use crate::report::json;
 use crate::report::page::Page;
 use crate::worker::{Load, Timed};
@@ -71,7 +71,8 @@ impl Compare {
         if let Some(from) = &self.from {
             std::fs::read_dir(from).map_err(|error| Error::at(from, error))?;
         }
-        let earlier = self.against.as_ref().map(|file| Earlier::read(file, suite.name(), &workload)).transpose()?;
+        let earlier =
+            self.against.as_ref().map(|file| SavedComparison::read(file, suite.name(), &workload)).transpose()?;
         let warnings = [
             cfg!(debug_assertions).then_some("This is a debug build, so the times say little. Build with --release."),
             crate::probe::instrumented().then_some("Block counts are on, and slow the code that they count."),
@@ -82,7 +83,8 @@ impl Compare {
         let load = Load { source, from: self.from.clone() };
         let mut comparison =
             with_progress(suite, settings, |run| compare(run, [baseline, candidate], &load, self.pairs.into()))?;
-        (comparison.workload, comparison.required) = (workload, self.require);
+        comparison.workload = workload;
+        comparison.required = self.require;
         comparison.remarks.extend(warnings.into_iter().flatten().map(String::from));
         earlier
             .filter(|_| comparison.finding.is_none())

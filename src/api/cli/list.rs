@@ -23,7 +23,8 @@ fn aspects(suite: &Sampled) -> [(&'static str, Vec<&str>); 6] {
 }
 
 pub(super) fn list(suites: &[Suite], format: Format) -> String {
-    let (mut text, mut entries) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut entries = Vec::new();
     for suite in suites {
         let error = suite.runnable().err().map(|error| error.to_string());
         let mut entry = json!({ "name": suite.name(), "error": error });

@@ -138,7 +138,8 @@ fn replay(suites: &[Suite], names: &[String], paths: &[PathBuf], settings: &Sett
 }
 
 fn survey(suites: &[Suite], names: &[String], accept: bool, settings: &Settings, output: &Output) -> Result<bool> {
-    let (mut surveys, mut page) = (Vec::new(), Page::default());
+    let mut surveys = Vec::new();
+    let mut page = Page::default();
     for suite in choose(suites, names, settings)? {
         surveys.extend(with_progress(suite, settings, |run| drive::survey::surveys(run, accept))?);
     }
@@ -203,7 +204,8 @@ fn group_by_suite<'a>(
 
 /// Prints text as each suite ends, and the other forms once all have.
 fn publish(reports: impl Iterator<Item = Result<Report>>, output: &Output) -> Result<bool> {
-    let (mut all, mut page) = (Vec::new(), Page::default());
+    let mut all = Vec::new();
+    let mut page = Page::default();
     for report in reports {
         let report = report?;
         if output.format == Format::Text {

@@ -26,8 +26,15 @@ pub(super) struct Mix {
 
 impl Default for Mix {
     fn default() -> Mix {
-        let (gets, removes, ranges, backwards, maintenance) = Default::default();
-        Mix { gets, removes, ranges, backwards, inverted: true, key_lengths: 1..=511, maintenance }
+        Mix {
+            gets: Default::default(),
+            removes: Default::default(),
+            ranges: Default::default(),
+            backwards: Default::default(),
+            inverted: true,
+            key_lengths: 1..=511,
+            maintenance: Default::default(),
+        }
     }
 }
 
@@ -67,7 +74,8 @@ impl Mix {
 
     fn key(&self, noise: &mut Unstructured<'_>) -> Result<Vec<u8>> {
         let (shortest, longest) = self.key_lengths.clone().into_inner();
-        let (style, end) = (noise.int_in_range(0..=15)?, noise.int_in_range(0..=4)?);
+        let style = noise.int_in_range(0..=15)?;
+        let end = noise.int_in_range(0..=4)?;
         // A long key is a run of one byte with a short end, so that several share a prefix.
         let length = match style {
             0 => longest.min(usize::from(u16::MAX)),

@@ -57,8 +57,15 @@ struct OwnOps<S, Own> {
 
 /// Starts a suite of this name. `open` is given an empty folder, and again the same one to reopen it.
 pub fn store<S>(name: &str, open: impl Fn(&Path) -> Result<S> + 'static) -> Store<S> {
-    let (put, put_all, get, remove, range, maintenance) = Default::default();
-    let calls = Calls { open: Box::new(open), put, put_all, get, remove, range, maintenance };
+    let calls = Calls {
+        open: Box::new(open),
+        put: Default::default(),
+        put_all: Default::default(),
+        get: Default::default(),
+        remove: Default::default(),
+        range: Default::default(),
+        maintenance: Default::default(),
+    };
     Store { name: name.to_owned(), calls, mix: generator::Mix::default(), own: None }
 }
 
@@ -92,7 +99,8 @@ impl<S: 'static, Own: Data> Store<S, Own> {
     /// Hands the rows within the bounds to the [`Reader`], which takes some from either end.
     pub fn range(mut self, range: impl Fn(&mut S, Bounds<'_>, Reader) -> Result<Rows> + 'static) -> Self {
         self.calls.range = Some(Box::new(move |store, bounds, take| range(store, bounds, Reader(take))));
-        (self.mix.ranges, self.mix.backwards) = (true, true);
+        self.mix.ranges = true;
+        self.mix.backwards = true;
         self
     }
 
@@ -102,7 +110,8 @@ impl<S: 'static, Own: Data> Store<S, Own> {
         range: impl Fn(&mut S, Bounds<'_>, ForwardReader) -> Result<Rows> + 'static,
     ) -> Self {
         self.calls.range = Some(Box::new(move |store, bounds, take| range(store, bounds, ForwardReader(take))));
-        (self.mix.ranges, self.mix.backwards) = (true, false);
+        self.mix.ranges = true;
+        self.mix.backwards = false;
         self
     }
 
@@ -153,9 +162,12 @@ impl<S: 'static, Own: Data> Store<S, Own> {
             Some(OwnOps { draw, on_model, on_store }) => (Some(draw), Some(on_model), Some(on_store)),
             None => (None, None, None),
         };
-        let (mix, calls, names) = (self.mix.clone(), Rc::new(self.calls), self.mix.maintenance.clone());
+        let mix = self.mix.clone();
+        let calls = Rc::new(self.calls);
+        let names = self.mix.maintenance.clone();
         let source = ops::from_fn(move |noise| mix.draw(noise, draw)).valid(move |op| self.mix.allows(op));
-        let (opener, shapes) = (calls.clone(), names.clone());
+        let opener = calls.clone();
+        let shapes = names.clone();
         let suite = crate::suite(&self.name, source)
             .reference(|_| Model::new(), move |model, op| or_panic(model::apply(model, op, on_model.as_ref())))
             .candidate(
@@ -186,7 +198,8 @@ fn or_panic<T>(result: Result<T>) -> T {
 
 /// The last few are put one by one, so that the search learns keys that are there.
 fn bystanders<Own>(n: usize) -> impl Iterator<Item = Op<Own>> {
-    let (n, filled) = (n as u32, (n as u32).saturating_sub(4));
+    let filled = (n as u32).saturating_sub(4);
+    let n = n as u32;
     let fills = (0..filled).step_by(ROWS_IN_A_FILL as usize);
     let fills = fills.map(move |first| Op::Fill { first, rows: (filled - first).min(ROWS_IN_A_FILL) as u16 });
     fills.chain((filled..n).map(|row| Op::Put(data::filled_key(row), Value { length: 4, seed: 0 })))

@@ -1,6 +1,6 @@
 //! The settings as flags, for a suite's own command line and for `cargo twincheck`.
 
-use super::table::{Form, OPS, Options, Setting, TIME};
+use super::table::{FlagForm, OPS, Options, Setting, TIME};
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches};
 use std::ffi::OsString;
@@ -13,12 +13,12 @@ impl Setting {
         let arg = arg.value_parser(OsStringValueParser::new().try_map(check));
         let arg = if self.flag == OPS.flag { arg.conflicts_with(TIME.flag) } else { arg };
         match self.form {
-            Form::Switch => arg.num_args(0).default_missing_value("1"),
-            Form::SwitchOr(word) => {
+            FlagForm::Switch => arg.num_args(0).default_missing_value("1"),
+            FlagForm::SwitchOr(word) => {
                 arg.num_args(0..=1).require_equals(true).value_name(word).default_missing_value("1")
             }
-            Form::Value(name) => arg.value_name(name),
-            Form::List(name) => arg.value_name(name).action(ArgAction::Append),
+            FlagForm::Value(name) => arg.value_name(name),
+            FlagForm::List(name) => arg.value_name(name).action(ArgAction::Append),
         }
     }
 

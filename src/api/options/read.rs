@@ -2,7 +2,7 @@
 
 use super::base;
 use super::job::Job;
-use super::table::{Form, OPS, Options, SETTINGS, Setting, TIME};
+use super::table::{FlagForm, OPS, Options, SETTINGS, Setting, TIME};
 use crate::data::text::listed;
 use crate::data::{Error, Result, bail};
 use crate::drive::{Budget, Settings};
@@ -66,7 +66,7 @@ fn check_variables() -> Result<()> {
 
 fn values_of_variable(setting: &Setting) -> Vec<OsString> {
     match (setting.value(), setting.form) {
-        (Some(list), Form::List(_)) => list.to_string_lossy().split(',').map(|item| item.trim().into()).collect(),
+        (Some(list), FlagForm::List(_)) => list.to_string_lossy().split(',').map(|item| item.trim().into()).collect(),
         (value, _) => Vec::from_iter(value),
     }
 }

@@ -25,7 +25,7 @@ pub(crate) struct Options {
 pub struct Setting {
     /// Without its dashes.
     pub flag: &'static str,
-    pub(crate) form: Form,
+    pub(crate) form: FlagForm,
     pub(crate) help: &'static str,
     /// The commands of a suite's own command line that have the flag. `cargo twincheck` has them all.
     pub(crate) verbs: &'static [Verb],
@@ -36,7 +36,7 @@ pub struct Setting {
 
 /// What follows a flag, by its name in the help.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Form {
+pub(crate) enum FlagForm {
     Switch,
     /// A switch that may have `=` and this word.
     SwitchOr(&'static str),
@@ -93,7 +93,7 @@ pub static SETTINGS: [&Setting; 21] = [
 
 static SEED: Setting = Setting {
     flag: "seed",
-    form: Form::Value("N"),
+    form: FlagForm::Value("N"),
     help: "The seed that decides the whole run [default: a fresh one; fixed when CI is set, but for a search by time]",
     verbs: SEEDED,
     is_needed_again: false,
@@ -102,7 +102,7 @@ static SEED: Setting = Setting {
 
 pub(crate) static OPS: Setting = Setting {
     flag: "ops",
-    form: Form::Value("N"),
+    form: FlagForm::Value("N"),
     help: "Ops to search, for each suite and candidate [default: the suite's own budget]",
     verbs: &[Verb::Run],
     is_needed_again: false,
@@ -111,7 +111,7 @@ pub(crate) static OPS: Setting = Setting {
 
 pub(crate) static TIME: Setting = Setting {
     flag: "time",
-    form: Form::Value("TIME"),
+    form: FlagForm::Value("TIME"),
     help: "Search or fuzz for this long in all, such as 90s or 8h; or survey each suite for no longer [default for a survey: 4m]",
     verbs: SEEDED,
     is_needed_again: false,
@@ -120,7 +120,7 @@ pub(crate) static TIME: Setting = Setting {
 
 static SHARD: Setting = Setting {
     flag: "shard",
-    form: Form::Value("I/N"),
+    form: FlagForm::Value("I/N"),
     help: "Search share I of N disjoint ones, counted from 1; give each the same seed",
     verbs: &[Verb::Run],
     is_needed_again: false,
@@ -130,7 +130,7 @@ static SHARD: Setting = Setting {
 /// The number of workers.
 pub static JOBS: Setting = Setting {
     flag: "jobs",
-    form: Form::Value("N"),
+    form: FlagForm::Value("N"),
     help: "Worker processes [default: one for each core; at most 4 in a test]",
     verbs: ALL_THAT_RUN,
     is_needed_again: false,
@@ -139,7 +139,7 @@ pub static JOBS: Setting = Setting {
 
 static CANDIDATE: Setting = Setting {
     flag: "candidate",
-    form: Form::List("NAME"),
+    form: FlagForm::List("NAME"),
     help: "Run this candidate instead of the default ones; may be repeated",
     verbs: ALL_THAT_RUN,
     is_needed_again: true,
@@ -148,7 +148,7 @@ static CANDIDATE: Setting = Setting {
 
 static CORPUS: Setting = Setting {
     flag: "corpus",
-    form: Form::Value("DIR"),
+    form: FlagForm::Value("DIR"),
     help: "Where cases are replayed from and findings saved [default: corpus]",
     verbs: ALL_THAT_RUN,
     is_needed_again: true,
@@ -157,7 +157,7 @@ static CORPUS: Setting = Setting {
 
 static HANG_LIMIT: Setting = Setting {
     flag: "hang-limit",
-    form: Form::Value("TIME"),
+    form: FlagForm::Value("TIME"),
     help: "How long one op may take [default: the suite's own limit]",
     verbs: ALL_THAT_RUN,
     is_needed_again: true,
@@ -166,7 +166,7 @@ static HANG_LIMIT: Setting = Setting {
 
 static IN_PROCESS: Setting = Setting {
     flag: "in-process",
-    form: Form::Switch,
+    form: FlagForm::Switch,
     help: "Run subjects in this process, for a debugger; a crash or a hang then ends the run",
     verbs: ALL_THAT_RUN,
     is_needed_again: true,
@@ -175,7 +175,7 @@ static IN_PROCESS: Setting = Setting {
 
 static FAULTS: Setting = Setting {
     flag: "faults",
-    form: Form::Value("LIST"),
+    form: FlagForm::Value("LIST"),
     help: "Inject these faults: kill, power, names, errors, or none [default: the suite's own]",
     verbs: ALL_THAT_RUN,
     is_needed_again: true,
@@ -184,7 +184,7 @@ static FAULTS: Setting = Setting {
 
 static IMAGES: Setting = Setting {
     flag: "images",
-    form: Form::Value("DIR"),
+    form: FlagForm::Value("DIR"),
     help: "Keep the files that each fault of a finding has left, in this folder",
     verbs: ALL_THAT_RUN,
     is_needed_again: false,
@@ -193,7 +193,7 @@ static IMAGES: Setting = Setting {
 
 static FIRST: Setting = Setting {
     flag: "first",
-    form: Form::Switch,
+    form: FlagForm::Switch,
     help: "Stop at the first finding",
     verbs: ALL_THAT_RUN,
     is_needed_again: false,
@@ -202,7 +202,7 @@ static FIRST: Setting = Setting {
 
 static DENY_WARNINGS: Setting = Setting {
     flag: "deny-warnings",
-    form: Form::Switch,
+    form: FlagForm::Switch,
     help: "Fail a run that has a warning",
     verbs: ALL_THAT_RUN,
     is_needed_again: false,
@@ -211,7 +211,7 @@ static DENY_WARNINGS: Setting = Setting {
 
 static WHOLE_ANSWERS: Setting = Setting {
     flag: "whole-answers",
-    form: Form::Switch,
+    form: FlagForm::Switch,
     help: "Show both answers of a mismatch whole",
     verbs: ALL_THAT_RUN,
     is_needed_again: false,
@@ -221,7 +221,7 @@ static WHOLE_ANSWERS: Setting = Setting {
 /// The base.
 pub static AGAINST: Setting = Setting {
     flag: "against",
-    form: Form::Value("BASE"),
+    form: FlagForm::Value("BASE"),
     help: "Judge the working tree against a git revision, or against CRATE@VERSION of a dependency",
     verbs: &[],
     is_needed_again: true,
@@ -230,7 +230,7 @@ pub static AGAINST: Setting = Setting {
 
 static THRESHOLD: Setting = Setting {
     flag: "threshold",
-    form: Form::Value("N"),
+    form: FlagForm::Value("N"),
     help: "An op may cost N times what it does in the base [default: 2]",
     verbs: &[],
     is_needed_again: true,
@@ -239,7 +239,7 @@ static THRESHOLD: Setting = Setting {
 
 static WAY_BACK: Setting = Setting {
     flag: "way-back",
-    form: Form::Switch,
+    form: FlagForm::Switch,
     help: "The base must also open what the working tree has stored",
     verbs: &[],
     is_needed_again: true,
@@ -249,7 +249,7 @@ static WAY_BACK: Setting = Setting {
 /// The file of the report. It is read where a page is written, since a bad setting gets a page too.
 pub static REPORT: Setting = Setting {
     flag: "report",
-    form: Form::Value("FILE"),
+    form: FlagForm::Value("FILE"),
     help: "Write the results to this file as Markdown",
     verbs: &[],
     is_needed_again: false,
@@ -258,7 +258,7 @@ pub static REPORT: Setting = Setting {
 
 static REPLAY: Setting = Setting {
     flag: Verb::Replay.name(),
-    form: Form::Value("PATH"),
+    form: FlagForm::Value("PATH"),
     help: Verb::Replay.help(),
     verbs: &[],
     is_needed_again: true,
@@ -268,7 +268,7 @@ static REPLAY: Setting = Setting {
 /// A survey, or a new record, in place of a search.
 pub static SURVEY: Setting = Setting {
     flag: Verb::Survey.name(),
-    form: Form::SwitchOr("accept"),
+    form: FlagForm::SwitchOr("accept"),
     help: Verb::Survey.help(),
     verbs: &[],
     is_needed_again: false,
@@ -277,7 +277,7 @@ pub static SURVEY: Setting = Setting {
 
 static EXPORT: Setting = Setting {
     flag: Verb::Export.name(),
-    form: Form::Value("FILE"),
+    form: FlagForm::Value("FILE"),
     help: Verb::Export.help(),
     verbs: &[],
     is_needed_again: false,

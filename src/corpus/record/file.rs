@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct File {
+pub(super) struct SavedRecord {
     #[serde(rename = "version")]
     _version: u64,
     seed: u64,
@@ -49,7 +49,7 @@ struct SavedRow {
     steps: Vec<usize>,
 }
 
-impl File {
+impl SavedRecord {
     pub fn record(self) -> Record {
         let profiles = Vec::from_iter(self.profiles.into_iter().map(SavedProfile::profile));
         let lost_row = lost_row(&self.totals, &totals_of(&profiles));
@@ -89,7 +89,9 @@ pub(super) fn text(record: &Record) -> String {
     for Profile { build, counters, trials } in &record.profiles {
         lines.push(format!("    (build: {}, counters: {}, trials: [", one_line(build), one_line(counters)));
         for Trial { case, role, sizes, rows } in trials {
-            let (bystanders, role, sizes) = (one_line(&case.bystanders), one_line(role), one_line(sizes));
+            let bystanders = one_line(&case.bystanders);
+            let role = one_line(role);
+            let sizes = one_line(sizes);
             lines.push(format!("        (bystanders: {bystanders}, role: {role}, sizes: {sizes}, rows: ["));
             lines.extend(rows.iter().map(|row| format!("            {},", row_text(row))));
             lines.push(format!("        ], setup: {}, ops: {}),", one_line(&case.setup), one_line(&case.ops)));

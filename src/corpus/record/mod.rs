@@ -91,7 +91,7 @@ impl Record {
         check_version(text, VERSION).map_err(|flaw| flawed(path, flaw))?;
         let mut record = match check_version(text, VERSION - 1) {
             Ok(()) => typed::<released::Released>(path, text)?.record(suite),
-            Err(_) => typed::<file::File>(path, text)?.record(),
+            Err(_) => typed::<file::SavedRecord>(path, text)?.record(),
         };
         record.follow_renames(suite);
         Ok(record)

@@ -16,7 +16,7 @@ pub(super) struct Released {
     kinds: BTreeSet<String>,
     /// Version 1 has none.
     #[serde(default)]
-    search: Option<Search>,
+    search: Option<SavedSearch>,
     rows: Vec<Witness>,
     /// Cases that end in an op which was dear before, and is cheap now. They have costs and no classes.
     #[serde(default)]
@@ -29,7 +29,7 @@ pub(super) struct Released {
 /// How to draw the survey's trials again.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Search {
+struct SavedSearch {
     seed: u64,
     build: String,
     /// A hash of the trials, which shows whether the generator still makes the same ones.
@@ -92,9 +92,10 @@ impl Released {
         Record { kinds: self.kinds, seed: None, profiles: vec![profile], lost_row, shortcoming }
     }
 
-    fn add_trials(&self, search: &Search, suite: &Sampled, profile: &mut Profile) -> Option<&'static str> {
+    fn add_trials(&self, search: &SavedSearch, suite: &Sampled, profile: &mut Profile) -> Option<&'static str> {
         let now = Renames::shown_by(suite, self.rows.iter().flat_map(|row| &row.witness));
-        let (mut trials, mut text) = (Vec::new(), String::new());
+        let mut trials = Vec::new();
+        let mut text = String::new();
         for old in &search.axes {
             let axis = Axis { name: now.axis(&old.name), ..old.clone() };
             let count = suite.defaults.trials.div_ceil(if axis.derived.is_some() { 2 } else { 1 }).max(2);

@@ -20,7 +20,7 @@ fn changes(sizes: Vec<usize>, formulas: [Formula<'_>; 2]) -> (Vec<Change>, usize
     let mut climb = Climb::new(Case { setup: String::new(), bystanders, ops: vec![String::new(); OPS] }, Role::Lead, 2);
     let counters = [Counter::own("rows", Unit::Item)];
     loop {
-        let terms = Terms { counters: &counters, tolerance: None, accepted: &[] };
+        let terms = Leeway { counters: &counters, tolerance: None, accepted: &[] };
         let rung = match (Inquiry { climb: &climb, recorded: None, terms, about: &[] }).confirmed() {
             Ok((changes, [_, new])) => return (changes, new.sizes[new.sizes.len() - 1]),
             Err(rung) => rung,

@@ -33,7 +33,7 @@ fn linear(counter: &'static str, fixed: f64, slope: f64) -> Costs {
 fn row(costs: &[Costs]) -> Row {
     let zeros = counters().into_iter().map(|counter| (counter.name, Cell::new(Flat, vec![0.0; 3])));
     let given = costs.iter().map(|(counter, class, costs)| (counter.to_string(), Cell::new(*class, costs.to_vec())));
-    Row { op: "Get".to_owned(), cells: zeros.chain(given).collect(), ..Row::default() }
+    Row { op: crate::data::Label::of_text("Get"), cells: zeros.chain(given).collect(), ..Row::default() }
 }
 
 fn trial(rows: &[&[Costs]]) -> Trial {
@@ -47,7 +47,7 @@ fn trial(rows: &[&[Costs]]) -> Trial {
 }
 
 fn changes(old: &Trial, new: &Trial, tolerance: Option<f64>, accepted: &[Accepted]) -> Vec<Change> {
-    diff(old, new, Terms { counters: &counters(), tolerance, accepted })
+    diff(old, new, Leeway { counters: &counters(), tolerance, accepted })
 }
 
 fn verdicts(old: &[Costs], new: &[Costs], tolerance: Option<f64>) -> Vec<Verdict> {

@@ -1,6 +1,5 @@
 //! The first thing that two tables have otherwise, in words.
 
-use super::Table;
 use crate::data::manner::Manner;
 use crate::data::text::excerpts;
 use crate::data::text::{clip, counted, table};
@@ -61,11 +60,17 @@ impl Spot {
 }
 
 /// What differs, and what it is on each side.
-pub(super) struct Claim(pub String, pub [String; 2]);
+pub(super) struct Contrast(pub String, pub [String; 2]);
 
 impl Difference {
-    pub(super) fn new(claim: Claim, manner: Manner, noun: &str, head: Vec<String>, sides: [Around; 2]) -> Difference {
-        let Claim(what, [ours, theirs]) = claim;
+    pub(super) fn new(
+        claim: Contrast,
+        manner: Manner,
+        noun: &str,
+        head: Vec<String>,
+        sides: [Around; 2],
+    ) -> Difference {
+        let Contrast(what, [ours, theirs]) = claim;
         let head = head.iter().map(|name| clip(name, CELL_WIDTH)).collect();
         let values = excerpts([&ours, &theirs], VALUE_WIDTH);
         Difference { what, values, manner, noun: noun.to_owned(), head, sides }

@@ -1,6 +1,6 @@
 //! All that a schema says, and where two differ.
 
-use super::difference::{Around, Claim, Difference, Spot};
+use super::difference::{Around, Contrast, Difference, Spot};
 use crate::data::manner::Manner;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -46,7 +46,7 @@ impl Schemas {
 }
 
 fn between(schemas: [&Field; 2], place: &str) -> Option<Difference> {
-    let Claim(what, values) = claim(schemas, "")?;
+    let Contrast(what, values) = claim(schemas, "")?;
     let [ours, theirs] = schemas.map(|schema| &schema.children);
     let first = ours.iter().zip(theirs).take_while(|(ours, theirs)| ours == theirs).count();
     let around = |fields: &Vec<Field>| {
@@ -55,18 +55,24 @@ fn between(schemas: [&Field; 2], place: &str) -> Option<Difference> {
         Around::new(fields.len(), Spot::At(first), cells)
     };
     let head = ["name", "type", "metadata"].map(String::from).into();
-    Some(Difference::new(Claim(what + place, values), Manner::OtherSchema, "field", head, [ours, theirs].map(around)))
+    Some(Difference::new(
+        Contrast(what + place, values),
+        Manner::OtherSchema,
+        "field",
+        head,
+        [ours, theirs].map(around),
+    ))
 }
 
 /// The first difference of two fields of one name. `path` is empty for a schema.
-fn claim(fields @ [ours, theirs]: [&Field; 2], path: &str) -> Option<Claim> {
+fn claim(fields @ [ours, theirs]: [&Field; 2], path: &str) -> Option<Contrast> {
     let it = if path.is_empty() { "schema".to_owned() } else { format!("field `{path}`") };
     if ours.data_type != theirs.data_type {
-        return Some(Claim(format!("The type of the {it}"), fields.map(|field| field.data_type.clone())));
+        return Some(Contrast(format!("The type of the {it}"), fields.map(|field| field.data_type.clone())));
     }
     if ours.is_nullable != theirs.is_nullable {
         let word = |field: &Field| if field.is_nullable { "nullable" } else { "not nullable" }.to_owned();
-        return Some(Claim(format!("The {it}"), fields.map(word)));
+        return Some(Contrast(format!("The {it}"), fields.map(word)));
     }
     let mut children = ours.children.iter().zip(&theirs.children);
     let of_children = names(fields, path)
@@ -75,27 +81,27 @@ fn claim(fields @ [ours, theirs]: [&Field; 2], path: &str) -> Option<Claim> {
         let mut keys = ours.metadata.keys().chain(theirs.metadata.keys());
         let key = keys.find(|key| ours.metadata.get(*key) != theirs.metadata.get(*key))?;
         let value = |field: &Field| field.metadata.get(key).map_or("missing".to_owned(), |value| format!("{value:?}"));
-        Some(Claim(format!("The metadata `{key}` of the {it}"), fields.map(value)))
+        Some(Contrast(format!("The metadata `{key}` of the {it}"), fields.map(value)))
     })
 }
 
 /// The first child that is missing, has another name, or stands elsewhere.
-fn names(parents: [&Field; 2], path: &str) -> Option<Claim> {
+fn names(parents: [&Field; 2], path: &str) -> Option<Contrast> {
     let names = parents.map(|parent| Vec::from_iter(parent.children.iter().map(|child| child.name.as_str())));
     let first = (0..names[0].len().max(names[1].len())).find(|&index| names[0].get(index) != names[1].get(index))?;
     let position = |side: usize, name: &str| Some(first + names[side][first..].iter().position(|own| *own == name)?);
     let only_in = |side: usize| names[side].get(first).filter(|name| position(1 - side, name).is_none());
     let field = |name: &str| format!("The field `{}`", within(path, name));
     Some(match (only_in(0), only_in(1)) {
-        (Some(ours), Some(theirs)) => Claim(
+        (Some(ours), Some(theirs)) => Contrast(
             format!("The name of field {}", first + 1),
             [ours, theirs].map(|name| format!("`{}`", within(path, name))),
         ),
-        (Some(name), None) => Claim(field(name), ["present", "missing"].map(String::from)),
-        (None, Some(name)) => Claim(field(name), ["missing", "present"].map(String::from)),
+        (Some(name), None) => Contrast(field(name), ["present", "missing"].map(String::from)),
+        (None, Some(name)) => Contrast(field(name), ["missing", "present"].map(String::from)),
         (None, None) => {
             let name = names[0][first];
-            Claim(field(name), [first, position(1, name)?].map(|index| format!("at position {}", index + 1)))
+            Contrast(field(name), [first, position(1, name)?].map(|index| format!("at position {}", index + 1)))
         }
     })
 }

@@ -1,6 +1,6 @@
 //! Where the rows of two tables first differ.
 
-use super::difference::{Around, Claim, Difference, Spot};
+use super::difference::{Around, Contrast, Difference, Spot};
 use super::{GAP, Order, Table};
 use crate::data::manner::Manner;
 use crate::data::text::{clip, grouped};
@@ -74,7 +74,7 @@ pub(super) fn difference(tables @ [expected, actual]: [&Table; 2], is_of_base: b
         Order::AnyOf(_) if is_of_base => (actual.rows.len() != wanted).then_some(Stray::Count(wanted)),
         order => first_stray(rows, order),
     }?;
-    let pair = Pair { tables, surplus: surplus(rows) };
+    let pair = BothTables { tables, surplus: surplus(rows) };
     // Rows with no column have nothing but their number.
     let (claim, spots) = pair.explain(if pair.width() == 0 { Stray::Count(wanted) } else { stray });
     let manner = match actual.rows.len().cmp(&wanted) {
@@ -92,24 +92,24 @@ pub(super) fn difference(tables @ [expected, actual]: [&Table; 2], is_of_base: b
 }
 
 /// Two tables of one schema.
-struct Pair<'a> {
+struct BothTables<'a> {
     tables: [&'a Table; 2],
     surplus: Surplus<'a>,
 }
 
-impl<'a> Pair<'a> {
-    fn explain(&self, stray: Stray) -> (Claim, [Spot; 2]) {
+impl<'a> BothTables<'a> {
+    fn explain(&self, stray: Stray) -> (Contrast, [Spot; 2]) {
         let (side, index) = match stray {
             Stray::Row { side, index } => (side, index),
             Stray::Count(wanted) => {
                 let counts = [wanted, self.tables[1].rows.len()].map(|count| grouped(count as u64));
-                return (Claim("The number of rows to return".to_owned(), counts), [Spot::Near(0); 2]);
+                return (Contrast("The number of rows to return".to_owned(), counts), [Spot::Near(0); 2]);
             }
             Stray::Moved(index) => {
                 let later = self.tables[1].rows[index..].iter().position(|row| *row == self.tables[0].rows[index]);
                 let indexes = [index, index + later.unwrap_or(0)];
                 let positions = indexes.map(|index| format!("at position {}", grouped(index as u64 + 1)));
-                return (Claim(format!("The {}", self.name(0, index)), positions), indexes.map(Spot::At));
+                return (Contrast(format!("The {}", self.name(0, index)), positions), indexes.map(Spot::At));
             }
         };
         if let Some(partner) = self.partner(side, index) {
@@ -125,12 +125,13 @@ impl<'a> Pair<'a> {
             count => format!("there {} times", grouped(count as u64)),
         };
         let spots = [0, 1].map(|each| if each == side { Spot::At(index) } else { Spot::Near(index) });
-        (Claim(format!("The {}", self.name(side, index)), counts.map(times)), spots)
+        (Contrast(format!("The {}", self.name(side, index)), counts.map(times)), spots)
     }
 
     /// The row of the other side that stands for this stray one.
     fn partner(&self, side: usize, index: usize) -> Option<usize> {
-        let (other, rows) = (1 - side, &self.tables[1 - side].rows);
+        let other = 1 - side;
+        let rows = &self.tables[1 - side].rows;
         let mut strays = (0..rows.len()).filter(|&index| is_stray(&self.surplus, other, rows[index].as_bytes()));
         let Some(id) = self.row_id() else {
             let is_as_long = rows.len() == self.tables[side].rows.len();
@@ -147,7 +148,7 @@ impl<'a> Pair<'a> {
         self.tables[0].rows.len() == self.tables[1].rows.len() && values(0) == values(1)
     }
 
-    fn other_cell(&self, indexes: [usize; 2]) -> Claim {
+    fn other_cell(&self, indexes: [usize; 2]) -> Contrast {
         let column = self.differing(indexes).next().unwrap_or(0);
         let row = match self.row_id() {
             Some(id) if id != column => format!("the {}", self.name(0, indexes[0])),
@@ -159,7 +160,7 @@ impl<'a> Pair<'a> {
             None => format!("the {}", self.name(0, indexes[0])),
         };
         let cells = [0, 1].map(|side| self.cell(side, indexes[side], column).to_owned());
-        Claim(format!("The `{}` of {row}", self.column(column)), cells)
+        Contrast(format!("The `{}` of {row}", self.column(column)), cells)
     }
 
     fn name(&self, side: usize, index: usize) -> String {

@@ -40,7 +40,8 @@ impl<'t> Writer<'t> {
     #[inline]
     fn payload(self, index: u32, name: Name) -> Writer<'t> {
         let fields = shaped!(self.0, Value::Variant(a, b, c) => (a, b, c), Value::Variant(0, "", Value::Unit.into()));
-        (*fields.0, *fields.1) = (index, name);
+        *fields.0 = index;
+        *fields.1 = name;
         Writer(fields.2)
     }
 }

@@ -16,11 +16,11 @@ pub(super) enum Tagging {
 
 pub(super) fn tagging<T: DeserializeOwned>() -> Tagging {
     let seen = Cell::new(Tagging::Other);
-    drop(T::deserialize(Watcher { seen: &seen, is_outermost: true }));
+    drop(T::deserialize(TagWatcher { seen: &seen, is_outermost: true }));
     seen.get()
 }
 
-struct Watcher<'a> {
+struct TagWatcher<'a> {
     seen: &'a Cell<Tagging>,
     is_outermost: bool,
 }
@@ -39,7 +39,7 @@ macro_rules! other {
     )*};
 }
 
-impl<'de> Deserializer<'de> for Watcher<'_> {
+impl<'de> Deserializer<'de> for TagWatcher<'_> {
     type Error = Misfit;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Misfit> {
@@ -58,7 +58,7 @@ impl<'de> Deserializer<'de> for Watcher<'_> {
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: Name, visitor: V) -> Result<V::Value, Misfit> {
-        visitor.visit_newtype_struct(Watcher { is_outermost: false, ..self })
+        visitor.visit_newtype_struct(TagWatcher { is_outermost: false, ..self })
     }
 
     other! {

@@ -1,6 +1,6 @@
 //! Finds the ops that put a unit in, and those that take it out again, from a few runs on tiny states.
 
-use super::{Deriving, Keys, Read, axis_of};
+use super::{AxisKeys, Deriving, Read, axis_of};
 use crate::data::{Axis, Churn, Placement, Result};
 use crate::drive::Target;
 use crate::generate::derived::{Template, room};
@@ -8,12 +8,12 @@ use crate::generate::derived::{Template, room};
 /// The units that are put in. Ops then look at the second.
 const UNITS: usize = 4;
 
-pub(in crate::drive) struct Pair {
+pub(in crate::drive) struct PutAndRemove {
     put: Template,
     remove: Option<Template>,
 }
 
-impl Pair {
+impl PutAndRemove {
     /// `churn` is given the op that removes.
     pub fn axis(&self, churn: impl FnOnce((String, Vec<usize>)) -> Churn) -> Axis {
         let mut axis = axis_of(std::slice::from_ref(&self.put), Placement::Below);
@@ -29,9 +29,9 @@ impl Pair {
 }
 
 /// Those with an op that removes come first.
-pub(in crate::drive) fn pairs(target: Target<'_>) -> Result<Vec<Pair>> {
-    let deriving = Deriving::new(target, Keys::Generated)?;
-    let templates = deriving.templates(Keys::Generated)?;
+pub(in crate::drive) fn pairs(target: Target<'_>) -> Result<Vec<PutAndRemove>> {
+    let deriving = Deriving::new(target, AxisKeys::Generated)?;
+    let templates = deriving.templates(AxisKeys::Generated)?;
     let copies = |template: &Template, count: usize| {
         (0..count).filter_map(|number| deriving.unit(template, number)).collect::<Vec<_>>()
     };
@@ -44,10 +44,12 @@ pub(in crate::drive) fn pairs(target: Target<'_>) -> Result<Vec<Pair>> {
         Ok(outcomes.into_iter().map(|outcome| Some(outcome.ok()?.last()?.answer_hash)).collect())
     };
     let all: Vec<&Template> = templates.iter().collect();
-    let (empty, mut pairs) = (answers(&[], &all)?, Vec::new());
+    let empty = answers(&[], &all)?;
+    let mut pairs = Vec::new();
     let fits = |op: &&&Template| deriving.fits(&axis_of(std::slice::from_ref(op), Placement::Below));
     for put in all.iter().filter(fits) {
-        let (filled, once) = (copies(put, UNITS), answers(&[copies(put, 1)], &all)?);
+        let filled = copies(put, UNITS);
+        let once = answers(&[copies(put, 1)], &all)?;
         let full = answers(std::slice::from_ref(&filled), &all)?;
         // An op that sets one thing gives the same after one copy as after all.
         let shown = (0..all.len())
@@ -61,11 +63,11 @@ pub(in crate::drive) fn pairs(target: Target<'_>) -> Result<Vec<Pair>> {
             };
             // One that clears does it at once.
             if is_emptied(UNITS)? && !is_emptied(1)? {
-                pairs.push(Pair { put: (*put).clone(), remove: Some((*remove).clone()) });
+                pairs.push(PutAndRemove { put: (*put).clone(), remove: Some((*remove).clone()) });
             }
         }
         if pairs.len() == before {
-            pairs.push(Pair { put: (*put).clone(), remove: None });
+            pairs.push(PutAndRemove { put: (*put).clone(), remove: None });
         }
     }
     // By key before by position: that reaches every node.

@@ -3,7 +3,7 @@
 mod churn;
 mod steady;
 
-pub(super) use churn::{Pair, pairs as churning};
+pub(super) use churn::{PutAndRemove, pairs as churning};
 pub(super) use steady::trials as steady_trials;
 
 use super::Target;
@@ -39,7 +39,7 @@ enum Read {
 
 /// Which keys derived axes may have.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Keys {
+pub(super) enum AxisKeys {
     /// Those that the generator could make, or that the suite's check allows.
     Generated,
     Any,
@@ -76,7 +76,7 @@ fn answers_differ(ours: &[StepCost], theirs: &[StepCost]) -> bool {
 }
 
 /// Axes of one kind of op, at each placement, and of pairs such as "add, then finish".
-pub(super) fn derive(target: Target<'_>, keys: Keys) -> Result<DerivedAxes> {
+pub(super) fn derive(target: Target<'_>, keys: AxisKeys) -> Result<DerivedAxes> {
     Deriving::new(target, keys)?.axes(keys)
 }
 
@@ -87,7 +87,7 @@ struct Deriving<'a> {
 }
 
 impl<'a> Deriving<'a> {
-    fn new(target: Target<'a>, keys: Keys) -> Result<Self> {
+    fn new(target: Target<'a>, keys: AxisKeys) -> Result<Self> {
         let deriving = Deriving { target, unsteady: BTreeSet::new() };
         let templates = deriving.templates(keys)?;
         let on_one_key = |template: &Template| deriving.unit(template, 1).unwrap_or_else(|| template.0.text());
@@ -113,20 +113,21 @@ impl<'a> Deriving<'a> {
     }
 
     /// One for each kind of op.
-    fn templates(&self, keys: Keys) -> Result<Vec<Template>> {
+    fn templates(&self, keys: AxisKeys) -> Result<Vec<Template>> {
         let ops = &self.target.suite.ops;
         let mut templates: Vec<Template> = (0..ops.kinds.len()).map(|kind| derived::template(ops, kind)).collect();
         templates.retain(|(op, _)| op.act.is_none());
         for template in templates.iter_mut().filter(|(op, _)| op.changed) {
-            if !(keys == Keys::Any || ops.generator.valid.is_some()) || self.is_a_size(template)? {
+            if !(keys == AxisKeys::Any || ops.generator.valid.is_some()) || self.is_a_size(template)? {
                 template.1.clear();
             }
         }
         Ok(templates)
     }
 
-    fn axes(&self, keys: Keys) -> Result<DerivedAxes> {
-        let (templates, mut axes) = (self.templates(keys)?, DerivedAxes::default());
+    fn axes(&self, keys: AxisKeys) -> Result<DerivedAxes> {
+        let templates = self.templates(keys)?;
+        let mut axes = DerivedAxes::default();
         for first in &templates {
             let alone = axis_of(std::slice::from_ref(first), Placement::Below);
             let Some(grown) = self.grown(&alone, &templates)? else {
@@ -188,7 +189,8 @@ impl<'a> Deriving<'a> {
     }
 
     fn measure(&self, cases: Vec<Case<String>>, read: Read) -> Result<Vec<Steps>> {
-        let (target, mut all) = (self.target, Vec::new());
+        let target = self.target;
+        let mut all = Vec::new();
         let request = |cases: &[_]| MeasureAll { cases: cases.to_vec(), answers_only: read == Read::Answers };
         let shares = cases.chunks(cases.len().div_ceil(target.settings.jobs).max(1)).map(request);
         for (share, reply) in target.run.workers.all(target.terms, shares) {

@@ -3,7 +3,7 @@
 //! Nothing says how much data there is, so two witnesses must agree: more copies change no later answer, and the
 //! reference does not hold more after them.
 
-use super::{BETWEEN, Deriving, FEW, IN_A_ROW, Keys, MANY, Read, answers_differ, axis_of};
+use super::{AxisKeys, BETWEEN, Deriving, FEW, IN_A_ROW, MANY, Read, answers_differ, axis_of};
 use crate::data::{Axis, Case, Counter, Placement, REPEATED, Result, Tally};
 use crate::drive::Target;
 use crate::generate::derived::Template;
@@ -24,7 +24,7 @@ const NOISE: u64 = 1_024;
 type Trials = std::result::Result<Vec<Case<String>>, &'static str>;
 
 /// `None` if the suite is not watched for this.
-pub(in crate::drive) fn trials(target: Target<'_>, keys: Keys) -> Result<Option<Trials>> {
+pub(in crate::drive) fn trials(target: Target<'_>, keys: AxisKeys) -> Result<Option<Trials>> {
     let suite = target.suite;
     if suite.keeps_history || !suite.counters.iter().any(Counter::is_level) {
         return Ok(None);
@@ -41,9 +41,10 @@ pub(in crate::drive) fn trials(target: Target<'_>, keys: Keys) -> Result<Option<
 }
 
 impl Deriving<'_> {
-    fn steady(&self, keys: Keys, largest: usize) -> Result<Vec<Case<String>>> {
+    fn steady(&self, keys: AxisKeys, largest: usize) -> Result<Vec<Case<String>>> {
         let templates = self.templates(keys)?;
-        let (mut units, mut adders) = (Vec::<(Vec<Template>, &str)>::new(), Vec::new());
+        let mut units = Vec::<(Vec<Template>, &str)>::new();
+        let mut adders = Vec::new();
         for template in &templates {
             match self.changes_answers(std::slice::from_ref(template), &templates)? {
                 Some(true) => adders.push(template),
@@ -63,7 +64,8 @@ impl Deriving<'_> {
                 }
             }
         }
-        let (upkeep, mut trials) = (self.upkeep(adder, &templates)?, Vec::new());
+        let upkeep = self.upkeep(adder, &templates)?;
+        let mut trials = Vec::new();
         for (unit, how) in units {
             let mut axis = axis_of(&unit, Placement::Below);
             axis.name += &format!("{REPEATED}{how}");

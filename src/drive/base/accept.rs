@@ -44,10 +44,9 @@ pub(in crate::drive) fn accept(run: &Run<'_>, base: &Base, check: fn(&Run<'_>) -
                 Weight::Remark,
                 written.iter().map(|path| format!("accepted in {}. Check it in.", path.display())),
             );
-            report.notes.add_all(
-                Weight::Remark,
-                (written.is_empty() && report.passed()).then(|| "nothing is left to accept".to_owned()),
-            );
+            if written.is_empty() && report.passed() {
+                report.notes.remark("nothing is left to accept".to_owned());
+            }
             return Ok(report);
         }
     }

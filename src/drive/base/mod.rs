@@ -10,7 +10,7 @@ pub(super) use accept::{accept, in_force};
 use super::findings::Findings;
 use super::{Base, Target};
 use crate::corpus::Acceptance;
-use crate::data::Weight;
+
 use crate::data::{Build, Kind, Result, bail};
 use crate::generate::Recipe;
 use crate::judge;
@@ -50,10 +50,9 @@ pub(super) fn check(
             Findings::report(theirs, report, |findings, report| stored::check(findings, target, Build::Base, report))
         }
         asked => {
-            report.notes.add_all(
-                Weight::Remark,
-                asked.then(|| "the way back: not checked, since the way there fails".to_owned()),
-            );
+            if asked {
+                report.notes.remark("the way back: not checked, since the way there fails".to_owned());
+            }
             Ok(())
         }
     });

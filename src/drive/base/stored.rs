@@ -22,7 +22,8 @@ pub(super) fn check(findings: &mut Findings<'_>, writer: Target<'_>, to: Build, 
     };
 
     // What a build cannot do with its own data says nothing of the change.
-    let (all, mut why) = (cases.len(), None);
+    let all = cases.len();
+    let mut why = None;
     for control in [writer].into_iter().chain((to == Build::Base).then_some(target)) {
         let mut outcomes = run(control.alone(), &cases, &mut Tally::default())?.into_iter();
         cases.retain(|_| {
@@ -42,7 +43,8 @@ pub(super) fn check(findings: &mut Findings<'_>, writer: Target<'_>, to: Build, 
         ));
     }
 
-    let (mut tally, before) = (Tally::default(), findings.new_ones());
+    let mut tally = Tally::default();
+    let before = findings.new_ones();
     for (case, outcome) in cases.iter().zip(run(target, &cases, &mut tally)?) {
         let Err(failed) = outcome else { continue };
         if findings.trace(case, &failed.failure)?.is_none() {

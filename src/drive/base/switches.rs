@@ -34,7 +34,8 @@ pub(super) struct Switches {
 impl Switches {
     /// `writer` runs the first part of each case, and the build `to` the rest.
     pub fn choose(writer: Target<'_>, to: Build) -> Result<Switches> {
-        let (suite, seed) = (writer.suite, writer.settings.seed);
+        let suite = writer.suite;
+        let seed = writer.settings.seed;
         let count = (suite.defaults.ops / OPS_FOR_A_CASE).clamp(CASES.0, CASES.1);
         let cases = (0..count).map(|index| switching(suite, seed, index, to)).collect::<Result<_>>()?;
         let mut switches = Switches { cases, ..Switches::default() };
@@ -73,7 +74,9 @@ impl Switches {
     fn climb(&mut self, writer: Target<'_>, like: &Case, axis: &Axis) -> Result<Vec<Case>> {
         let ops = writer.suite.defaults.ops;
         let state = |size| Case { bystanders: Some(axis.at(vec![size], 0)), ..like.with_ops(Vec::new()) };
-        let (mut sizes, mut size, mut last_work) = (BTreeSet::new(), SMALLEST.min(axis.largest), u64::MAX);
+        let mut sizes = BTreeSet::new();
+        let mut size = SMALLEST.min(axis.largest);
+        let mut last_work = u64::MAX;
         loop {
             let reply = writer.ask(ListFiles(state(size).to_text()))?;
             // The search reports what the writer cannot load.
@@ -94,7 +97,8 @@ impl Switches {
             {
                 break;
             }
-            (size, last_work) = ((4 * size).min(axis.largest), work);
+            size = (4 * size).min(axis.largest);
+            last_work = work;
         }
         self.largest = self.largest.max(size);
         Ok(sizes.into_iter().filter(|&smaller| smaller < size).chain([size]).map(state).collect())

@@ -1,7 +1,7 @@
 //! Measures one profile in both builds, and compares them.
 
 use crate::corpus::Acceptance;
-use crate::cost::Terms;
+use crate::cost::Leeway;
 use crate::data::Result;
 use crate::data::Weight;
 use crate::drive::findings::Findings;
@@ -16,7 +16,8 @@ pub(super) fn check(
     acceptances: &[Acceptance],
     report: &mut Report,
 ) -> Result<()> {
-    let (ours, suite) = (findings.target, findings.target.run.suite);
+    let ours = findings.target;
+    let suite = findings.target.run.suite;
     let own = Vec::from_iter(acceptances.iter().filter(|it| it.candidate == ours.name() && !it.dearer.is_empty()));
     let accepted = Vec::from_iter(own.iter().flat_map(|acceptance| acceptance.dearer.clone()));
     // Other trials might show an accepted change at its worse.
@@ -30,7 +31,7 @@ pub(super) fn check(
     profiler.start(findings, &trials)?;
     profiler.add_echoes(findings)?;
     let tolerance = base.threshold.or(suite.defaults.tolerance);
-    let terms = Terms { counters: &suite.counters, tolerance, accepted: &accepted };
+    let terms = Leeway { counters: &suite.counters, tolerance, accepted: &accepted };
     let confirm = if base.accepts { Confirm::EveryDearerRow } else { Confirm::OneOfEachSort };
     let mut changes = profiler.changes(findings, None, terms, confirm)?;
     report.notes.add_all(Weight::Warning, profiler.remarks.drain(..));

@@ -2,7 +2,7 @@
 
 use crate::corpus::Loaded;
 use crate::cost::timing::Metric;
-use crate::cost::{self, Terms, Verdict};
+use crate::cost::{self, Leeway, Verdict};
 use crate::data::text::measured;
 use crate::data::{Error, Result};
 use crate::report::comparison::{Comparison, VERSION};
@@ -12,14 +12,14 @@ use std::path::Path;
 
 /// What is read of that JSON.
 #[derive(Deserialize)]
-pub(crate) struct Earlier {
+pub(crate) struct SavedComparison {
     suite: String,
     workload: String,
     counters: Vec<Metric>,
 }
 
-impl Earlier {
-    pub fn read(path: &Path, suite: &str, workload: &str) -> Result<Earlier> {
+impl SavedComparison {
+    pub fn read(path: &Path, suite: &str, workload: &str) -> Result<SavedComparison> {
         let not_one = |error| Error::at(path, format_args!("not the JSON of a comparison: {error}"));
         let json: serde_json::Value = serde_json::from_str(Loaded::open(path)?.text()).map_err(not_one)?;
         if let Some(version) = json["version"].as_u64().filter(|&version| version > VERSION) {
@@ -30,7 +30,7 @@ impl Earlier {
                 ),
             ));
         }
-        let earlier: Earlier = serde_json::from_value(json).map_err(not_one)?;
+        let earlier: SavedComparison = serde_json::from_value(json).map_err(not_one)?;
         if (earlier.suite.as_str(), earlier.workload.as_str()) != (suite, workload) {
             return Err(Error::at(
                 path,
@@ -52,7 +52,7 @@ impl Earlier {
         let not_checked = |then: &&Metric| format!("Not checked, since this build does not count it: `{}`.", then.name);
         comparison.remarks.extend(absent.iter().map(not_checked));
         let ops = comparison.calls.iter().map(|calls| calls.calls).sum::<usize>() / comparison.subjects.len();
-        let terms = Terms { counters: &suite.counters, tolerance: suite.defaults.tolerance, accepted: &[] };
+        let terms = Leeway { counters: &suite.counters, tolerance: suite.defaults.tolerance, accepted: &[] };
         let changes = cost::changed_totals(&self.counters, &comparison.counters, ops, terms);
         for (change, totals) in changes.iter().filter(|(change, _)| change.is_a_rise()) {
             let [was, is] = totals.map(measured);

@@ -3,7 +3,7 @@
 mod against;
 mod summary;
 
-pub(crate) use against::Earlier;
+pub(crate) use against::SavedComparison;
 use summary::Pair;
 
 use super::{Run, Target};
@@ -33,7 +33,7 @@ pub(crate) fn compare(run: &Run<'_>, subjects: Pair<usize>, load: &Load, pairs: 
     };
     match measured {
         Ok((counted, timed)) => {
-            summary::Samples { counters: &run.suite.counters, counted, timed }.fill(&mut comparison, &workload)?
+            summary::Pairs { counters: &run.suite.counters, counted, timed }.fill(&mut comparison, &workload)?
         }
         Err((side, failed)) => {
             comparison.finding = Some(Finding { of_baseline: side == 0, ..excerpt(targets[side], workload, *failed) })
@@ -49,7 +49,8 @@ fn count(
     workload: &Workload,
     pairs: usize,
 ) -> Result<Sided<Vec<Pair<Vec<u64>>>>> {
-    let (mut counted, [baseline, candidate]) = (Vec::new(), targets.map(|target| target.terms.candidate));
+    let mut counted = Vec::new();
+    let [baseline, candidate] = targets.map(|target| target.terms.candidate);
     while counted.len() < pairs && !matches!(&counted[..], [first, second] if first == second) {
         targets[1].progress("checking", counted.len() as f64 / pairs as f64);
         let pair = if targets[1].others.is_some() {

@@ -3,7 +3,7 @@
 use crate::cost::timing::{self, Metric, median};
 use crate::data::text::measured;
 use crate::data::{Counter, Result, Times, bail};
-use crate::report::comparison::{Calls, Comparison};
+use crate::report::comparison::{CallTimes, Comparison};
 use crate::report::page::comparison::duration;
 use crate::subject::Workload;
 use std::collections::BTreeMap;
@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 /// The baseline's, then the candidate's.
 pub(super) type Pair<T> = [T; 2];
 
-pub(super) struct Samples<'a> {
+pub(super) struct Pairs<'a> {
     pub counters: &'a [Counter],
     /// A row of all counters for each timed op.
     pub counted: Vec<Pair<Vec<u64>>>,
@@ -27,7 +27,7 @@ fn nanoseconds(times: &Times, step: usize) -> f64 {
     times.elapsed[step].as_nanos() as f64
 }
 
-impl Samples<'_> {
+impl Pairs<'_> {
     pub fn fill(&self, comparison: &mut Comparison, workload: &Workload) -> Result<()> {
         if self.timed[0][0].cpu.is_none() {
             bail!("CPU time cannot be read on this system");
@@ -68,11 +68,11 @@ impl Samples<'_> {
         })
     }
 
-    fn calls(&self, op: &'static str, cold: bool, steps: &[usize], side: usize, subject: &str) -> Calls {
+    fn calls(&self, op: &'static str, cold: bool, steps: &[usize], side: usize, subject: &str) -> CallTimes {
         let times =
             timing::sorted(self.timed.iter().flat_map(|pair| steps.iter().map(|&step| nanoseconds(&pair[side], step))));
         let mean = |metric: Metric| (metric.name, [metric.baseline[0], metric.candidate[0]][side] / steps.len() as f64);
-        Calls {
+        CallTimes {
             op,
             cold,
             subject: subject.to_owned(),

@@ -7,7 +7,7 @@ use crate::corpus::Loaded;
 use crate::data::table::{Order, Waiver};
 use crate::data::{Case, Datum, Error, Failure, Kind, Purpose, Result, bail};
 use crate::generate::derived;
-use crate::report::export::{Load, Subject, Test};
+use crate::report::export::{Loading, Subject, Test};
 use crate::worker::{Check, RightAnswers};
 use std::path::Path;
 
@@ -15,14 +15,15 @@ const MOST_LISTED: usize = 32;
 
 /// The test of the candidate that the settings name, or else the file, or else of the first.
 pub(crate) fn export(run: &Run<'_>, path: &Path) -> Result<String> {
-    let (suite, file) = (run.suite, Loaded::open(path)?.read(run.suite)?);
+    let suite = run.suite;
+    let file = Loaded::open(path)?.read(run.suite)?;
     let named = file
         .candidate
         .as_ref()
         .filter(|_| run.settings.candidates.is_empty())
         .and_then(|name| suite.candidate(name).ok());
-    let (target, case) =
-        (named.map_or_else(|| run.targets().map(|targets| targets[0]), |index| Ok(run.target(index)))?, &file.case);
+    let target = named.map_or_else(|| run.targets().map(|targets| targets[0]), |index| Ok(run.target(index)))?;
+    let case = &file.case;
     if suite.resolve.is_some() && case.ops.iter().any(|op| op.tree().any(&|value| value.is_pick())) {
         return Err(Error::at(
             path,
@@ -81,7 +82,7 @@ fn subject(target: Target<'_>) -> Result<Subject> {
         return Ok(Subject::Built { expression: expression.clone(), candidate: target.name().to_owned() });
     }
     let location = target.suite.candidates[target.terms.candidate].written_at;
-    let source::Call { method, arguments } = source::call_at(location)?;
+    let source::BuilderCall { method, arguments } = source::call_at(location)?;
     let is_async = method.contains("async");
     Ok(match &arguments[..] {
         [_, open, apply] => Subject::Stepped { open: open.clone(), apply: apply.clone(), is_async },
@@ -90,20 +91,20 @@ fn subject(target: Target<'_>) -> Result<Subject> {
     })
 }
 
-fn load(target: Target<'_>, case: &Case, size: usize) -> Result<(usize, Load)> {
+fn load(target: Target<'_>, case: &Case, size: usize) -> Result<(usize, Loading)> {
     let bystanders = case.bystanders.as_ref().expect("it has a size");
     // An axis that a function has added may not be written where the test will stand.
     let is_listed = bystanders.derived.is_none() && target.suite.written_as.is_some();
     let ops = if is_listed { target.suite.load(bystanders, size)? } else { Vec::new() };
     let load = match &bystanders.derived {
-        Some(_) if bystanders.churn().is_some() => Some(Load::Listed(
+        Some(_) if bystanders.churn().is_some() => Some(Loading::Listed(
             target.suite.load(bystanders, size)?.iter().map(|op| op.rust(&[])).collect::<Result<_>>()?,
         )),
         None if is_listed && ops.len() <= MOST_LISTED => {
-            Some(Load::Listed(ops.iter().map(|op| op.rust(&[])).collect::<Result<_>>()?))
+            Some(Loading::Listed(ops.iter().map(|op| op.rust(&[])).collect::<Result<_>>()?))
         }
-        Some(derived) => derived::unit_in_rust(&target.suite.ops, derived).map(Load::Copies),
-        None => source::call_at(target.suite.axis(&bystanders.axis)?.written_at)?.arguments.pop().map(Load::Axis),
+        Some(derived) => derived::unit_in_rust(&target.suite.ops, derived).map(Loading::Copies),
+        None => source::call_at(target.suite.axis(&bystanders.axis)?.written_at)?.arguments.pop().map(Loading::Axis),
     };
     Ok((
         size,

@@ -1,17 +1,17 @@
 //! Reads from a suite's source what it gave to a method of the builder.
 
 use crate::data::{Error, Result};
-use crate::report::export::Function;
+use crate::report::export::Argument;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::panic::Location;
 
 /// A call of a builder's method.
-pub(super) struct Call {
+pub(super) struct BuilderCall {
     pub method: String,
-    pub arguments: Vec<Function>,
+    pub arguments: Vec<Argument>,
 }
 
-pub(super) fn call_at(location: &Location<'_>) -> Result<Call> {
+pub(super) fn call_at(location: &Location<'_>) -> Result<BuilderCall> {
     let unreadable = |why: &dyn std::fmt::Display| {
         Error::new(format_args!("an export needs the suite's source at {location}: {why}"))
     };
@@ -29,7 +29,7 @@ pub(super) fn call_at(location: &Location<'_>) -> Result<Call> {
     find(tokens, &text, location).ok_or_else(|| unreadable(&"it has changed since this program was built"))
 }
 
-fn find(tokens: TokenStream, text: &str, location: &Location<'_>) -> Option<Call> {
+fn find(tokens: TokenStream, text: &str, location: &Location<'_>) -> Option<BuilderCall> {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
     tokens.iter().enumerate().find_map(|(index, token)| {
         let start = token.span().start();
@@ -42,7 +42,7 @@ fn find(tokens: TokenStream, text: &str, location: &Location<'_>) -> Option<Call
                     TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => Some(group.stream()),
                     _ => None,
                 });
-                Some(Call { method: method.to_string(), arguments: arguments(&Vec::from_iter(list?), text) })
+                Some(BuilderCall { method: method.to_string(), arguments: arguments(&Vec::from_iter(list?), text) })
             }
             _ => None,
         }
@@ -53,7 +53,7 @@ fn is(token: &TokenTree, mark: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
 }
 
-fn arguments(mut tokens: &[TokenTree], text: &str) -> Vec<Function> {
+fn arguments(mut tokens: &[TokenTree], text: &str) -> Vec<Argument> {
     let source = |tokens: &[TokenTree]| {
         let ends = tokens.first().zip(tokens.last());
         ends.map_or("", |(first, last)| &text[first.span().byte_range().start..last.span().byte_range().end]).to_owned()
@@ -72,7 +72,7 @@ fn arguments(mut tokens: &[TokenTree], text: &str) -> Vec<Function> {
             body => source(body),
         };
         let closure = bar.map(|bar| (source(&tokens[keywords + 1..bar]), body(bar)));
-        arguments.push(Function { source: source(&tokens[..end]), closure });
+        arguments.push(Argument { source: source(&tokens[..end]), closure });
         tokens = tokens.get(end + 1..).unwrap_or_default();
     }
     arguments
@@ -80,7 +80,8 @@ fn arguments(mut tokens: &[TokenTree], text: &str) -> Vec<Function> {
 
 /// The next comma that is not inside `::<…>` or a return type, or else the end.
 fn comma(tokens: &[TokenTree], from: usize) -> usize {
-    let (mut depth, mut is_type) = (0usize, false);
+    let mut depth = 0usize;
+    let mut is_type = false;
     for index in from..tokens.len() {
         let follows = |mark| index > 0 && is(&tokens[index - 1], mark);
         match &tokens[index] {

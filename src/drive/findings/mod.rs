@@ -87,16 +87,15 @@ pub(super) struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     pub fn new(target: Target<'a>) -> Self {
-        let (entries, flaky_ops, shrinking) = Default::default();
         Findings {
             target,
-            entries,
-            flaky_ops,
+            entries: Default::default(),
+            flaky_ops: Default::default(),
             elsewhere: None,
             lab: Lab::new(target.run.suite, Box::new(move |cases, kind| first_failures(target, cases, kind))),
             cases: 0,
             cut_down: 0,
-            shrinking,
+            shrinking: Default::default(),
         }
     }
 
@@ -106,7 +105,8 @@ impl<'a> Findings<'a> {
         report: &mut Report,
         job: impl FnOnce(&mut Self, &mut Report) -> Result<()>,
     ) -> Result<()> {
-        let (mut findings, start) = (Findings::new(target), report.findings.len());
+        let mut findings = Findings::new(target);
+        let start = report.findings.len();
         let outcome = job(&mut findings, report);
         if findings.new_ones() >= MOST_FINDINGS {
             report.notes.warn(format!("the run ended at its limit of {MOST_FINDINGS} findings; there may be more"));
@@ -175,7 +175,9 @@ impl<'a> Findings<'a> {
         let Some(entry) = self.entries.iter_mut().find(is_same) else { return false };
         entry.hits += 1;
         if let Standing::New(finding) = &mut entry.standing {
-            finding.failure.notes.extend((!what.is_empty()).then(|| what.to_owned()));
+            if !what.is_empty() {
+                finding.failure.notes.push(what.to_owned());
+            }
         }
         true
     }

@@ -57,7 +57,8 @@ impl Findings<'_> {
         if self.target.others.is_none() || finding.held_to == HeldTo::Base {
             return false;
         }
-        let (failure, mut lenience) = (&finding.failure, Lenience::default());
+        let failure = &finding.failure;
+        let mut lenience = Lenience::default();
         // A wrong answer of the other build must not hide its scan.
         lenience.growth_only = failure.growth().is_some();
         let tries = if finding.kind() == Kind::Flaky { 3 * REPEATS } else { 1 };

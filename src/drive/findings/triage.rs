@@ -109,7 +109,8 @@ impl Findings<'_> {
         lenience: &Lenience,
         search: Option<(&Recipe, (u64, u64))>,
     ) -> Result<Option<Traced>> {
-        let (target, failure) = (self.target, Failure { later: Vec::new(), ..failure.clone() });
+        let target = self.target;
+        let failure = Failure { later: Vec::new(), ..failure.clone() };
         target.rule_out_full_disk(&failure)?;
         let is_new = self.passes_elsewhere(case, &failure, lenience);
         let fence = |shorter: &Case, attempt: &Failure| {

@@ -36,7 +36,8 @@ pub(super) struct Feedback(HashMap<Label, Vec<(usize, usize)>>, usize);
 impl Feedback {
     /// Marks the costs of one input, and returns the steps that were dearer than any before.
     pub fn show(&mut self, steps: &[StepCost], marks: Option<&Marks>) -> Vec<usize> {
-        let (mut records, mut filled) = (Vec::new(), [0; ROWS]);
+        let mut records = Vec::new();
+        let mut filled = [0; ROWS];
         for (index, step) in steps.iter().enumerate() {
             let rows = self.0.entry(step.label).or_insert_with(|| {
                 self.1 += step.counts.len();

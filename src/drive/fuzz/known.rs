@@ -16,7 +16,8 @@ pub(super) struct KnownFindings {
 impl KnownFindings {
     /// Takes the marked files out of `files`.
     pub fn take_from(files: &mut replay::Files, target: Target<'static>) -> Result<KnownFindings> {
-        let (mut findings, mut report) = (Findings::new(target), Report::new(target.suite, 0));
+        let mut findings = Findings::new(target);
+        let mut report = Report::new(target.suite, 0);
         let is_fatal = |kind| matches!(kind, Some(Kind::Crash | Kind::Hang));
         let fatal = files.extract_if(.., |(_, file)| findings.is_marked(file) && is_fatal(file.kind));
         let fatal: Vec<&str> = fatal.filter_map(|(_, file)| Some(file.case.ops.last()?.kind)).collect();

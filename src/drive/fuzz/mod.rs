@@ -74,7 +74,8 @@ pub(crate) fn or_exit<T>(outcome: Result<T>) -> T {
 impl Fuzzer {
     /// `run` is in process.
     pub(crate) fn start(run: &'static Run<'static>, marks: &'static Marks) -> Result<Fuzzer> {
-        let (suite, settings) = (run.suite, run.settings);
+        let suite = run.suite;
+        let settings = run.settings;
         let candidates = suite.select(&settings.candidates)?;
         let (&candidate, others) =
             candidates.split_first().ok_or_else(|| Error::new("name a candidate in TWINCHECK_CANDIDATE"))?;
@@ -85,26 +86,29 @@ impl Fuzzer {
         let position = Position::private().map_err(Error::new)?;
         let executor =
             Box::leak(Box::new(Executor::new(suite, position, &execute::confine::scratch_root()?, Process::Own)));
-        let (mut files, mut seeds) = (replay::saved(run)?, Vec::new());
+        let mut files = replay::saved(run)?;
+        let mut seeds = Vec::new();
         let known = known::KnownFindings::take_from(&mut files, run.target(candidate))?;
         for case in files.into_iter().map(|(_, file)| file.case) {
-            seeds.extend(case.bystanders.is_some().then(|| Case { bystanders: None, ..case.clone() }));
+            if case.bystanders.is_some() {
+                seeds.push(Case { bystanders: None, ..case.clone() });
+            }
             seeds.push(case);
         }
         // The benchmark of cost feedback needs ways to go without it: `coverage`, or `random`.
         let without = std::env::var("TWINCHECK__FEEDBACK").ok();
-        let (marks, at_random) = (without.is_none().then_some(marks), without.is_some_and(|mode| mode == "random"));
-        let (feedback, champions, artifacts, promising) = Default::default();
+        let marks = without.is_none().then_some(marks);
+        let at_random = without.is_some_and(|mode| mode == "random");
         Ok(Fuzzer {
             examiner: Examiner::new(suite, executor, candidate),
             known,
             marks,
             at_random,
-            feedback,
-            champions,
-            artifacts,
+            feedback: Default::default(),
+            champions: Default::default(),
+            artifacts: Default::default(),
             seeds,
-            promising,
+            promising: Default::default(),
             faults: run.faults(),
             injected: Injected::default(),
             inputs: 0,
@@ -154,7 +158,8 @@ impl Fuzzer {
             return false;
         }
         self.inputs += 1;
-        let (mut tally, suite) = (Tally::default(), self.suite());
+        let mut tally = Tally::default();
+        let suite = self.suite();
         let verdict = self.verdict(&case, &mut tally);
         if self.examiner.executor.held_back.get() > 0 && !std::mem::replace(&mut self.warned_of_names, true) {
             eprintln!("{WARNING}some ops are not run, {}", coverage::UNCONFINED);
@@ -219,7 +224,8 @@ impl Fuzzer {
 
     fn drop_input(&mut self) {
         self.dropped += 1;
-        let (dropped, inputs) = (grouped(self.dropped), grouped(self.inputs));
+        let dropped = grouped(self.dropped);
+        let inputs = grouped(self.inputs);
         let what =
             format!("{dropped} of {inputs} inputs dropped, since the reference failed after ops that may be changed");
         if self.dropped >= MANY_DROPPED && 2 * self.dropped > self.inputs {
@@ -275,7 +281,8 @@ impl Fuzzer {
         if let Some(count @ 2..) = self.unread.take() {
             eprintln!("{WARNING}{} earlier inputs cannot be read whole", grouped(count));
         }
-        let (suite, mut rng) = (self.suite(), Rng::with_seed(seed.into()));
+        let suite = self.suite();
+        let mut rng = Rng::with_seed(seed.into());
         // A trial goes through libFuzzer as an input, so that a crash in it leaves the right file.
         let case = self.seeds.pop().or_else(|| self.trial(&mut rng)).unwrap_or_else(|| {
             let champion = self.champions.choose(&mut rng).filter(|_| rng.u8(..FROM_CHAMPION) == 0).cloned();

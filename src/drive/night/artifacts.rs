@@ -1,7 +1,7 @@
 //! Turns a fuzzer's artifacts into findings, one for each cause.
 
 use crate::corpus::{self, Loaded};
-use crate::data::Weight;
+
 use crate::data::text::counted;
 use crate::data::{Error, Result};
 use crate::drive::findings::Findings;
@@ -17,7 +17,8 @@ pub(super) fn settle(findings: &mut Findings<'_>, folder: &Path, report: &mut Re
     let mut paths = if corpus::exists(folder)? { corpus::entries(folder)? } else { Vec::new() };
     let length = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());
     paths.sort_by_cached_key(|path| length(path));
-    let (mut settled, mut of_others) = (0, 0);
+    let mut settled = 0;
+    let mut of_others = 0;
     for path in paths {
         let file = match Loaded::open(&path).and_then(|loaded| loaded.read(target.suite)) {
             Ok(file) => file,
@@ -55,10 +56,11 @@ pub(super) fn settle(findings: &mut Findings<'_>, folder: &Path, report: &mut Re
         }
         settled += 1;
     }
-    report.notes.add_all(Weight::Remark, (settled > 0).then(|| format!("{} settled", counted(settled, "artifact"))));
-    report.notes.add_all(
-        Weight::Remark,
-        (of_others > 0).then(|| format!("{} of other candidates left alone", counted(of_others, "artifact"))),
-    );
+    if settled > 0 {
+        report.notes.remark(format!("{} settled", counted(settled, "artifact")));
+    }
+    if of_others > 0 {
+        report.notes.remark(format!("{} of other candidates left alone", counted(of_others, "artifact")));
+    }
     Ok(())
 }

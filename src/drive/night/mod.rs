@@ -87,8 +87,9 @@ impl FuzzTarget {
 
     /// Fuzzes for `time`, starting a job again when a crash ends it, and returns the executions.
     fn fuzz(&self, target: Target<'_>, time: Duration, warnings: &mut Vec<String>) -> Result<u64> {
-        let (started, mut rng, mut executions) =
-            (Instant::now(), crate::generate::rng_for(&[target.settings.seed, target.settings.shard.index]), 0);
+        let started = Instant::now();
+        let mut rng = crate::generate::rng_for(&[target.settings.seed, target.settings.shard.index]);
+        let mut executions = 0;
         let mut jobs: Vec<Option<(Child, PathBuf)>> = (0..target.settings.jobs).map(|_| None).collect();
         loop {
             let left = time.saturating_sub(started.elapsed()).min(STRETCH).as_secs_f64().round() as u64;
@@ -118,7 +119,8 @@ impl FuzzTarget {
 
     /// Fuzzes each candidate, shrinks and merges the artifacts, and trims the fuzzing corpus.
     pub fn night(&self, run: &Run<'_>, time: Duration) -> Result<Report> {
-        let (files, targets) = (super::replay::saved(run)?, run.targets()?);
+        let files = super::replay::saved(run)?;
+        let targets = run.targets()?;
         for kind in ["corpus", "artifacts"] {
             inputs::follow_rename(run.suite, &self.dir.join(kind))?;
         }
@@ -147,8 +149,8 @@ impl FuzzTarget {
         if !trimming.wait().is_ok_and(|status| status.success()) {
             report.notes.warn(format!("the fuzzing corpus was not trimmed; see {}", log.display()));
         }
-        let (folder, kept) =
-            (self.folder("corpus"), std::fs::read_dir(self.folder("corpus")).map_or(0, Iterator::count));
+        let folder = self.folder("corpus");
+        let kept = std::fs::read_dir(self.folder("corpus")).map_or(0, Iterator::count);
         report.notes.remark(format!("fuzzing corpus: {} in {}", counted(kept as u64, "input"), folder.display()));
         Ok(report)
     }

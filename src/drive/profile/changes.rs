@@ -1,7 +1,7 @@
 //! Measures a profile beside an earlier one, and then only what it takes to confirm how they differ.
 
 use super::Profiler;
-use crate::cost::{self, Changes, Climb, Inquiry, Role, Terms, Trial, Verdict};
+use crate::cost::{self, Changes, Climb, Inquiry, Leeway, Role, Trial, Verdict};
 use crate::data::Result;
 use crate::drive::findings::Findings;
 use std::collections::BTreeSet;
@@ -20,7 +20,7 @@ impl Profiler<'_> {
         &mut self,
         findings: &mut Findings<'_>,
         recorded: Option<&[Trial]>,
-        terms: Terms<'_>,
+        terms: Leeway<'_>,
         confirm: Confirm,
     ) -> Result<Changes> {
         let first = |_, climb: &Climb| climb.usual_height().err();

@@ -109,7 +109,8 @@ impl<'a> Profiler<'a> {
     }
 
     fn get_past_failure(&mut self, index: usize, findings: &mut Findings<'_>) -> Result<bool> {
-        let (target, climb) = (self.target(), &mut self.climbs[index]);
+        let target = self.target();
+        let climb = &mut self.climbs[index];
         // One that has no ops left has been given up.
         let Some((build, failure)) = climb.failure.as_ref().filter(|_| !climb.case.ops.is_empty()) else {
             return Ok(false);

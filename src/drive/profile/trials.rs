@@ -37,7 +37,7 @@ pub(in crate::drive) fn draw(target: Target<'_>, seed: u64, remarks: &mut Vec<St
     if recipes.is_empty() {
         recipes.extend((0..PLAIN_CASES).map(|index| Recipe::Plain { seed, index }));
     }
-    match axes::steady_trials(target, axes::Keys::Any)? {
+    match axes::steady_trials(target, axes::AxisKeys::Any)? {
         Some(Ok(steady)) => recipes.extend(steady.into_iter().map(Recipe::Given)),
         Some(Err(why)) => remarks.push(format!("Leaks were not looked for: {why}.")),
         None => {}
@@ -51,13 +51,14 @@ fn all_axes(target: Target<'_>, remarks: &mut Vec<String>) -> Result<Vec<Axis>> 
         remarks.push(format!("No axis was derived, since `{name}` ends at {}.", grouped(*largest as u64)));
         return Ok(declared);
     }
-    let axes::DerivedAxes { mut grown, dead } = axes::derive(target, axes::Keys::Any)?;
+    let axes::DerivedAxes { mut grown, dead } = axes::derive(target, axes::AxisKeys::Any)?;
     if declared.is_empty() {
-        remarks.extend(
-            (!dead.is_empty())
-                .then(|| format!("These did not grow the state, so they are no axes: {}.", listed(&dead))),
-        );
-        remarks.extend(grown.is_empty().then(|| "No axis could be derived. Add an `.axis(…)`.".to_owned()));
+        if !dead.is_empty() {
+            remarks.push(format!("These did not grow the state, so they are no axes: {}.", listed(&dead)));
+        }
+        if grown.is_empty() {
+            remarks.push("No axis could be derived. Add an `.axis(…)`.".to_owned());
+        }
     } else {
         grown.retain(|axis| declared.iter().all(|other| other.name != axis.name));
         grown.iter_mut().for_each(|axis| axis.largest = axis.largest.min(LARGEST_BESIDE_DECLARED));

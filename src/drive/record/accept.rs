@@ -1,7 +1,7 @@
 //! Writes the profile of a survey to the cost record.
 
 use crate::corpus::{self, Record};
-use crate::cost::{Change, Climb, Profile, Terms, Trial};
+use crate::cost::{Change, Climb, Leeway, Profile, Trial};
 use crate::data::text::measured;
 use crate::data::{Result, bail};
 use crate::drive::Target;
@@ -33,7 +33,8 @@ pub(in crate::drive) fn accept(
     if survey.rows.is_empty() {
         bail!("the survey of suite `{}` has no row to record. {}", survey.suite, survey.remarks.join(" "));
     }
-    let (target, suite) = (profiler.target(), profiler.target().run.suite);
+    let target = profiler.target();
+    let suite = profiler.target().run.suite;
     let trials = Vec::from_iter(profiler.climbs.iter().filter_map(|climb| trial(target, climb, survey)));
     let is_measured =
         |name: &String| trials.iter().flat_map(|trial| &trial.rows).any(|row| row.cells.contains_key(name));
@@ -46,7 +47,9 @@ pub(in crate::drive) fn accept(
         }
         // Counters that this build lacks, such as blocks, are kept as they were.
         profile.retain(|name| is_automatic(name) && suite.counter_index(name).is_none());
-        profiles.extend((!profile.trials.is_empty()).then_some(profile));
+        if !profile.trials.is_empty() {
+            profiles.push(profile);
+        }
     }
     let kinds = suite.ops.kinds.iter().map(|kind| kind.name.to_owned()).collect();
     let path = super::file::path(target);
@@ -79,7 +82,7 @@ fn changes(profiler: &mut Profiler<'_>, findings: &mut Findings<'_>, mut earlier
         same.cloned().unwrap_or_else(|| earlier.classes_for(&climb.case))
     };
     let recorded = Vec::from_iter(profiler.climbs.iter().map(recorded));
-    let terms = Terms { counters: &suite.counters, tolerance: suite.defaults.tolerance, accepted: &[] };
+    let terms = Leeway { counters: &suite.counters, tolerance: suite.defaults.tolerance, accepted: &[] };
     let mut changes = profiler.changes(findings, Some(&recorded), terms, Confirm::OneOfEachSort)?.confirmed;
     changes.sort_by_key(|(_, change)| (!change.is_a_rise(), !change.changes_class()));
     let mut said = BTreeSet::new();
@@ -89,7 +92,9 @@ fn changes(profiler: &mut Profiler<'_>, findings: &mut Findings<'_>, mut earlier
     }
     let mut lines = vec!["Against the earlier record:".to_owned()];
     lines.extend(changes.iter().take(SHOWN).map(|(_, change)| line(change)));
-    lines.extend((changes.len() > SHOWN).then(|| format!("  … and {} more", changes.len() - SHOWN)));
+    if changes.len() > SHOWN {
+        lines.push(format!("  … and {} more", changes.len() - SHOWN));
+    }
     Ok(lines)
 }
 

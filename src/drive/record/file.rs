@@ -30,7 +30,8 @@ pub(super) fn find(target: Target<'_>, report: &mut Report) -> Result<Option<Pat
         }
     }
     let Some(stray) = strays.first() else { return Ok(None) };
-    let (name, accept) = (target.name(), how_to_accept(target));
+    let name = target.name();
+    let accept = how_to_accept(target);
     Err(Error::at(
         stray,
         format_args!("it is of no candidate, and `{name}` has no record. Rename the file, or run: {accept}"),

@@ -9,7 +9,7 @@ use file::{find, how_to_accept, read, stale};
 
 use super::findings::Findings;
 use super::profile::{Confirm, Profiler};
-use crate::cost::{Climb, Profile, Terms};
+use crate::cost::{Climb, Leeway, Profile};
 use crate::data::Weight;
 use crate::data::text::counted;
 use crate::data::{Class, Error, Result};
@@ -20,7 +20,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 pub(super) fn check(findings: &mut Findings<'_>, report: &mut Report) -> Result<()> {
-    let (target, suite) = (findings.target, findings.target.run.suite);
+    let target = findings.target;
+    let suite = findings.target.run.suite;
     let Some(path) = find(target, report)? else { return Ok(()) };
     let mut record = read(target, &path)?;
     let mut warnings = judge::record::left_out(suite, &record);
@@ -45,9 +46,10 @@ pub(super) fn check(findings: &mut Findings<'_>, report: &mut Report) -> Result<
 }
 
 fn hold_to(profile: &Profile, path: &Path, findings: &mut Findings<'_>, report: &mut Report) -> Result<()> {
-    let (target, suite) = (findings.target, findings.target.run.suite);
+    let target = findings.target;
+    let suite = findings.target.run.suite;
     let mut profiler = Profiler::new(&[target], profile.trials.iter().map(Climb::again).collect());
-    let terms = Terms { counters: &suite.counters, tolerance: suite.defaults.tolerance, accepted: &[] };
+    let terms = Leeway { counters: &suite.counters, tolerance: suite.defaults.tolerance, accepted: &[] };
     let changes = profiler.changes(findings, Some(&profile.trials), terms, Confirm::OneOfEachSort)?;
     for climb in &profiler.climbs {
         let Some((_, failure)) = &climb.failure else { continue };
@@ -73,7 +75,8 @@ fn hold_to(profile: &Profile, path: &Path, findings: &mut Findings<'_>, report: 
     report.notes.remark(format!("cost record: {rows} checked, on {units} in all"));
     let mut said = BTreeSet::new();
     for (_, change) in changes.confirmed.iter().filter(|(_, change)| !change.is_a_rise() && said.insert(&change.op)) {
-        let ([was, is], how) = (change.classes.map(Class::adjective), how_to_accept(target));
+        let [was, is] = change.classes.map(Class::adjective);
+        let how = how_to_accept(target);
         report
             .notes
             .warn(format!("improved: `{}` in `{}` is {is}, not {was}. To record that: {how}", change.op, change.axis));

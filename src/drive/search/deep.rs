@@ -21,8 +21,10 @@ const WORK_FOR_AN_OP: u64 = 10_000;
 
 impl Search<'_, '_> {
     pub(super) fn go_deeper(&mut self, round: u64, ops: u64) -> Result<()> {
-        let (seed, first) = (self.target().settings.seed, round * INDEXES);
-        let (end, mut indexes) = (self.tally.ops + ops * HARD / 100, first..);
+        let seed = self.target().settings.seed;
+        let first = round * INDEXES;
+        let end = self.tally.ops + ops * HARD / 100;
+        let mut indexes = first..;
         // A case that runs into a finding loses some of its ops, so there is a second lot to make that up.
         for _ in 0..2 {
             let count = end.saturating_sub(self.tally.ops).div_ceil(HARD_LENGTH as u64) as usize;
@@ -31,9 +33,11 @@ impl Search<'_, '_> {
         }
 
         // A generation starts once the last has been taken in, so the number of jobs changes nothing.
-        let (end, mut indexes) = (self.tally.ops + ops * (reserved() - HARD) / 100, first..);
+        let end = self.tally.ops + ops * (reserved() - HARD) / 100;
+        let mut indexes = first..;
         while self.tally.ops < end && !self.is_over() {
-            let (before, target) = (self.tally.ops, self.target());
+            let before = self.tally.ops;
+            let target = self.target();
             let cases = self.guide.generation(target, &mut indexes, end - before)?;
             self.run(&mut cases.chunks(cases.len().div_ceil(4)).map(<[_]>::to_vec))?;
             if self.tally.ops == before {
@@ -44,13 +48,16 @@ impl Search<'_, '_> {
     }
 
     fn big_states(&mut self, first: u64, ops: u64) -> Result<()> {
-        let (target, largest) = (self.target(), (ops / OPS_FOR_A_UNIT) as usize);
+        let target = self.target();
+        let largest = (ops / OPS_FOR_A_UNIT) as usize;
         // Ops that are steered round cannot be left out of a load.
         if largest < LEAST_UNITS * SIZES[0].0 || self.is_over() || self.steering.kinds().next().is_some() {
             return Ok(());
         }
         let pairs = self.churning.take().map_or_else(|| axes::churning(target), Ok)?;
-        let (mut rng, mut indexes, mut works) = (rng_for(&[target.settings.seed, first]), first.., vec![1.0, 1.0]);
+        let mut rng = rng_for(&[target.settings.seed, first]);
+        let mut indexes = first..;
+        let mut works = vec![1.0, 1.0];
         for (divisor, count) in SIZES.into_iter().filter(|_| !pairs.is_empty()) {
             // If ops grow dearer with the state, they will go on doing so.
             let [.., earlier, last] = works[..] else { unreachable!("it starts with two") };
@@ -62,7 +69,8 @@ impl Search<'_, '_> {
             for (number, index) in (0..count as usize).zip(&mut indexes) {
                 let orders = [Order::Rising, Order::Falling, Order::Scattered];
                 let [fill, drain] = [(); 2].map(|()| orders[rng.usize(..orders.len())]);
-                let (percent, refill) = ([100, 100, 90, 50][rng.usize(..4)], divisor > 1 && rng.bool());
+                let percent = [100, 100, 90, 50][rng.usize(..4)];
+                let refill = divisor > 1 && rng.bool();
                 let drawn = |remove| Churn { fill, remove, refill, renew: Vec::new(), percent, drain };
                 let axis = match number {
                     // The surest way to make every node split and merge.

@@ -16,9 +16,11 @@ const LEAST_LARGEST: usize = 8_192;
 
 impl Search<'_, '_> {
     pub(super) fn glance(&mut self, axes: &[Axis]) -> Result<()> {
-        let (target, mut tries) = (self.target(), BTreeMap::<&str, usize>::new());
+        let target = self.target();
+        let mut tries = BTreeMap::<&str, usize>::new();
         let long = axes.iter().filter(|axis| axis.largest >= LEAST_LARGEST && target.settings.shard.index == 0);
-        let (seed, long) = (target.settings.seed, Vec::from_iter(long));
+        let seed = target.settings.seed;
+        let long = Vec::from_iter(long);
         let trials = (0..TRIALS)
             .flat_map(|number| long.iter().map(move |&axis| Recipe::Trial { seed, axis: axis.clone(), number }));
         for trials in Vec::from_iter(trials).chunks(target.settings.jobs) {
@@ -35,7 +37,8 @@ impl Search<'_, '_> {
                     let count = tries.entry(kind).or_default();
                     *count += 1;
                     if *count <= MOST_TRIES {
-                        let (mut case, found) = (case.clone(), self.findings.new_ones());
+                        let mut case = case.clone();
+                        let found = self.findings.new_ones();
                         case.ops.retain(|op| op.kind == kind);
                         self.run(&mut [vec![Recipe::Given(case.to_text())]].into_iter())?;
                         *count += if self.findings.new_ones() > found { MOST_TRIES } else { 0 };

@@ -33,7 +33,9 @@ pub(super) struct Guide {
 impl Guide {
     pub fn offer(&mut self, recipe: &Recipe, reached: Vec<Reach>) {
         let new = Vec::from_iter(reached.iter().map(|(block, _)| *block).filter(|block| !self.reached.has(*block)));
-        self.frontier.extend((!new.is_empty()).then(|| (recipe.clone(), new)));
+        if !new.is_empty() {
+            self.frontier.push((recipe.clone(), new));
+        }
         self.frontier.drain(..self.frontier.len().saturating_sub(FRONTIER));
         if reached.into_iter().filter(|reach| self.reached.add(*reach)).count() > 0 {
             self.kept.push(recipe.clone());
@@ -53,7 +55,10 @@ impl Guide {
         for (recipe, blocks) in self.frontier.iter_mut().filter(|(_, blocks)| !is_off && !blocks.is_empty()) {
             *recipe = Recipe::Given(cut_down(target, made(recipe, target.suite)?, &std::mem::take(blocks))?);
         }
-        let (suite, seed, mut cases, mut length) = (target.suite, target.settings.seed, Vec::new(), 0);
+        let suite = target.suite;
+        let seed = target.settings.seed;
+        let mut cases = Vec::new();
+        let mut length = 0;
         for index in indexes.take(GENERATION) {
             let mut rng = rng_for(&[index, seed]);
             if is_off || rng.usize(..PLAIN_STEPS) < self.barren.min(PLAIN_STEPS / 2) {
@@ -112,7 +117,8 @@ fn cut_down(target: Target<'_>, mut case: Case<String>, blocks: &[u32]) -> Resul
     for keeps_start in [true, false] {
         let mut too_few = 0;
         while too_few + 1 < case.ops.len() {
-            let (all, count) = (case.ops.len(), too_few.midpoint(case.ops.len()));
+            let all = case.ops.len();
+            let count = too_few.midpoint(case.ops.len());
             let shorter = case.with_ops(case.ops[if keeps_start { 0..count } else { all - count..all }].to_vec());
             let tally =
                 target.ask(CheckAll { cases: vec![Recipe::Given(shorter.clone())], ..CheckAll::default() })?.tally;

@@ -16,7 +16,7 @@ use crate::generate::Recipe;
 use crate::judge::coverage;
 use crate::report::Report;
 use crate::worker::{self, Hit, Reply};
-use plan::Plan;
+use plan::Schedule;
 use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
 use steering::{Batch, Steering};
@@ -30,13 +30,13 @@ struct Search<'f, 'a> {
     share: Box<dyn Fn(u64) -> f64>,
     guide: guide::Guide,
     /// The ops that big states are made with, once they have been looked for.
-    churning: Option<Vec<axes::Pair>>,
+    churning: Option<Vec<axes::PutAndRemove>>,
 }
 
 /// Searches until the budget is spent, or there are findings enough. A time budget is shared among `sharers`.
 pub(super) fn search(findings: &mut Findings<'_>, sharers: usize, report: &mut Report) -> Result<()> {
     let target = findings.target;
-    let mut plan = Plan::new(target.run.suite, target.run.settings, sharers);
+    let mut plan = Schedule::new(target.run.suite, target.run.settings, sharers);
     let mut search = Search::new(findings, Box::new(plan.share()));
     let outcome = search.follow(&mut plan).and_then(|()| search.watch_levels(report));
     report.notes.add_all(Weight::Warning, search.steering.warnings());
@@ -63,8 +63,16 @@ pub(super) fn among(findings: &mut Findings<'_>, cases: &mut dyn Iterator<Item =
 
 impl<'f, 'a> Search<'f, 'a> {
     fn new(findings: &'f mut Findings<'a>, share: Box<dyn Fn(u64) -> f64>) -> Self {
-        let (steering, (tally, left_out, guide)) = (Steering::of(findings), Default::default());
-        Search { findings, steering, tally, left_out, share, guide, churning: None }
+        let steering = Steering::of(findings);
+        Search {
+            findings,
+            steering,
+            tally: Default::default(),
+            left_out: Default::default(),
+            share,
+            guide: Default::default(),
+            churning: None,
+        }
     }
 
     fn is_over(&self) -> bool {
@@ -75,7 +83,7 @@ impl<'f, 'a> Search<'f, 'a> {
         self.steering.target(self.findings.target)
     }
 
-    fn follow(&mut self, plan: &mut Plan<'_>) -> Result<()> {
+    fn follow(&mut self, plan: &mut Schedule<'_>) -> Result<()> {
         let mut has_glanced = false;
         loop {
             self.run(&mut plan.resume())?;
@@ -87,7 +95,8 @@ impl<'f, 'a> Search<'f, 'a> {
                 // With no axis, a growth class could never fail.
                 if plan.axes.is_empty() {
                     // Each placement of an axis has trials of its own.
-                    (plan.axes, plan.trials_in_a_round) = (self.derived_axes()?, plan.trials_in_a_round.div_ceil(2));
+                    plan.axes = self.derived_axes()?;
+                    plan.trials_in_a_round = plan.trials_in_a_round.div_ceil(2);
                 }
                 self.glance(&plan.axes)?;
             } else if let Some((round, ops)) = plan.end_round() {
@@ -111,14 +120,15 @@ impl<'f, 'a> Search<'f, 'a> {
 
     /// Holds what the candidate holds to the contract, if that has a growth class and is about it.
     fn watch_levels(&mut self, report: &mut Report) -> Result<()> {
-        let (target, suite) = (self.target(), self.findings.target.run.suite);
+        let target = self.target();
+        let suite = self.findings.target.run.suite;
         let memory = suite.counters.iter().position(|counter| counter.resource == Resource::HeldMemory);
         let Some(memory) = memory else { return Ok(()) };
         if self.is_over() || !self.tally.forbids_leaks || suite.defaults.trials == 0 || target.settings.shard.index > 0
         {
             return Ok(());
         }
-        let unchecked = match axes::steady_trials(target, axes::Keys::Generated)? {
+        let unchecked = match axes::steady_trials(target, axes::AxisKeys::Generated)? {
             Some(Ok(trials)) => {
                 self.run(&mut trials.into_iter().map(|case| vec![Recipe::Given(case)]))?;
                 (self.tally.moved.get(memory) != Some(&true) && !self.is_over())
@@ -135,7 +145,8 @@ impl<'f, 'a> Search<'f, 'a> {
 
     /// They must include those that the contract has named.
     fn derived_axes(&self) -> Result<Vec<Axis>> {
-        let (axes, suite) = (axes::derive(self.target(), axes::Keys::Generated)?.grown, &self.target().run.suite.name);
+        let axes = axes::derive(self.target(), axes::AxisKeys::Generated)?.grown;
+        let suite = &self.target().run.suite.name;
         if axes.is_empty() {
             bail!(
                 "suite `{suite}` has a growth contract, but no axis could be derived from its ops; add an `.axis(…)`"
@@ -154,7 +165,9 @@ impl<'f, 'a> Search<'f, 'a> {
     fn run(&mut self, batches: &mut dyn Iterator<Item = Batch>) -> Result<()> {
         let mut waiting = VecDeque::<Batch>::new();
         while !self.is_over() {
-            let (target, steering, sent) = (self.target(), self.steering.clone(), RefCell::new(VecDeque::new()));
+            let target = self.target();
+            let steering = self.steering.clone();
+            let sent = RefCell::new(VecDeque::new());
             let stops_at_a_hit = target.settings.first && self.findings.is_empty();
             let requests = std::iter::from_fn(|| waiting.pop_front().or_else(|| batches.next())).map(|batch| {
                 sent.borrow_mut().push_back(batch.clone());

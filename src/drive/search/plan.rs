@@ -19,7 +19,7 @@ pub(super) fn reserved() -> u64 {
 }
 
 /// Gives batches. A *round* is a default budget of ops, and has so many trials along each axis.
-pub(super) struct Plan<'a> {
+pub(super) struct Schedule<'a> {
     suite: &'a Sampled,
     settings: &'a Settings,
     budget: Budget,
@@ -38,16 +38,18 @@ pub(super) struct Plan<'a> {
     trials: VecDeque<Recipe>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Schedule<'a> {
     /// A time budget is shared among `sharers`.
     pub fn new(suite: &'a Sampled, settings: &'a Settings, sharers: usize) -> Self {
         let budget = match settings.budget.unwrap_or(Budget::Ops(suite.defaults.ops)) {
             Budget::Time(time) => Budget::Time(time / sharers as u32),
             ops => ops,
         };
-        let (axes, trials_in_a_round) = (suite.declared_axes(), suite.defaults.trials);
-        let (started, trials) = (Instant::now(), VecDeque::new());
-        Plan {
+        let axes = suite.declared_axes();
+        let trials_in_a_round = suite.defaults.trials;
+        let started = Instant::now();
+        let trials = VecDeque::new();
+        Schedule {
             suite,
             settings,
             budget,
@@ -66,7 +68,8 @@ impl<'a> Plan<'a> {
 
     /// The share of the budget that is spent once so many ops have run.
     pub fn share(&self) -> impl Fn(u64) -> f64 + use<> {
-        let (budget, started) = (self.budget, self.started);
+        let budget = self.budget;
+        let started = self.started;
         move |done| match budget {
             Budget::Ops(ops) => done as f64 / ops as f64,
             Budget::Time(time) => started.elapsed().div_duration_f64(time),
@@ -94,7 +97,8 @@ impl<'a> Plan<'a> {
         if is_late || end == start || self.ops < end - (end - start) * self.reserved / 100 {
             return None;
         }
-        (self.ops, self.rounds) = (self.ops.max(end), self.rounds + 1);
+        self.ops = self.ops.max(end);
+        self.rounds = self.rounds + 1;
         Some((self.settings.shard.nth(self.rounds - 1), end - start))
     }
 
@@ -130,7 +134,9 @@ impl<'a> Plan<'a> {
     }
 
     fn next(&mut self) -> Option<Vec<Recipe>> {
-        let (seed, shard, each) = (self.settings.seed, self.settings.shard, self.trials_in_a_round);
+        let seed = self.settings.seed;
+        let shard = self.settings.shard;
+        let each = self.trials_in_a_round;
         if self.trials.is_empty() && self.is_trial_due() {
             let number = shard.nth(self.numbers / each) * each + self.numbers % each;
             for axis in &self.axes {
@@ -142,8 +148,8 @@ impl<'a> Plan<'a> {
         if let Some(trial) = self.trials.pop_front() {
             return Some(vec![trial]);
         }
-        let (end, mut batch) =
-            (self.limit().min(self.pause_at).min(self.ops + self.round().div_ceil(BATCHES)), Vec::new());
+        let end = self.limit().min(self.pause_at).min(self.ops + self.round().div_ceil(BATCHES));
+        let mut batch = Vec::new();
         while self.ops < end {
             let index = shard.nth(self.cases);
             self.cases += 1;

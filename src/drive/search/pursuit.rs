@@ -51,7 +51,8 @@ impl Search<'_, '_> {
 
     /// `counted` is what the case has added to the tally's ops, and `ops_so_far` what the search had taken then.
     pub(super) fn pursue(&mut self, recipe: Recipe, failure: Failure, mut counted: u64, ops_so_far: u64) -> Result<()> {
-        let (case, search) = (recipe.case(self.target().suite)?, (self.target().settings.seed, ops_so_far));
+        let case = recipe.case(self.target().suite)?;
+        let search = (self.target().settings.seed, ops_so_far);
         let mut pursuit =
             Pursuit { recipe, case, lenience: Lenience::default(), hit: BTreeSet::new(), search, reruns: 0 };
         let mut next = Some(failure);
@@ -85,7 +86,8 @@ impl Search<'_, '_> {
         }
         let Some(step) = failure.step() else { return Ok(whole(failure)) };
         let rest = (step..pursuit.case.ops.len()).collect();
-        let (case, recipe) = (pursuit.case.without(&rest), Recipe::Without(pursuit.recipe.clone().into(), rest));
+        let case = pursuit.case.without(&rest);
+        let recipe = Recipe::Without(pursuit.recipe.clone().into(), rest);
         let reply = target.ask(worker::CheckAll {
             cases: vec![recipe.clone()],
             lenience: pursuit.lenience.clone(),
@@ -102,12 +104,14 @@ impl Search<'_, '_> {
 
     /// Traces the failure, and those after it for as long as they are of earlier findings.
     fn ops_at_fault(&mut self, pursuit: &mut Pursuit, shown: &Shown) -> Result<BTreeSet<usize>> {
-        let (Shown { failure, recipe, case }, mut at_fault) = (shown, BTreeSet::new());
+        let Shown { failure, recipe, case } = shown;
+        let mut at_fault = BTreeSet::new();
         let mut traced = self.findings.trace(case, failure)?;
         if traced.is_none() {
             traced = self.findings.settle(case, failure, &pursuit.lenience, Some((recipe, pursuit.search)))?;
         }
-        let (mut current, mut later) = (failure, failure.later.iter());
+        let mut current = failure;
+        let mut later = failure.later.iter();
         at_fault.extend(failure.step().filter(|_| traced.is_none()));
         while let Some(Traced { entry, bad_writes }) = traced.take() {
             pursuit.hit.insert(entry);
@@ -119,7 +123,8 @@ impl Search<'_, '_> {
             at_fault.extend(current.step());
             // What is left may be an effect of an op that is now gone, which the next run will show.
             let Some(next) = later.next().filter(|_| !self.findings.is_done()) else { break };
-            (current, traced) = (next, self.findings.trace_quickly(case, next)?);
+            current = next;
+            traced = self.findings.trace_quickly(case, next)?;
         }
         Ok(at_fault)
     }
@@ -138,7 +143,9 @@ impl Search<'_, '_> {
             return true;
         }
         let Some(step) = failure.step().filter(|_| can_go_on) else {
-            self.left_out.extend(is_trial.then_some(None));
+            if is_trial {
+                self.left_out.insert(None);
+            }
             return false;
         };
         if pursuit.reruns >= patience(failure.cause.kind()) {
@@ -166,7 +173,8 @@ impl Search<'_, '_> {
         let mut reply =
             target.ask(worker::CheckAll { cases, lenience: pursuit.lenience.clone(), stops_at_a_hit: true })?;
         self.tally.ops -= std::mem::replace(counted, reply.tally.ops);
-        (reply.tally.cases, reply.tally.trials) = (0, 0);
+        reply.tally.cases = 0;
+        reply.tally.trials = 0;
         self.tally.merge(reply.tally);
         Ok(match reply.outcome {
             Ok(hits) => hits.into_iter().next().map(|hit| hit.failure),

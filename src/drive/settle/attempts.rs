@@ -50,7 +50,9 @@ pub(super) struct Attempts {
 
 impl Attempts {
     pub fn allow_for_flakes(&mut self, tries: usize) {
-        (self.tries, self.repeats, self.wasted_ops) = (Some(tries), 0, self.effort.ops);
+        self.tries = Some(tries);
+        self.repeats = 0;
+        self.wasted_ops = self.effort.ops;
     }
 
     /// What a case that fails like `original` is saved as.

@@ -35,7 +35,8 @@ impl Settling<'_> {
             }
             self.attempts.allow_for_flakes(EXPECTED_FAILURES * rate.tries.div_ceil(rate.times));
             let (shrunk, changed) = self.reduce(start, rate.last.expect("it has failed").failure);
-            let (cut_short, rate) = (self.why_exhausted()?, self.rate(&shrunk)?);
+            let cut_short = self.why_exhausted()?;
+            let rate = self.rate(&shrunk)?;
             if rate.times > 0 {
                 return Ok(Finding { shrunk_from: Some(case.ops.len()), changed, cut_short, ..self.at_rate(rate) });
             }
@@ -59,7 +60,8 @@ impl Settling<'_> {
         while rate.tries < least || (rate.tries < most && (rate.times == 0 || !rate.tries.is_multiple_of(least))) {
             rate.tries += 1;
             if let Some(failed) = self.rerun(case)? {
-                (rate.times, rate.last) = (rate.times + 1, Some(failed));
+                rate.times = rate.times + 1;
+                rate.last = Some(failed);
             }
         }
         Ok(rate)

@@ -60,7 +60,8 @@ pub(super) fn settle<'a>(target: Target<'a>, mut case: Case, failure: Failure, l
         return Settled { finding: target.caseless(failure), case, saver, effort: limits.spent };
     }
     if let Some((bystanders, size)) = case.bystanders.as_mut().zip(failure.size) {
-        (bystanders.sizes, bystanders.warm_up) = (vec![size], 0);
+        bystanders.sizes = vec![size];
+        bystanders.warm_up = 0;
     }
     if let Some((bystanders, growth)) = case.bystanders.as_mut().zip(failure.growth()) {
         *bystanders = bystanders.starting_at(growth.sizes[0]);
@@ -180,7 +181,8 @@ impl Settling<'_> {
         self.best = (case.clone(), failure.clone());
         let mut shrinker = Shrinker::new(&suite.ops, &suite.setups, self, case, failure);
         shrinker.delete_ops();
-        let (mut case, mut failure) = (shrinker.case, shrinker.failure);
+        let mut case = shrinker.case;
+        let mut failure = shrinker.failure;
         if let Some(colder) = self.without_warm_up(&case, &failure) {
             (case, failure) = colder;
         }

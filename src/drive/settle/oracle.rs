@@ -15,7 +15,8 @@ const REPEATS_IN_A_RACE: usize = 4;
 
 impl Settling<'_> {
     pub(super) fn run_effort(&self) -> Effort {
-        let (earlier, own) = (self.limits.spent, self.attempts.effort);
+        let earlier = self.limits.spent;
+        let own = self.attempts.effort;
         Effort { attempts: earlier.attempts + own.attempts, ops: earlier.ops + own.ops }
     }
 
@@ -33,7 +34,8 @@ impl Settling<'_> {
         match &mut self.attempts.screen {
             // Such as a limit that was shrunk to the small sizes.
             Some(screen) if screen.divisor > 1 => {
-                (screen.least_increment, screen.divisor) = (screen.least_increment * screen.divisor as f64 / 2.0, 1);
+                screen.least_increment = screen.least_increment * screen.divisor as f64 / 2.0;
+                screen.divisor = 1;
             }
             // Mere noise passed the quick test.
             Some(_) => self.attempts.screen = None,
@@ -49,7 +51,8 @@ impl Settling<'_> {
 
     /// The limit that shrinking has reached, or the error that ended it.
     pub(super) fn why_exhausted(&self) -> Result<Option<String>> {
-        let (Attempts { effort, wasted_ops, hangs, trouble, .. }, suite) = (&self.attempts, self.target.suite);
+        let Attempts { effort, wasted_ops, hangs, trouble, .. } = &self.attempts;
+        let suite = self.target.suite;
         let own = Effort { ops: effort.ops - wasted_ops, ..*effort };
         let is_spent = own.reaches(suite, 1) || self.run_effort().is_spent(suite) || *hangs >= MOST_HANGS;
         trouble.clone().map_or(
@@ -89,7 +92,8 @@ impl Oracle for Settling<'_> {
         self.attempts.effort.attempts += 1;
         self.target.progress("shrinking", self.attempts.effort.attempts as f64 / MOST_ATTEMPTS as f64);
         let Attempts { tries, repeats, margin, .. } = self.attempts;
-        let (screen, is_same) = (self.attempts.screen.clone(), |failure: &Failure| like.same_as(failure));
+        let screen = self.attempts.screen.clone();
+        let is_same = |failure: &Failure| like.same_as(failure);
         let failure = match tries {
             Some(tries) => (0..tries).filter_map(|_| self.attempt(case, None).filter(is_same)).nth(1),
             None => self.attempt(case, screen).filter(is_same),

@@ -27,7 +27,8 @@ pub(crate) fn surveys(run: &Run<'_>, accept: bool) -> Result<Vec<Survey>> {
         return Err(nothing_counts(run));
     }
     let each = |target| {
-        let (mut report, mut made) = (Report::new(run.suite, run.settings.seed), None);
+        let mut report = Report::new(run.suite, run.settings.seed);
+        let mut made = None;
         // A survey is what one runs to mend a stale corpus, so that is no error here.
         let files = replay::saved(run);
         let is_unread = files.is_err() && run.settings.corpus.exists();
@@ -36,9 +37,9 @@ pub(crate) fn surveys(run: &Run<'_>, accept: bool) -> Result<Vec<Survey>> {
             survey(findings, accept).map(|survey| made = Some(survey))
         })?;
         let mut survey = made.expect("there was no error");
-        survey
-            .remarks
-            .extend(is_unread.then(|| "No finding counts as known, since the corpus cannot be read.".to_owned()));
+        if is_unread {
+            survey.remarks.push("No finding counts as known, since the corpus cannot be read.".to_owned());
+        }
         survey.remarks.extend(report.known_line().into_iter().chain(report.notes.take(Weight::Warning)));
         Ok(survey)
     };
@@ -55,7 +56,9 @@ fn nothing_counts(run: &Run<'_>) -> Error {
 fn survey(findings: &mut Findings<'_>, accept: bool) -> Result<Survey> {
     let expects_hangs = findings.stops().any(|(failure, ..)| failure.cause.kind() == Kind::Hang);
     let target = if expects_hangs { findings.target.expecting(Kind::Hang) } else { findings.target };
-    let (suite, mut tally, started) = (target.suite, Tally::default(), Instant::now());
+    let suite = target.suite;
+    let mut tally = Tally::default();
+    let started = Instant::now();
     // A record must be whole.
     let time = match target.settings.budget {
         _ if accept => Duration::MAX,
@@ -81,7 +84,9 @@ fn survey(findings: &mut Findings<'_>, accept: bool) -> Result<Survey> {
     let climbed = climb(&mut profiler, findings, &trials)?;
     let limit = format!("The survey reached its limit of {}", humantime::format_duration(time));
     let was_late = is_late();
-    remarks.extend(was_late.then(|| format!("{limit}, so larger sizes may show more. TWINCHECK_TIME gives it more.")));
+    if was_late {
+        remarks.push(format!("{limit}, so larger sizes may show more. TWINCHECK_TIME gives it more."));
+    }
     let rows = worst_rows(suite, &profiler.climbs, &climbed, &mut tally);
     if accept {
         profiler.add_echoes(findings)?;
@@ -91,7 +96,8 @@ fn survey(findings: &mut Findings<'_>, accept: bool) -> Result<Survey> {
     remarks.extend(tally.short_axes().map(|doubt| format!("Not decided: {doubt}.")));
     let blind = suite.meter.borrow().silent(&tally.moved);
     remarks.extend(blind.map(|blind| target.caseless(crate::judge::blind(blind)).headline()));
-    let (suite, candidate) = (suite.name.clone(), target.name().to_owned());
+    let suite = suite.name.clone();
+    let candidate = target.name().to_owned();
     let mut survey = Survey { suite, candidate, seed, rows, remarks, record: None };
     let highlights = survey.highlights();
     witness::shorten(target, &mut survey.rows, &highlights, &is_late)?;
@@ -113,8 +119,10 @@ fn survey(findings: &mut Findings<'_>, accept: bool) -> Result<Survey> {
 /// Takes up their axes the trials that look like scans, and then the leads. It gives them, and announces what stands out.
 fn climb(profiler: &mut Profiler<'_>, findings: &mut Findings<'_>, trials: &[Case]) -> Result<BTreeSet<usize>> {
     profiler.start(findings, trials)?;
-    let (target, mut climbed) = (profiler.target(), BTreeSet::new());
-    let (mut scans, mut said) = (BTreeSet::new(), BTreeSet::new());
+    let target = profiler.target();
+    let mut climbed = BTreeSet::new();
+    let mut scans = BTreeSet::new();
+    let mut said = BTreeSet::new();
     for wave in 0..MOST_TRIES {
         let mut steepest = BTreeMap::new();
         for (index, climb) in profiler.climbs.iter().enumerate().filter(|(index, _)| !climbed.contains(index)) {

@@ -14,7 +14,8 @@ const MOST_LONG_ONES: usize = 3;
 /// Shorter forms of a row's trial, shortest first: the op alone after a warm-up, after what may have prepared it,
 /// and repeated for a cost that comes round now and then.
 fn forms(row: &SurveyRow) -> [Case<String>; 5] {
-    let (trial, step) = (&row.witness, row.step());
+    let trial = &row.witness;
+    let step = row.step();
     let again = |times: usize| vec![trial.ops[step].clone(); times];
     let last = |count: usize| trial.ops[(step + 1).saturating_sub(count)..=step].to_vec();
     [(again(1), 0), (last(2), 0), (again(3), 2), (last(8), 0), (again(18), 2)].map(|(ops, warm_up)| {
@@ -55,7 +56,9 @@ fn adopt(target: Target<'_>, row: &mut SurveyRow, screen: &Screen, form: Case<St
     let check = Check { sought: Some(sought), screen: Some(screen.clone()), ..Check::of(&target.suite.parse(&form)?) };
     let failure = target.ask(check)?.outcome.err().map(|failed| failed.failure);
     let Some(failure) = failure.filter(|failure| failure.growth().is_some()) else { return Ok(false) };
-    (row.witness, row.evidence.place, row.evidence.answers) = (form, failure.place, failure.answers);
+    row.witness = form;
+    row.evidence.place = failure.place;
+    row.evidence.answers = failure.answers;
     Ok(true)
 }
 
@@ -64,11 +67,14 @@ fn delete_ops(row: &mut SurveyRow, adopt: &dyn Fn(&mut SurveyRow, Case<String>) 
     // It drops the ops after the dearest, and then ever smaller parts of those before.
     let upto = row.witness.with_ops(row.witness.ops[..=row.step()].to_vec());
     adopt(row, upto)?;
-    let (mut part, mut start, mut tries) = (row.witness.ops.len().div_ceil(2), 0, 0);
+    let mut part = row.witness.ops.len().div_ceil(2);
+    let mut start = 0;
+    let mut tries = 0;
     while part > 0 && tries < MOST_TRIES {
         let mut form = row.witness.clone();
         if start + part >= form.ops.len() {
-            (part, start) = (part / 2, 0);
+            part = part / 2;
+            start = 0;
             continue;
         }
         form.ops.drain(start..start + part);

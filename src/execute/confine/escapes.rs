@@ -16,7 +16,7 @@ const SYS_FCHMODAT2: c_long = 452;
 
 /// What a call does to the file that it names.
 #[derive(Clone, Copy)]
-enum Change {
+enum Alteration {
     /// The argument after the path holds its flags.
     Open(Named),
     /// It fails by itself if the name is taken.
@@ -31,54 +31,54 @@ enum Change {
 const AT: Named = (Some(0), 1);
 const FIRST: Named = (None, 0);
 
-const CALLS: &[(c_long, &str, Change)] = &[
-    (libc::SYS_openat, "write", Change::Open(AT)),
-    (libc::SYS_truncate, "truncate", Change::Alter(FIRST)),
-    (libc::SYS_mkdirat, "create", Change::Make(AT)),
-    (libc::SYS_mknodat, "create", Change::Make(AT)),
-    (libc::SYS_linkat, "create", Change::Make((Some(2), 3))),
-    (libc::SYS_symlinkat, "create", Change::Make((Some(1), 2))),
-    (libc::SYS_unlinkat, "remove", Change::Remove(AT)),
-    (libc::SYS_renameat2, "rename", Change::Rename(AT, (Some(2), 3))),
-    (libc::SYS_fchmodat, "set the mode of", Change::Alter(AT)),
-    (SYS_FCHMODAT2, "set the mode of", Change::Alter(AT)),
-    (libc::SYS_fchmod, "set the mode of", Change::AlterOpenFile),
-    (libc::SYS_fchownat, "set the owner of", Change::Alter(AT)),
-    (libc::SYS_fchown, "set the owner of", Change::AlterOpenFile),
-    (libc::SYS_utimensat, "set the times of", Change::Alter(AT)),
-    (libc::SYS_setxattr, "set an attribute of", Change::Alter(FIRST)),
-    (libc::SYS_lsetxattr, "set an attribute of", Change::Alter(FIRST)),
-    (libc::SYS_fsetxattr, "set an attribute of", Change::AlterOpenFile),
-    (libc::SYS_removexattr, "remove an attribute of", Change::Alter(FIRST)),
-    (libc::SYS_lremovexattr, "remove an attribute of", Change::Alter(FIRST)),
-    (libc::SYS_fremovexattr, "remove an attribute of", Change::AlterOpenFile),
+const CALLS: &[(c_long, &str, Alteration)] = &[
+    (libc::SYS_openat, "write", Alteration::Open(AT)),
+    (libc::SYS_truncate, "truncate", Alteration::Alter(FIRST)),
+    (libc::SYS_mkdirat, "create", Alteration::Make(AT)),
+    (libc::SYS_mknodat, "create", Alteration::Make(AT)),
+    (libc::SYS_linkat, "create", Alteration::Make((Some(2), 3))),
+    (libc::SYS_symlinkat, "create", Alteration::Make((Some(1), 2))),
+    (libc::SYS_unlinkat, "remove", Alteration::Remove(AT)),
+    (libc::SYS_renameat2, "rename", Alteration::Rename(AT, (Some(2), 3))),
+    (libc::SYS_fchmodat, "set the mode of", Alteration::Alter(AT)),
+    (SYS_FCHMODAT2, "set the mode of", Alteration::Alter(AT)),
+    (libc::SYS_fchmod, "set the mode of", Alteration::AlterOpenFile),
+    (libc::SYS_fchownat, "set the owner of", Alteration::Alter(AT)),
+    (libc::SYS_fchown, "set the owner of", Alteration::AlterOpenFile),
+    (libc::SYS_utimensat, "set the times of", Alteration::Alter(AT)),
+    (libc::SYS_setxattr, "set an attribute of", Alteration::Alter(FIRST)),
+    (libc::SYS_lsetxattr, "set an attribute of", Alteration::Alter(FIRST)),
+    (libc::SYS_fsetxattr, "set an attribute of", Alteration::AlterOpenFile),
+    (libc::SYS_removexattr, "remove an attribute of", Alteration::Alter(FIRST)),
+    (libc::SYS_lremovexattr, "remove an attribute of", Alteration::Alter(FIRST)),
+    (libc::SYS_fremovexattr, "remove an attribute of", Alteration::AlterOpenFile),
 ];
 
 #[cfg(target_arch = "x86_64")]
-const OF_ARCHITECTURE: &[(c_long, &str, Change)] = &[
-    (libc::SYS_open, "write", Change::Open(FIRST)),
-    (libc::SYS_creat, "write", Change::Alter(FIRST)),
-    (libc::SYS_mkdir, "create", Change::Make(FIRST)),
-    (libc::SYS_mknod, "create", Change::Make(FIRST)),
-    (libc::SYS_link, "create", Change::Make((None, 1))),
-    (libc::SYS_symlink, "create", Change::Make((None, 1))),
-    (libc::SYS_unlink, "remove", Change::Remove(FIRST)),
-    (libc::SYS_rmdir, "remove", Change::Remove(FIRST)),
-    (libc::SYS_rename, "rename", Change::Rename(FIRST, (None, 1))),
-    (libc::SYS_renameat, "rename", Change::Rename(AT, (Some(2), 3))),
-    (libc::SYS_chmod, "set the mode of", Change::Alter(FIRST)),
-    (libc::SYS_chown, "set the owner of", Change::Alter(FIRST)),
-    (libc::SYS_lchown, "set the owner of", Change::Alter(FIRST)),
-    (libc::SYS_utime, "set the times of", Change::Alter(FIRST)),
-    (libc::SYS_utimes, "set the times of", Change::Alter(FIRST)),
+const OF_ARCHITECTURE: &[(c_long, &str, Alteration)] = &[
+    (libc::SYS_open, "write", Alteration::Open(FIRST)),
+    (libc::SYS_creat, "write", Alteration::Alter(FIRST)),
+    (libc::SYS_mkdir, "create", Alteration::Make(FIRST)),
+    (libc::SYS_mknod, "create", Alteration::Make(FIRST)),
+    (libc::SYS_link, "create", Alteration::Make((None, 1))),
+    (libc::SYS_symlink, "create", Alteration::Make((None, 1))),
+    (libc::SYS_unlink, "remove", Alteration::Remove(FIRST)),
+    (libc::SYS_rmdir, "remove", Alteration::Remove(FIRST)),
+    (libc::SYS_rename, "rename", Alteration::Rename(FIRST, (None, 1))),
+    (libc::SYS_renameat, "rename", Alteration::Rename(AT, (Some(2), 3))),
+    (libc::SYS_chmod, "set the mode of", Alteration::Alter(FIRST)),
+    (libc::SYS_chown, "set the owner of", Alteration::Alter(FIRST)),
+    (libc::SYS_lchown, "set the owner of", Alteration::Alter(FIRST)),
+    (libc::SYS_utime, "set the times of", Alteration::Alter(FIRST)),
+    (libc::SYS_utimes, "set the times of", Alteration::Alter(FIRST)),
 ];
 /// libc has no name for this number here.
 #[cfg(target_arch = "aarch64")]
-const OF_ARCHITECTURE: &[(c_long, &str, Change)] = &[(38, "rename", Change::Rename(AT, (Some(2), 3)))];
+const OF_ARCHITECTURE: &[(c_long, &str, Alteration)] = &[(38, "rename", Alteration::Rename(AT, (Some(2), 3)))];
 
 pub fn trapped() -> impl Iterator<Item = Trap> {
     CALLS.iter().chain(OF_ARCHITECTURE).map(|&(number, _, change)| match change {
-        Change::Open((_, path)) => Trap(number, Some((path + 1, WRITING))),
+        Alteration::Open((_, path)) => Trap(number, Some((path + 1, WRITING))),
         _ => Trap(number, None),
     })
 }
@@ -89,9 +89,11 @@ pub fn refusal(stopped: &Stopped, room: &mut Room) -> Decision {
     let &(_, verb, change) = CALLS.iter().chain(OF_ARCHITECTURE).find(|(number, ..)| *number == stopped.number)?;
     let mut outside = |named| bounds.outside(stopped.folder_and_name(named, room)?, change);
     let path = match change {
-        Change::Open(named) | Change::Make(named) | Change::Remove(named) | Change::Alter(named) => outside(named),
-        Change::Rename(from, to) => outside(from).or_else(|| outside(to)),
-        Change::AlterOpenFile => bounds.outside([stopped.open_file(0, room)?, Path::new("")], change),
+        Alteration::Open(named) | Alteration::Make(named) | Alteration::Remove(named) | Alteration::Alter(named) => {
+            outside(named)
+        }
+        Alteration::Rename(from, to) => outside(from).or_else(|| outside(to)),
+        Alteration::AlterOpenFile => bounds.outside([stopped.open_file(0, room)?, Path::new("")], change),
     }?;
     // The folder has another name in each run.
     let path = path.strip_prefix(&bounds.folder).map_or(path.clone(), |within| Path::new("env.dir()/..").join(within));
@@ -103,10 +105,11 @@ pub fn refusal(stopped: &Stopped, room: &mut Room) -> Decision {
 
 impl Bounds {
     /// Where a name leads, if that is out of bounds.
-    fn outside(&self, [folder, name]: [&Path; 2], change: Change) -> Option<PathBuf> {
-        let removes = matches!(change, Change::Remove(_) | Change::Rename(..));
+    fn outside(&self, [folder, name]: [&Path; 2], change: Alteration) -> Option<PathBuf> {
+        let removes = matches!(change, Alteration::Remove(_) | Alteration::Rename(..));
         // The kernel refuses the first itself. The second is a pipe, a socket or plain memory.
-        let is_no_file = (name.as_os_str().is_empty() && !matches!(change, Change::Alter(_) | Change::AlterOpenFile))
+        let is_no_file = (name.as_os_str().is_empty()
+            && !matches!(change, Alteration::Alter(_) | Alteration::AlterOpenFile))
             || (!name.is_absolute() && (!folder.is_absolute() || bytes(folder).starts_with(b"/memfd:")));
         let goes_up = bytes(name).split(|&byte| byte == b'/').any(|part| matches!(part, [b'.', b'.']));
         let is_plainly_within = if name.is_absolute() { self.holds(name, removes) } else { self.holds(folder, false) };
@@ -118,7 +121,7 @@ impl Bounds {
         let is_alias = ["/proc/self", "/proc/thread-self", "/dev/fd", "/dev/stdout", "/dev/stderr"]
             .iter()
             .any(|alias| path.starts_with(alias));
-        if is_alias || (matches!(change, Change::Make(_)) && path.symlink_metadata().is_ok()) {
+        if is_alias || (matches!(change, Alteration::Make(_)) && path.symlink_metadata().is_ok()) {
             return None;
         }
         Some(resolved(&path)).filter(|path| !self.holds(path, removes))

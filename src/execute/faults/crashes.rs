@@ -66,7 +66,8 @@ impl Snapshot {
         let mut changes: BTreeMap<usize, Vec<u64>> =
             self.unsynced().map(|(_, index)| (index, changes(index))).collect();
         let count = Some(changes.values().map(Vec::len).sum()).filter(|count: &usize| *count > 1)?;
-        let (chosen, mut numbers) = (rng.usize(..count), 0..);
+        let chosen = rng.usize(..count);
+        let mut numbers = 0..;
         for sectors in changes.values_mut() {
             sectors.retain(|_| match (tear, numbers.next().unwrap_or(0)) {
                 (Tear::Any, _) => rng.bool(),
@@ -83,8 +84,8 @@ impl Snapshot {
             let end = kept.last().map_or(0, |last| last + sector as u64).min(now.length).max(synced.length);
             synced.with(now, kept, sector, if tear == Tear::Start { end } else { now.length }).into()
         });
-        let (kept, files) =
-            (changes.values().map(Vec::len).sum::<usize>(), listed(self.unsynced().map(|(name, _)| name)));
+        let kept = changes.values().map(Vec::len).sum::<usize>();
+        let files = listed(self.unsynced().map(|(name, _)| name));
         Some((
             image,
             format!(

@@ -48,12 +48,12 @@ impl Disk {
         if let Some(&index) = self.indexes.get(&key) {
             return Ok(index);
         }
-        let (handle, (now, synced, synced_names)) = (File::open(path)?, Default::default());
+        let handle = File::open(path)?;
         self.inodes.push(Inode {
             handle,
-            now,
-            synced,
-            synced_names,
+            now: Default::default(),
+            synced: Default::default(),
+            synced_names: Default::default(),
             was_synced: false,
             expects_change: true,
             mapped_as: None,
@@ -103,7 +103,8 @@ impl Disk {
             self.read(index, path)?;
         }
         let inode = &mut self.inodes[index];
-        (inode.synced, inode.was_synced) = (inode.now.clone(), true);
+        inode.synced = inode.now.clone();
+        inode.was_synced = true;
         Ok(())
     }
 
@@ -118,10 +119,13 @@ impl Disk {
     }
 
     fn names(&mut self) -> io::Result<Names> {
-        let (mut names, mut open) = (Names::new(), vec![PathBuf::new()]);
+        let mut names = Names::new();
+        let mut open = vec![PathBuf::new()];
         while let Some(within) = open.pop() {
             for (name, node) in self.list(&self.folder.join(&within))? {
-                open.extend(matches!(node, Node::Folder(_)).then(|| within.join(&name)));
+                if matches!(node, Node::Folder(_)) {
+                    open.push(within.join(&name));
+                }
                 names.insert(within.join(name), node);
             }
         }
@@ -129,7 +133,8 @@ impl Disk {
     }
 
     fn synced_names(&self) -> Names {
-        let (mut names, mut open) = (Names::new(), vec![(PathBuf::new(), 0)]);
+        let mut names = Names::new();
+        let mut open = vec![(PathBuf::new(), 0)];
         while let Some((within, index)) = open.pop() {
             for (name, node) in self.inodes[index].synced_names.iter().filter(|_| within.iter().count() < MOST_DEPTH) {
                 if let Node::Folder(index) = node {

@@ -1,10 +1,10 @@
 //! The files that a crash would leave.
 
-use super::page::{PAGE, Page, ZEROS};
+use super::page::{FilePage, PAGE, ZEROS};
 use super::system;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub(super) struct Contents {
     pub length: u64,
     /// By their offsets.
-    pages: BTreeMap<u64, Arc<Page>>,
+    pages: BTreeMap<u64, Arc<FilePage>>,
 }
 
 impl Contents {
@@ -24,7 +24,7 @@ impl Contents {
             let mut bytes = *ZEROS;
             bytes[..read.len()].copy_from_slice(read);
             let same = before.pages.get(&offset).filter(|page| page.bytes == bytes).cloned();
-            contents.pages.extend(same.or_else(|| Page::new(bytes)).map(|page| (offset, page)));
+            contents.pages.extend(same.or_else(|| FilePage::new(bytes)).map(|page| (offset, page)));
         })?;
         Ok(contents)
     }
@@ -49,12 +49,13 @@ impl Contents {
         let mut pages = self.pages.clone();
         let page_of = |offset: u64| offset / PAGE as u64 * PAGE as u64;
         for sectors in sectors.chunk_by(|ours, theirs| page_of(*ours) == page_of(*theirs)) {
-            let (page, mut bytes) = (page_of(sectors[0]), *self.page(page_of(sectors[0])));
+            let page = page_of(sectors[0]);
+            let mut bytes = *self.page(page_of(sectors[0]));
             for start in sectors.iter().map(|offset| (offset - page) as usize) {
                 bytes[start..start + sector].copy_from_slice(&now.page(page)[start..start + sector]);
             }
             pages.remove(&page);
-            pages.extend(Page::new(bytes).map(|bytes| (page, bytes)));
+            pages.extend(FilePage::new(bytes).map(|bytes| (page, bytes)));
         }
         pages.retain(|offset, _| *offset < length);
         Contents { length, pages }
@@ -90,8 +91,8 @@ pub(super) struct Snapshot {
 
 #[derive(Clone, Default, Hash)]
 pub(crate) struct Image {
-    names: Names,
-    files: BTreeMap<usize, Arc<Contents>>,
+    pub(super) names: Names,
+    pub(super) files: BTreeMap<usize, Arc<Contents>>,
 }
 
 impl Image {

@@ -36,7 +36,7 @@ pub(super) enum Fate {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Trouble {
+enum Injury {
     Io,
     NoSpace,
     Short,
@@ -48,16 +48,16 @@ enum Trouble {
 #[derive(Clone, Copy)]
 pub(crate) struct Injection {
     pub at: usize,
-    trouble: Trouble,
+    trouble: Injury,
 }
 
 impl Injection {
     pub fn detail(self) -> &'static str {
         match self.trouble {
-            Trouble::Io => "fails with EIO",
-            Trouble::NoSpace => "fails with ENOSPC",
-            Trouble::Short => "writes only half",
-            Trouble::ShortThenNoSpace => "writes only half, and the next write fails with ENOSPC",
+            Injury::Io => "fails with EIO",
+            Injury::NoSpace => "fails with ENOSPC",
+            Injury::Short => "writes only half",
+            Injury::ShortThenNoSpace => "writes only half, and the next write fails with ENOSPC",
         }
     }
 }
@@ -78,8 +78,8 @@ impl Watched {
     pub fn injections(&self) -> (Vec<Injection>, u64) {
         let each = self.calls.iter().enumerate().flat_map(|(at, call)| {
             let can_be_cut = call.effect == Effect::Write { can_be_cut: true };
-            let cuts = [Trouble::Short, Trouble::ShortThenNoSpace].into_iter().filter(move |_| can_be_cut);
-            let error = if at % 2 == 1 && call.effect != Effect::Sync { Trouble::NoSpace } else { Trouble::Io };
+            let cuts = [Injury::Short, Injury::ShortThenNoSpace].into_iter().filter(move |_| can_be_cut);
+            let error = if at % 2 == 1 && call.effect != Effect::Sync { Injury::NoSpace } else { Injury::Io };
             [error].into_iter().chain(cuts).map(move |trouble| Injection { at, trouble })
         });
         let all: Vec<Injection> = each.collect();
@@ -110,7 +110,8 @@ pub(super) fn current() -> MutexGuard<'static, Option<Watch>> {
 
 impl Watch {
     pub fn new(folder: &Path, injection: Option<Injection>) -> io::Result<Watch> {
-        let (disk, watched) = (Disk::new(folder)?, Watched::default());
+        let disk = Disk::new(folder)?;
+        let watched = Watched::default();
         Ok(Watch { disk, injection, is_armed: false, is_full: false, watched, trouble: Ok(()) })
     }
 
@@ -146,7 +147,8 @@ impl Watch {
 
     /// Is told of a call on `file` before it is carried out.
     pub fn before(&mut self, call: Call, file: &Path) -> Fate {
-        let (at, effect) = (self.watched.calls.len(), call.effect);
+        let at = self.watched.calls.len();
+        let effect = call.effect;
         let is_write = matches!(effect, Effect::Write { .. });
         self.watched.injected.writes += u64::from(is_write && self.is_armed);
         if self.is_armed && self.injection.is_none() {
@@ -165,11 +167,11 @@ impl Watch {
         self.watched.calls.push(call);
         let fails = |error| Fate::Fails(io::Error::from_raw_os_error(error));
         match self.injection.filter(|injection| injection.at == at).map(|injection| injection.trouble) {
-            Some(Trouble::Io) => fails(libc::EIO),
-            Some(Trouble::NoSpace) => fails(libc::ENOSPC),
+            Some(Injury::Io) => fails(libc::EIO),
+            Some(Injury::NoSpace) => fails(libc::ENOSPC),
             // With threads, the calls may come in another order than last time.
             Some(trouble) if effect == (Effect::Write { can_be_cut: true }) => {
-                self.is_full = trouble == Trouble::ShortThenNoSpace;
+                self.is_full = trouble == Injury::ShortThenNoSpace;
                 Fate::IsCutShort
             }
             _ if is_write && std::mem::take(&mut self.is_full) => fails(libc::ENOSPC),
@@ -195,7 +197,9 @@ impl Watch {
     pub fn finish(mut self) -> io::Result<Watched> {
         self.watched.closed = self.disk.snapshot()?.as_written();
         for (name, holds_data) in self.disk.mapped().filter(|_| self.injection.is_none()) {
-            self.watched.injected.unfollowed.extend(holds_data.then(|| format!("a mapping of {name}")));
+            if holds_data {
+                self.watched.injected.unfollowed.insert(format!("a mapping of {name}"));
+            }
             self.watched.injected.mapped.insert(name);
         }
         self.trouble.map(|()| self.watched)

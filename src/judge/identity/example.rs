@@ -68,7 +68,8 @@ impl Example {
 
     /// Its reader, moved to each of the last keys of a state that is part of `whole`, or else as it is.
     pub fn readers_for(&self, domain: &Domain, state: &[Datum], whole: &Example) -> Vec<Datum> {
-        let (reads, written) = (self.reader().tree().atoms(), atoms(self.state()));
+        let reads = self.reader().tree().atoms();
+        let written = atoms(self.state());
         let anchor = written.iter().find(|atom| reads.contains(atom));
         let anchor = anchor
             .or_else(|| written.iter().find(|atom| reads.iter().any(|read| read.same_type(atom))))
@@ -100,7 +101,8 @@ impl Example {
         if !are_writes || !has_same_rest || first[0].kind == their_first[0].kind || first.len() > their_first.len() {
             return None;
         }
-        let (ours, theirs) = (self.last_op()?.tree().atoms(), other.last_op()?.tree().atoms());
+        let ours = self.last_op()?.tree().atoms();
+        let theirs = other.last_op()?.tree().atoms();
         let mut written = atoms(their_first);
         written.retain(|atom| !theirs.contains(atom));
         let with_values = |op| {
@@ -148,7 +150,9 @@ impl Example {
     pub fn state_within(&self, ops: &[Datum], end: usize, key: Option<&Value>) -> Option<(Vec<usize>, bool)> {
         // Its own keys, each with the one that stands for it.
         let mut keys = Vec::from_iter(self.last_op().and_then(key_of).zip(key.cloned()));
-        let (mut chosen, mut before, mut all_fit) = (Vec::new(), end + 1, true);
+        let mut chosen = Vec::new();
+        let mut before = end + 1;
+        let mut all_fit = true;
         for (position, like) in self.state().iter().enumerate().rev() {
             let own_key = key_of(like);
             let wanted = keys.iter().find(|(own, _)| Some(own) == own_key.as_ref()).map(|(_, theirs)| theirs);
@@ -184,7 +188,8 @@ fn moved(atom: &Value, from: &Value, to: &Value) -> Option<Value> {
 
 /// `op` with the atoms that `edit` replaces, if such an op may run.
 fn edited(domain: &Domain, op: &Datum, mut edit: impl FnMut(&Value) -> Option<Value>) -> Option<Datum> {
-    let (original, mut tree) = (op.tree(), op.tree());
+    let original = op.tree();
+    let mut tree = op.tree();
     tree.for_each_atom(&mut |_, atom| *atom = edit(atom).unwrap_or_else(|| atom.clone()));
     if tree == original { Some(op.clone()) } else { domain.rebuild(&original, tree) }
 }

@@ -22,7 +22,7 @@ const DELETIONS_FOR_A_HANG: u64 = 20;
 
 /// Whether two wrong answers come of one wrong state.
 #[derive(Clone, Copy, PartialEq)]
-enum Link {
+enum Relation {
     None,
     /// Both are wrong after any op of one kind. So would two reads with faults of their own be, but hardly three.
     Open,
@@ -98,30 +98,32 @@ impl<'a> Lab<'a> {
     /// Whether two kinds of read show one wrong state.
     pub fn show_one_state(&self, example: &Example, other: &Example) -> Result<bool> {
         Ok(match self.link(example, other)? {
-            Link::Open => self.links(example)?.iter().any(|(kind, _)| *kind != other.reader().kind),
-            link => link == Link::Shown,
+            Relation::Open => self.links(example)?.iter().any(|(kind, _)| *kind != other.reader().kind),
+            link => link == Relation::Shown,
         })
     }
 
     /// The other kinds of op that show the state of `example` to be wrong too.
     pub fn other_readers(&self, example: &Example) -> Result<Vec<&'static str>> {
         let links = self.links(example)?;
-        let is_shown = links.iter().any(|(_, link)| *link == Link::Shown);
-        let counts = |link: Link| if is_shown { link == Link::Shown } else { links.len() > 1 };
+        let is_shown = links.iter().any(|(_, link)| *link == Relation::Shown);
+        let counts = |link: Relation| if is_shown { link == Relation::Shown } else { links.len() > 1 };
         Ok(links.iter().filter(|(_, link)| counts(*link)).map(|(kind, _)| *kind).collect())
     }
 
     /// Each must be wrong after the other's ops, and they must stay wrong or right together as those change.
-    fn link(&self, example: &Example, other: &Example) -> Result<Link> {
+    fn link(&self, example: &Example, other: &Example) -> Result<Relation> {
         if [example, other].iter().any(|each| each.state().is_empty() || each.failure.mismatch().is_none()) {
-            return Ok(Link::None);
+            return Ok(Relation::None);
         }
         for (reader, of) in [(example, other), (other, example)] {
             if self.shown_by(reader, of, &[of.state().to_vec(), Vec::new()])? != [true, false] {
-                return Ok(Link::None);
+                return Ok(Relation::None);
             }
         }
-        let (state, mut together, mut right) = (example.state(), 0, 0);
+        let state = example.state();
+        let mut together = 0;
+        let mut right = 0;
         let shorter =
             (0..state.len().min(PLACES_FOR_MORE)).map(|index| [&state[..index], &state[index + 1..]].concat());
         let varied = VARIATIONS.iter().filter_map(|&by| example.varied_state(&self.suite.ops, by));
@@ -129,18 +131,20 @@ impl<'a> Lab<'a> {
         for (ours, theirs) in
             self.shown_by(example, example, &states)?.into_iter().zip(self.shown_by(other, example, &states)?)
         {
-            (together, right) = (together + usize::from(ours == theirs), right + usize::from(!ours && !theirs));
+            together = together + usize::from(ours == theirs);
+            right = right + usize::from(!ours && !theirs);
         }
         Ok(match together as f64 >= SHARE_TOGETHER * states.len() as f64 {
-            true if right > 0 => Link::Shown,
-            true => Link::Open,
-            false => Link::None,
+            true if right > 0 => Relation::Shown,
+            true => Relation::Open,
+            false => Relation::None,
         })
     }
 
     /// The other kinds of op that may show the state of `example` to be wrong.
-    fn links(&self, example: &Example) -> Result<Vec<(&'static str, Link)>> {
-        let (domain, mut links) = (&self.suite.ops, Vec::new());
+    fn links(&self, example: &Example) -> Result<Vec<(&'static str, Relation)>> {
+        let domain = &self.suite.ops;
+        let mut links = Vec::new();
         for kind in domain.kinds.iter().filter(|kind| kind.name != example.reader().kind) {
             let readers = Example { case: example.with([], kind.examples[0].clone()), ..example.clone() }.readers_for(
                 domain,
@@ -154,7 +158,7 @@ impl<'a> Lab<'a> {
                 Some(Example { case: case.clone(), failure, loaded: 0 })
             });
             let link = wrong.map(|other| self.link(example, &other)).transpose()?;
-            links.extend(link.filter(|link| *link != Link::None).map(|link| (kind.name, link)));
+            links.extend(link.filter(|link| *link != Relation::None).map(|link| (kind.name, link)));
         }
         Ok(links)
     }

@@ -102,7 +102,8 @@ fn own_states(known: &Example, hit: &Example) -> Vec<Vec<Datum>> {
     let (ops, Some(last)) = (hit.state(), known.state().last()) else { return vec![Vec::new()] };
     if known.state().len() > BIG_STATE {
         let kinds = |example: &Example| Vec::from_iter(example.state().iter().map(|op| op.kind));
-        let (ours, theirs) = (kinds(known), kinds(hit));
+        let ours = kinds(known);
+        let theirs = kinds(hit);
         // A line and a message say enough of a failure that also needs a big state of the same ops.
         let is_named = matches!(known.failure.cause.kind(), Kind::Panic | Kind::Invariant);
         let is_as_big = theirs.len() > BIG_STATE && BTreeSet::from_iter(&ours).is_subset(&theirs.iter().collect());
@@ -110,7 +111,8 @@ fn own_states(known: &Example, hit: &Example) -> Vec<Vec<Datum>> {
     }
     let key = hit.last_op().and_then(key_of);
     let ends = (0..ops.len()).rev().filter(|&end| ops[end].kind == last.kind).take(MOST_ENDS);
-    let (mut fitting, mut others) = (Vec::new(), Vec::new());
+    let mut fitting = Vec::new();
+    let mut others = Vec::new();
     for (indexes, fits) in ends.filter_map(|end| known.state_within(ops, end, key.as_ref())) {
         let list = if fits { &mut fitting } else { &mut others };
         if !list.contains(&indexes) {

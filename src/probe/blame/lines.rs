@@ -16,13 +16,13 @@ const GAP: u32 = 3;
 
 /// How often a line ran, and how many frames lay above it.
 #[derive(Clone, Copy)]
-struct Weight {
+struct Heat {
     count: f64,
     depth: usize,
 }
 
 #[derive(Clone, Copy)]
-enum Order {
+enum Ranking {
     /// Of lines that all grow, that is the loop, and the rest is what it calls.
     Outermost,
     Hottest,
@@ -64,13 +64,14 @@ pub(crate) fn hottest(profile: Profile, counter: &str) -> Vec<Blamed> {
     let mut hot: Vec<(f64, Hot)> = profile.into_values().map(|hot| (hot.count as f64, hot)).collect();
     let least = least_blamed(&hot);
     hot.retain(|(count, _)| *count >= least);
-    lines(&hot, &Owner::new(CratePath::of_counter(counter)), Order::Hottest)
+    lines(&hot, &Owner::new(CratePath::of_counter(counter)), Ranking::Hottest)
 }
 
 /// The lines that grew when `units` were added, with their counts for each unit.
 pub(crate) fn growing(before: &Profile, after: Profile, units: usize, counter: &str) -> Vec<Blamed> {
     let growth = |(block, hot): (u64, Hot)| {
-        let (was, now) = (before.get(&block).map_or(0, |hot| hot.count) as f64, hot.count as f64);
+        let was = before.get(&block).map_or(0, |hot| hot.count) as f64;
+        let now = hot.count as f64;
         (now >= was * GROWS).then_some((now - was, hot))
     };
     let mut hot: Vec<(f64, Hot)> = after.into_iter().filter_map(growth).collect();
@@ -79,20 +80,21 @@ pub(crate) fn growing(before: &Profile, after: Profile, units: usize, counter: &
     let least = least_blamed(&hot).min(if is_exact { TREE_GROWTH } else { f64::MAX });
     hot.retain(|(count, _)| *count >= least);
     hot.iter_mut().for_each(|(count, _)| *count /= units as f64);
-    lines(&hot, &Owner::new(CratePath::of_counter(counter)), Order::Outermost)
+    lines(&hot, &Owner::new(CratePath::of_counter(counter)), Ranking::Outermost)
 }
 
 fn least_blamed(hot: &[(f64, Hot)]) -> f64 {
     hot.iter().map(|(count, _)| *count).fold(0.0, f64::max) * SHARE_OF_HOTTEST
 }
 
-fn lines(hot: &[(f64, Hot)], owner: &Owner, order: Order) -> Vec<Blamed> {
-    let (mut own, mut of_libraries) = (BTreeMap::<Frame, Weight>::new(), BTreeMap::<Frame, Weight>::new());
+fn lines(hot: &[(f64, Hot)], owner: &Owner, order: Ranking) -> Vec<Blamed> {
+    let mut own = BTreeMap::<Frame, Heat>::new();
+    let mut of_libraries = BTreeMap::<Frame, Heat>::new();
     for (count, Hot { frames, .. }) in hot {
-        let charge = |lines: &mut BTreeMap<Frame, Weight>, index: usize| {
+        let charge = |lines: &mut BTreeMap<Frame, Heat>, index: usize| {
             let depth = frames.len() - index;
-            let weight = lines.entry(frames[index].clone()).or_insert(Weight { count: 0.0, depth });
-            *weight = Weight { count: weight.count.max(*count), depth: weight.depth.min(depth) };
+            let weight = lines.entry(frames[index].clone()).or_insert(Heat { count: 0.0, depth });
+            *weight = Heat { count: weight.count.max(*count), depth: weight.depth.min(depth) };
         };
         if let Some(index) = frames.iter().position(|frame| owner.owns(frame)) {
             charge(&mut own, index);
@@ -102,8 +104,8 @@ fn lines(hot: &[(f64, Hot)], owner: &Owner, order: Order) -> Vec<Blamed> {
         }
     }
     let own = match order {
-        Order::Outermost => without_the_way_in(spans(own, order).collect(), &owner.counted),
-        Order::Hottest => spans(own, order).collect(),
+        Ranking::Outermost => without_the_way_in(spans(own, order).collect(), &owner.counted),
+        Ranking::Hottest => spans(own, order).collect(),
     };
     own.into_iter().take(OWN_LINES).chain(spans(of_libraries, order).take(LIBRARY_LINES)).collect()
 }
@@ -115,22 +117,26 @@ fn without_the_way_in(mut lines: Vec<Blamed>, counted: &[CratePath]) -> Vec<Blam
     lines.split_off(way_in.saturating_sub(1).min(lines.len().saturating_sub(OWN_LINES)))
 }
 
-fn spans(lines: BTreeMap<Frame, Weight>, order: Order) -> impl Iterator<Item = Blamed> {
+fn spans(lines: BTreeMap<Frame, Heat>, order: Ranking) -> impl Iterator<Item = Blamed> {
     let mut spans: Vec<(usize, Blamed)> = Vec::new();
-    for (Frame { file, line, function }, Weight { count, depth }) in lines {
-        let (file, function) = (short_path(&file), function.replace("::{{closure}}", ""));
+    for (Frame { file, line, function }, Heat { count, depth }) in lines {
+        let file = short_path(&file);
+        let function = function.replace("::{{closure}}", "");
         match spans.last_mut() {
             Some((least, span)) if (&span.file, &span.function) == (&file, &function) && line <= span.lines.1 + GAP => {
-                (*least, span.lines.1, span.count) = (depth.min(*least), line, count.max(span.count));
+                *least = depth.min(*least);
+                span.lines.1 = line;
+                span.count = count.max(span.count);
             }
             _ => spans.push((depth, Blamed { file, lines: (line, line), function, count })),
         }
     }
     spans.sort_by(|(our_depth, ours), (their_depth, theirs)| {
-        let (depth, count) = (our_depth.cmp(their_depth), theirs.count.total_cmp(&ours.count));
+        let depth = our_depth.cmp(their_depth);
+        let count = theirs.count.total_cmp(&ours.count);
         match order {
-            Order::Outermost => depth.then(count),
-            Order::Hottest => count.then(depth),
+            Ranking::Outermost => depth.then(count),
+            Ranking::Hottest => count.then(depth),
         }
     });
     spans.into_iter().map(|(_, span)| span)
@@ -217,11 +223,11 @@ mod tests {
         let spans = |order| {
             let lines = [(10, "f", 2.0, 4), (13, "f::{{closure}}", 5.0, 2), (17, "f", 1.0, 1), (18, "g", 9.0, 3)];
             let lines = lines.map(|(line, function, count, depth)| {
-                (Frame { file: "a.rs".into(), line, function: function.into() }, Weight { count, depth })
+                (Frame { file: "a.rs".into(), line, function: function.into() }, Heat { count, depth })
             });
             spans(lines.into(), order).map(|span| (span.lines, span.count)).collect::<Vec<_>>()
         };
-        assert_eq!(spans(Order::Outermost), [((17, 17), 1.0), ((10, 13), 5.0), ((18, 18), 9.0)]);
-        assert_eq!(spans(Order::Hottest), [((18, 18), 9.0), ((10, 13), 5.0), ((17, 17), 1.0)]);
+        assert_eq!(spans(Ranking::Outermost), [((17, 17), 1.0), ((10, 13), 5.0), ((18, 18), 9.0)]);
+        assert_eq!(spans(Ranking::Hottest), [((18, 18), 9.0), ((10, 13), 5.0), ((17, 17), 1.0)]);
     }
 }

@@ -36,7 +36,8 @@ fn samples() -> MutexGuard<'static, Samples> {
 
 pub(super) fn set(watched: Option<(Event, bool)>) {
     if let Some((_, by_calls)) = watched {
-        let (addresses, ends) = (Vec::with_capacity(MOST_SAMPLES * MOST_DEPTH), Vec::with_capacity(MOST_SAMPLES));
+        let addresses = Vec::with_capacity(MOST_SAMPLES * MOST_DEPTH);
+        let ends = Vec::with_capacity(MOST_SAMPLES);
         *samples() = Samples { by_calls, total: 0, sampled: 0, addresses, ends };
     }
     WATCHED.store(watched.map_or(NONE, |(event, _)| event as usize), Relaxed);
@@ -73,8 +74,11 @@ extern "C" fn sample(event: usize, amount: u64) {
 
 /// The samples, added up for each of the user's lines.
 pub(super) fn take() -> Profile {
-    let (mut samples, mut resolver, owner) = (samples(), Resolver::default(), Owner::new(None));
-    let (mut spots, mut start) = (BTreeMap::<Option<Frame>, BTreeMap<Option<Frame>, Hot>>::new(), 0);
+    let mut samples = samples();
+    let mut resolver = Resolver::default();
+    let owner = Owner::new(None);
+    let mut spots = BTreeMap::<Option<Frame>, BTreeMap<Option<Frame>, Hot>>::new();
+    let mut start = 0;
     for (end, weight) in std::mem::take(&mut samples.ends) {
         let mut frames = resolver.frames(&samples.addresses[std::mem::replace(&mut start, end)..end]);
         let own = frames.iter().position(|frame| owner.owns(frame));

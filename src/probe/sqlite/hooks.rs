@@ -71,7 +71,8 @@ struct Counting {
 /// `db` is a connection that is being opened.
 pub unsafe fn count_reads(db: Handle) {
     static MADE: Mutex<[Option<Counting>; 4]> = Mutex::new([const { None }; 4]);
-    let (mut file, mut vfs) = (null_mut::<File>(), null::<Vfs>());
+    let mut file = null_mut::<File>();
+    let mut vfs = null::<Vfs>();
     // SAFETY: each call writes one pointer. The methods of SQLite's own file systems are static and, unlike
     // others, are not told apart by their address. Ours are static too, and never change once made.
     unsafe {

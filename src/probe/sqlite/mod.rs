@@ -30,7 +30,7 @@ pub fn sqlite() -> impl Probe {
 struct Sqlite;
 
 /// The callbacks never allocate, or an allocation probe would count them: buffers are reserved once.
-struct Work {
+struct SqliteWork {
     rows: u64,
     steps: u64,
     pages: u64,
@@ -42,7 +42,7 @@ struct Work {
     running: Vec<(usize, bool)>,
 }
 
-static WORK: Mutex<Work> = Mutex::new(Work {
+static WORK: Mutex<SqliteWork> = Mutex::new(SqliteWork {
     rows: 0,
     steps: 0,
     pages: 0,
@@ -57,7 +57,7 @@ thread_local! {
     static READS_HERE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
-fn work() -> MutexGuard<'static, Work> {
+fn work() -> MutexGuard<'static, SqliteWork> {
     WORK.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -75,7 +75,8 @@ unsafe extern "C" fn attach(db: Handle, _: Handle, _: Handle) -> c_int {
 /// `db` is open, and this thread is the one that is using it.
 unsafe fn take_pages(db: Handle) -> u64 {
     let [hits, misses] = [DBSTATUS_CACHE_HIT, DBSTATUS_CACHE_MISS].map(|counter| {
-        let (mut now, mut most) = (0, 0);
+        let mut now = 0;
+        let mut most = 0;
         // SAFETY: as the caller promises.
         unsafe { sqlite3_db_status(db, counter, &raw mut now, &raw mut most, 1) };
         u64::from(now.cast_unsigned())
@@ -140,7 +141,7 @@ unsafe extern "C" fn trace(event: c_uint, db: Handle, statement: Handle, text: H
     0
 }
 
-impl Work {
+impl SqliteWork {
     fn start_statement(&mut self, address: usize) {
         self.running.retain(|(running, _)| *running != address);
         if self.running.len() == MOST_TRACKED {

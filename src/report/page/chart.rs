@@ -64,7 +64,8 @@ pub(super) fn curve(growth: &Growth, axis: &str) -> String {
     ];
     let lowest = costs.iter().copied().fold(f64::INFINITY, f64::min);
     svg(|area| {
-        let (across, up) = (sizes[0] / 1.5..sizes[sizes.len() - 1] * 1.5, lowest / 2.0..highest(&lines) * 2.0);
+        let across = sizes[0] / 1.5..sizes[sizes.len() - 1] * 1.5;
+        let up = lowest / 2.0..highest(&lines) * 2.0;
         let mut chart = ChartBuilder::on(area)
             .margin(12)
             .x_label_area_size(44)
@@ -88,7 +89,8 @@ pub(super) fn pairs(metric: &Metric, names: &[String; 2]) -> String {
         (printable(&names[1]), BLUE, points(&metric.candidate)),
     ];
     svg(|area| {
-        let (across, up) = (0.5..metric.baseline.len() as f64 + 0.5, 0.0..highest(&lines).max(1.0) * 1.35);
+        let across = 0.5..metric.baseline.len() as f64 + 0.5;
+        let up = 0.0..highest(&lines).max(1.0) * 1.35;
         let mut chart = ChartBuilder::on(area)
             .margin(12)
             .x_label_area_size(44)

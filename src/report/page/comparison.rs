@@ -1,9 +1,9 @@
 //! The page of a comparison.
 
 use super::{Block, Page};
-use crate::cost::timing::{Metric, Verdict, median};
+use crate::cost::timing::{Metric, TimingVerdict, median};
 use crate::data::text::{counted, grouped, measured};
-use crate::report::comparison::{Calls, Comparison};
+use crate::report::comparison::{CallTimes, Comparison};
 
 /// 1.25 ms
 pub(crate) fn duration(nanoseconds: f64) -> String {
@@ -33,7 +33,8 @@ fn percent(share: f64) -> String {
 }
 
 fn row(name: &str, metric: &Metric, show: fn(f64) -> String) -> Vec<String> {
-    let ((least, most), change) = (metric.range(), metric.change());
+    let (least, most) = metric.range();
+    let change = metric.change();
     let factor = if change <= -0.5 && change > -1.0 {
         format!(" ({}× less)", measured(1.0 / (1.0 + change)))
     } else {
@@ -81,15 +82,17 @@ impl Page {
         let verdict = comparison.verdict().zip(comparison.required).map(|(verdict, required)| {
             let asked = format!("{}% less CPU", measured((required * 1e4).round() / 100.0));
             match verdict {
-                Verdict::Verified => format!("Verified: it takes at least {asked}."),
-                Verdict::Rejected => format!("Rejected: it does not take {asked}."),
-                Verdict::Inconclusive => {
+                TimingVerdict::Verified => format!("Verified: it takes at least {asked}."),
+                TimingVerdict::Rejected => format!("Rejected: it does not take {asked}."),
+                TimingVerdict::Inconclusive => {
                     format!("Inconclusive: the range spans {asked}. Try more `--pairs`, or a quieter machine.")
                 }
             }
         });
         let sentences: Vec<String> = verdict.into_iter().chain(comparison.dearer_ops.iter().cloned()).collect();
-        self.0.extend((!sentences.is_empty()).then(|| Block::Text(sentences.join(" "))));
+        if !sentences.is_empty() {
+            self.0.push(Block::Text(sentences.join(" ")));
+        }
         self.0.extend(comparison.worse.iter().chain(&comparison.remarks).cloned().map(Block::Text));
         self.0.push(Block::Pairs(times[0].clone(), comparison.subjects.clone()));
 
@@ -97,7 +100,7 @@ impl Page {
             .map(String::from)
             .into_iter()
             .chain(counters().map(|counter| counter.name.clone()));
-        let calls = |calls: &Calls| {
+        let calls = |calls: &CallTimes| {
             let names = [calls.op, if calls.cold { "cold" } else { "warm" }, &calls.subject].map(String::from);
             let figures = [grouped(calls.calls as u64)]
                 .into_iter()

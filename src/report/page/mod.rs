@@ -36,7 +36,9 @@ pub(crate) enum Block {
 
 impl Page {
     fn verbatim(&mut self, lines: Vec<String>) {
-        self.0.extend((!lines.is_empty()).then_some(Block::Verbatim(lines)));
+        if !lines.is_empty() {
+            self.0.push(Block::Verbatim(lines));
+        }
     }
 
     #[cfg(feature = "cli")]

@@ -68,7 +68,9 @@ impl Page {
 
     fn add_causes(&mut self, failure: &Failure, blame: &[Blamed], axis: &str) {
         self.0.extend(failure.growth().map(|growth| Block::Curve(growth.clone(), axis.to_owned())));
-        self.0.extend((!blame.is_empty()).then(|| Block::Table(blame_cells(failure, blame), 0..1)));
+        if !blame.is_empty() {
+            self.0.push(Block::Table(blame_cells(failure, blame), 0..1));
+        }
     }
 
     #[cfg(feature = "cli")]

@@ -189,7 +189,9 @@ impl<'a> Examiner<'a> {
         expected: Option<History>,
         candidate: History,
     ) -> Result<Option<Failure>> {
-        let (standard, lenience, whole_answers) = (Standard::Survey(None), Lenience::NONE, self.whole_answers);
+        let standard = Standard::Survey(None);
+        let lenience = Lenience::NONE;
+        let whole_answers = self.whole_answers;
         let brief =
             Brief { standard, size: None, is_steady: false, is_shared: false, lenience, whole_answers, asked: &[] };
         let handling = self.handling(None, self.candidate);
@@ -208,7 +210,8 @@ impl<'a> Examiner<'a> {
         tally: &mut Tally,
         keep: impl Fn(&mut History) -> T,
     ) -> Result<Judged<(Measurement, T)>> {
-        let (executor, position) = (self.executor, &self.executor.position);
+        let executor = self.executor;
+        let position = &self.executor.position;
         if let Some(Err(blind)) = (plan.watch != Watch::Timed).then(|| executor.start_probes()) {
             return Ok(Err(judge::blind(blind).into()));
         }

@@ -25,7 +25,8 @@ impl Examiner<'_> {
 
     /// The history from the switch on. `None` if there was no data to take over.
     pub(crate) fn take_over(&self, case: &Case, size: Option<usize>, script: &Script) -> Result<Option<History>> {
-        let (scratch, after) = (self.executor.scratch(), script.loaded + case.switch().unwrap_or(0) + 1);
+        let scratch = self.executor.scratch();
+        let after = script.loaded + case.switch().unwrap_or(0) + 1;
         let folder = scratch.make()?;
         let has_data = match self.other {
             Some(other) => other.store(case, size, folder)?,

@@ -44,7 +44,8 @@ impl Worker {
     pub fn start(launch: &launch::Launch, scratch_root: &Path) -> io::Result<Worker> {
         let dir =
             scratch_root.join(format!("{SCRATCH_PREFIX}{:016x}", RandomState::new().hash_one(std::process::id())));
-        let ((socket, theirs), (pipe, writer)) = (UnixStream::pair()?, io::pipe()?);
+        let (socket, theirs) = UnixStream::pair()?;
+        let (pipe, writer) = io::pipe()?;
         socket.set_nonblocking(true)?;
         rustix::io::ioctl_fionbio(&pipe, true)?;
         // On Linux this is the running program even after a rebuild has replaced its file.
@@ -63,9 +64,18 @@ impl Worker {
             // Ctrl-C then reaches only the run, and is not taken for a crash.
             .process_group(0)
             .spawn()?;
-        let (unsent, received, output) = Default::default();
         let last_beat = (0, Instant::now());
-        let mut worker = Worker { guardian, socket, unsent, received, pipe, output, dir, serving: None, last_beat };
+        let mut worker = Worker {
+            guardian,
+            socket,
+            unsent: Default::default(),
+            received: Default::default(),
+            pipe,
+            output: Default::default(),
+            dir,
+            serving: None,
+            last_beat,
+        };
         worker.send(&serde_json::to_string(&launch.ticket)?);
         Ok(worker)
     }

@@ -18,21 +18,21 @@ pub(crate) const ON_ANOTHER_THREAD: &str = "To run it on a thread of your own, a
 
 /// A run that a test has made, and what it returned, as JSON.
 #[derive(Clone, Serialize, Deserialize)]
-struct Earlier {
+struct EarlierRun {
     suite: Identity,
     returned: String,
 }
 
 thread_local! {
     /// A worker returns the same without running them, and so takes the same path through the test.
-    static EARLIER: RefCell<Vec<Earlier>> = const { RefCell::new(Vec::new()) };
+    static EARLIER: RefCell<Vec<EarlierRun>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The first thing that a worker is told.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Ticket {
     suite: String,
-    earlier: Vec<Earlier>,
+    earlier: Vec<EarlierRun>,
     /// Whoever starts it is of another build.
     pub is_across_builds: bool,
     pub watcher: Watcher,
@@ -74,7 +74,9 @@ impl Launch {
         let mut ticket = Ticket { is_across_builds: true, ..self.ticket.clone() };
         ticket.earlier.iter_mut().for_each(|run| run.suite = run.suite.across_builds());
         let variables = programs_beside(&program);
-        let (program, suite, likeness) = (Some(program), self.suite.across_builds(), Some(likeness));
+        let program = Some(program);
+        let suite = self.suite.across_builds();
+        let likeness = Some(likeness);
         Launch { program, arguments: self.arguments.clone(), variables, ticket, suite, likeness }
     }
 
@@ -179,7 +181,7 @@ pub(crate) fn entry<T: Serialize + DeserializeOwned>(
     };
     // Such as a path that is not UTF-8. It matters only if a later worker needs it.
     let returned = serde_json::to_string(&outcome).unwrap_or_default();
-    EARLIER.with_borrow_mut(|earlier| earlier.push(Earlier { suite: suite.clone(), returned }));
+    EARLIER.with_borrow_mut(|earlier| earlier.push(EarlierRun { suite: suite.clone(), returned }));
     outcome
 }
 

@@ -85,7 +85,9 @@ impl Pool {
 
     fn submit<R: Request>(&mut self, terms: Terms, request: &R) -> Turn {
         self.turns += 1;
-        let (turn, hang_limit, starts) = (self.turns, terms.hang_limit, (1, Instant::now()));
+        let turn = self.turns;
+        let hang_limit = terms.hang_limit;
+        let starts = (1, Instant::now());
         let busy = line(terms, request).map_err(Error::new).and_then(|request| {
             let idle = self.idle.pop().map(|mut worker| {
                 worker.send(&request);
@@ -190,7 +192,8 @@ impl Pool {
                 self.launch.arguments[0].display()
             )))
         } else if has_no_test {
-            let (thread, advice) = (launch::test_name().unwrap_or_default(), launch::ON_ANOTHER_THREAD);
+            let thread = launch::test_name().unwrap_or_default();
+            let advice = launch::ON_ANOTHER_THREAD;
             Err(Error::new(format_args!(
                 "a worker finds its test by the name of the thread, and `{thread}` is no test. {advice}"
             )))

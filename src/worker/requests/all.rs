@@ -4,13 +4,13 @@ use super::answers::{RightAnswers, Transcribe};
 use super::check::{Check, CheckAll};
 #[cfg(feature = "cli")]
 use super::compare::{CountAlone, CountBoth, Time};
-use super::files::{KeepImage, ListFiles, Store};
+use super::files::{KeepImage, ListFiles, StoreData};
 use super::measure::{Blame, Measure, MeasureAll, ReferenceHolds};
-use crate::worker::request::Named;
+use crate::worker::request::Sendable;
 
 macro_rules! requests {
     ($($(#[$only:meta])? $request:ident,)*) => {
-        $($(#[$only])? impl Named for $request {
+        $($(#[$only])? impl Sendable for $request {
             #[cfg(unix)]
             const NAME: &str = stringify!($request);
         })*
@@ -39,7 +39,7 @@ requests! {
     Blame,
     KeepImage,
     ListFiles,
-    Store,
+    StoreData,
     #[cfg(feature = "cli")]
     CountAlone,
     #[cfg(feature = "cli")]

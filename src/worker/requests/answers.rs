@@ -57,7 +57,8 @@ impl Request for RightAnswers {
 
     fn carry_out(&self, examiner: Examiner<'_>, _: &mut Tally) -> Result<Outcome<Vec<String>>> {
         let Examiner { suite, executor, .. } = examiner;
-        let (script, mut answers) = (examiner.script(&self.case(suite, 0)?, self.size)?, Vec::new());
+        let script = examiner.script(&self.case(suite, 0)?, self.size)?;
+        let mut answers = Vec::new();
         let mut write = |history: &crate::data::History| {
             let text = |index| Some(format!("{:?}", suite.shown(script.op(index), history.answer(index)?)));
             answers.extend((script.loaded + answers.len()..history.len()).filter_map(text));

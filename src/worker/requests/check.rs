@@ -36,8 +36,14 @@ impl Check {
 
     /// For a failure that is to be shown.
     pub fn of(case: &Case) -> Check {
-        let (screen, lenience, sought, asked) = Default::default();
-        Check { case: case.to_text(), screen, lenience, sought, whole_answers: true, asked }
+        Check {
+            case: case.to_text(),
+            screen: Default::default(),
+            lenience: Default::default(),
+            sought: Default::default(),
+            whole_answers: true,
+            asked: Default::default(),
+        }
     }
 }
 
@@ -49,16 +55,14 @@ impl Request for Check {
     }
 
     fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<()>> {
-        let (case, examiner) = (
-            self.case(examiner.suite, 0)?,
-            Examiner {
-                lenience: &self.lenience,
-                sought: self.sought.as_ref(),
-                whole_answers: self.whole_answers,
-                asked: &self.asked,
-                ..examiner
-            },
-        );
+        let case = self.case(examiner.suite, 0)?;
+        let examiner = Examiner {
+            lenience: &self.lenience,
+            sought: self.sought.as_ref(),
+            whole_answers: self.whole_answers,
+            asked: &self.asked,
+            ..examiner
+        };
         let failure = match &self.screen {
             Some(screen) => examiner.screen(&case, screen, tally)?,
             None => examiner.check(&case, tally)?,
@@ -94,19 +98,22 @@ impl Request for CheckAll {
     }
 
     fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Vec<Hit>>> {
-        let (examiner, mut hits) =
-            (Examiner { lenience: &self.lenience, whole_answers: false, ..examiner }, Vec::new());
+        let examiner = Examiner { lenience: &self.lenience, whole_answers: false, ..examiner };
+        let mut hits = Vec::new();
         let mut reached = Reached::default();
         coverage::take();
         for (index, recipe) in self.cases.iter().enumerate() {
             examiner.executor.position.set_case(index);
-            let (case, before) = (recipe.case(examiner.suite)?, tally.ops);
+            let case = recipe.case(examiner.suite)?;
+            let before = tally.ops;
             let failure =
                 examiner.check(&case, tally)?.and_then(|failure| judge::unless_dropped(&case, failure, tally));
             let mut new = coverage::take();
             if matches!(case.purpose(), Purpose::Plain) && failure.is_none() {
                 new.retain(|reach| reached.add(*reach));
-                tally.novelties.extend((!new.is_empty()).then_some((index, new)));
+                if !new.is_empty() {
+                    tally.novelties.push((index, new));
+                }
             }
             hits.extend(failure.map(|failure| Hit {
                 index,

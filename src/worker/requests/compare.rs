@@ -86,7 +86,8 @@ impl Request for CountBoth {
     }
 
     fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Self::Output>> {
-        let (script, from) = (self.load.script(examiner)?, self.load.from.as_deref());
+        let script = self.load.script(examiner)?;
+        let from = self.load.from.as_deref();
         // A case is small enough for the reference, whose answers allow for a `LIMIT` with no order.
         let is_case = matches!(self.load.source, Timed::Case(_)) && from.is_none();
         let reference = examiner.executor.reference().filter(|_| is_case || examiner.executor.has_picks(&script));
@@ -127,7 +128,8 @@ impl Request for CountAlone {
     }
 
     fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Self::Output>> {
-        let (script, from) = (self.load.script(examiner)?, self.load.from.as_deref());
+        let script = self.load.script(examiner)?;
+        let from = self.load.from.as_deref();
         let is_led = (self.looks_closely && from.is_none()) || examiner.executor.has_picks(&script);
         let leader = examiner.executor.reference().filter(|_| is_led);
         let plan =

@@ -15,13 +15,13 @@ const SHARE: usize = 16;
 
 /// Runs the ops before a case's switch in `folder`, and says whether that has left data there.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Store {
+pub(crate) struct StoreData {
     pub case: Case<String>,
     pub size: Option<usize>,
     pub folder: PathBuf,
 }
 
-impl Request for Store {
+impl Request for StoreData {
     type Output = bool;
 
     fn case(&self, suite: &Sampled, _: usize) -> Result<Case> {
@@ -75,7 +75,8 @@ impl Request for ListFiles {
             examiner.executor.run_alone(&script, Who::Reference)?;
         }
         let scratch = examiner.executor.scratch();
-        let (first_seen, next_look) = (RefCell::new(BTreeMap::new()), Cell::new(0));
+        let first_seen = RefCell::new(BTreeMap::new());
+        let next_look = Cell::new(0);
         let look = |place: Place| {
             let done = place.index(script.loaded).unwrap_or(script.len());
             if let Some(folder) = scratch.path_if_made().filter(|_| done >= next_look.get().min(script.loaded)) {

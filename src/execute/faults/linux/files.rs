@@ -15,7 +15,8 @@ pub fn inode(metadata: &Metadata) -> (u64, u64) {
 
 /// Shows `each` the pages of a file that are no holes, with their offsets.
 pub fn read_data(file: &File, length: u64, each: &mut dyn FnMut(u64, &[u8])) -> io::Result<()> {
-    let (mut buffer, mut offset) = (vec![0; (length as usize).min(64 * PAGE)], 0);
+    let mut buffer = vec![0; (length as usize).min(64 * PAGE)];
+    let mut offset = 0;
     while offset < length {
         offset = match seek(file, SeekFrom::Data(offset)) {
             Err(rustix::io::Errno::NXIO) => break,
@@ -34,7 +35,8 @@ pub fn write_at(file: &File, mut bytes: &[u8], mut offset: u64) -> io::Result<()
         let arguments = [file.as_raw_fd() as u64, bytes.as_ptr() as u64, bytes.len() as u64, offset, 0, 0];
         // SAFETY: the pointer and the length are those of one slice, which is only read.
         let count = unsafe { unfiltered(libc::SYS_pwrite64, arguments) }?;
-        (bytes, offset) = (&bytes[count as usize..], offset + count as u64);
+        bytes = &bytes[count as usize..];
+        offset = offset + count as u64;
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use super::inject::{Injecting, Left};
 use super::states::Stretch;
 use crate::data::{Act, Failure, Fault, History, Judged, Outage, Result};
 use crate::execute::faults::Injection;
-use crate::judge::recovery::{self, Reaction, State, States, is_error};
+use crate::judge::recovery::{self, PossibleState, Reaction, States, is_error};
 
 /// A run of a stretch in which a call failed.
 struct Met {
@@ -20,7 +20,7 @@ impl Injecting<'_> {
         stretch: Stretch<'_>,
         end: usize,
         from: &Left,
-        likely: &[&State],
+        likely: &[&PossibleState],
         injection: Injection,
     ) -> Result<Option<Met>> {
         let (mut history, watched, opaques) = self.watch(stretch, end, from, Some(injection))?;
@@ -52,7 +52,7 @@ impl Injecting<'_> {
         &self,
         stretch: Stretch<'_>,
         from: &Left,
-        likely: &[&State],
+        likely: &[&PossibleState],
         injection: Injection,
     ) -> Result<Judged<Option<Left>>> {
         let Some(Met { history, left, reaction }) = self.meet(stretch, stretch.end, from, likely, injection)? else {
@@ -73,8 +73,8 @@ impl Injecting<'_> {
     pub(super) fn audit_while_open(
         &self,
         stretch: Stretch<'_>,
-        (from, likely): (&Left, &[&State]),
-        states: &[State],
+        (from, likely): (&Left, &[&PossibleState]),
+        states: &[PossibleState],
         injection: Injection,
     ) -> Result<Option<Failure>> {
         let audit = Stretch { start: stretch.end + 1, end: self.script.len(), ..stretch };
@@ -95,7 +95,7 @@ impl Injecting<'_> {
                 break;
             }
         }
-        let open: Vec<State> = states.iter().map(State::still_open).collect();
+        let open: Vec<PossibleState> = states.iter().map(PossibleState::still_open).collect();
         // A failed op may take an open transaction with it, as reopening does.
         let (reopened, durable) =
             if outage.is_acknowledged { (&[][..], stretch.end) } else { (states, stretch.durable()?[0]) };

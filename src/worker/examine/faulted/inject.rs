@@ -6,7 +6,7 @@ use crate::data::{
 };
 use crate::execute::faults::{Image, Injection, Watched, crashes};
 use crate::execute::{Part, Who};
-use crate::judge::recovery::{self, Standing, State, States};
+use crate::judge::recovery::{self, Fit, PossibleState, States};
 use crate::subject::{Opaques, Scratch};
 use crate::worker::Examiner;
 
@@ -72,7 +72,7 @@ impl Examiner<'_> {
         let injected = Injected { cases: 1, ..Injected::default() }.into();
         let injecting =
             Injecting { examiner: *self, script: &script, folder: scratch.make()?, keeps_image_in, injected };
-        let failure = injecting.go_on(0, &Left::default(), &States::split([&State::new(Vec::new(), None)], 0));
+        let failure = injecting.go_on(0, &Left::default(), &States::split([&PossibleState::new(Vec::new(), None)], 0));
         tally.injected.merge(injecting.injected.take());
         let Some(failure) = failure? else { return Ok(None) };
         // An earlier fault may be enough, and it was tried in one form only, which may not be the mildest that fails.
@@ -102,7 +102,8 @@ impl Injecting<'_> {
             .restore(self.folder)
             .map_err(|error| Error::at(self.folder, format_args!("cannot write an image: {error}")))?;
         let mut scratch = Scratch::at(self.folder);
-        (scratch.opaques, scratch.has_faults) = (left.opaques.before(known), true);
+        scratch.opaques = left.opaques.before(known);
+        scratch.has_faults = true;
         Ok(scratch)
     }
 
@@ -143,7 +144,8 @@ impl Injecting<'_> {
             Err(failure) => return self.keep(from, *failure),
         };
 
-        let (after, durable) = (stretch.states_after(&states.allowed, &likely)?, stretch.durable()?);
+        let after = stretch.states_after(&states.allowed, &likely)?;
+        let durable = stretch.durable()?;
         let go_on = |left: &Left| {
             let durable = left.outage.as_ref().map_or(end, |outage| durable[usize::from(outage.is_acknowledged)]);
             self.go_on(end + 1, left, &States::split(&after, durable))
@@ -206,11 +208,11 @@ impl Injecting<'_> {
         outage: Option<&Outage>,
         history: History,
         one_will_do: bool,
-    ) -> Result<Judged<Vec<&'s State>>> {
-        let departs = |state: &State| self.departure(stretch.expected(state)?, &history);
-        let (closest, gone) = match states.standing(one_will_do, departs)? {
-            Standing::In(likely) => return Ok(Ok(likely)),
-            Standing::Astray { closest, gone } => (closest, gone),
+    ) -> Result<Judged<Vec<&'s PossibleState>>> {
+        let departs = |state: &PossibleState| self.departure(stretch.expected(state)?, &history);
+        let (closest, gone) = match states.fit(one_will_do, departs)? {
+            Fit::In(likely) => return Ok(Ok(likely)),
+            Fit::Astray { closest, gone } => (closest, gone),
         };
         let expected = History { stop: None, ..stretch.run_from(closest)? };
         Ok(match self.examiner.review(self.script, Some(expected), history)? {

@@ -2,7 +2,7 @@
 
 use crate::data::{Act, Datum, History, Result, Script};
 use crate::execute::{Part, Who};
-use crate::judge::recovery::State;
+use crate::judge::recovery::PossibleState;
 use crate::subject::{Scratch, own_code};
 use crate::worker::Examiner;
 
@@ -40,14 +40,14 @@ impl Stretch<'_> {
     }
 
     /// What its ops answer from `state`, at the indexes that they have in the script.
-    pub fn run_from(&self, state: &State) -> Result<History> {
+    pub fn run_from(&self, state: &PossibleState) -> Result<History> {
         let ops = state.ops.iter().cloned().chain(self.ops(self.range())).collect();
         let mut history = self.examiner.unharmed(&Script::settled(self.script.setup.clone(), ops))?;
         history.forget_before(state.ops.len());
         Ok(History { forgotten: self.start, ..history })
     }
 
-    pub fn expected<'s>(&self, state: &'s State) -> Result<&'s History> {
+    pub fn expected<'s>(&self, state: &'s PossibleState) -> Result<&'s History> {
         if let Some(history) = state.expected.get() {
             return Ok(history);
         }
@@ -68,8 +68,9 @@ impl Stretch<'_> {
 
     /// The states that a fault at its end may leave, the newest first, and then some that it must not. It began in one
     /// of `allowed`, and its answers were those of `likely`.
-    pub fn states_after(&self, allowed: &[&State], likely: &[&State]) -> Result<Vec<State>> {
-        let (mut states, [durable, _]) = (Vec::new(), self.durable()?);
+    pub fn states_after(&self, allowed: &[&PossibleState], likely: &[&PossibleState]) -> Result<Vec<PossibleState>> {
+        let mut states = Vec::new();
+        let [durable, _] = self.durable()?;
         let earliest = durable.saturating_sub(LOST_STATES).max(self.start);
         for cut in (earliest..=self.end).rev().chain((earliest > self.start).then_some(self.start)) {
             let op = Some(cut).filter(|cut| (durable..self.end).contains(cut)).map(|cut| self.script.op(cut));
@@ -80,7 +81,10 @@ impl Stretch<'_> {
             }) {
                 let ops =
                     from.ops.iter().cloned().chain(self.ops(self.start..cut)).chain(parts[..done].iter().cloned());
-                states.push(State::new(ops.chain([Act::Reopen.into()]).collect(), (cut < self.end).then_some(cut)));
+                states.push(PossibleState::new(
+                    ops.chain([Act::Reopen.into()]).collect(),
+                    (cut < self.end).then_some(cut),
+                ));
             }
         }
         Ok(states)
