@@ -14,7 +14,7 @@ jobs:
         with:
           fetch-depth: 0
       - uses: Swatinem/rust-cache@v2
-      - run: cargo install --debug --locked --path . --target-dir target/twincheck/tool
+      - run: cargo install --debug --locked --path cargo-twincheck --target-dir target/twincheck/tool
       # The checkout is the pull request merged into its base, as that is now.
       - run: cargo twincheck run --no-deps --against HEAD^1 --report report.md
         # Less than the job has, so that the report is kept.

@@ -1,4 +1,4 @@
-//! For benches/cost-feedback: a hash set with no defence against keys that collide.
+//! For the study `feedback.chains`: a hash set with no defence against keys that collide.
 //! Random keys spread evenly, so only a search that follows cost builds a long chain.
 #![no_main]
 
