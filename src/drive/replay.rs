@@ -6,7 +6,7 @@ use crate::corpus::{CaseFile, Loaded};
 use crate::data::text::counted;
 use crate::data::{Error, Kind, Result, Tally, bail};
 use crate::judge::saved;
-use crate::report::{Finding, Report};
+use crate::report::{Finding, Kept, Report};
 use crate::worker::Check;
 use std::path::{Path, PathBuf};
 
@@ -112,7 +112,7 @@ pub(super) fn cases(
             continue;
         }
         let mut finding = Finding {
-            file: Some(path.clone()),
+            kept: Kept::In(path.clone()),
             output: failed.output,
             recurred,
             ..target.finding(&file.case, failed.failure)

@@ -44,5 +44,5 @@ pub(crate) fn is_automatic(name: &str) -> bool {
 
 /// Whether the build may be why a suite lacks this counter. A suite can ask for a crate's blocks only where they are counted.
 pub(crate) fn depends_on_build(name: &str) -> bool {
-    is_automatic(name) || (Runtime::get().is_none() && CratePath::of_counter(name).is_some())
+    is_automatic(name) || (!super::instrumented() && CratePath::of_counter(name).is_some())
 }

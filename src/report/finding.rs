@@ -53,6 +53,28 @@ pub(crate) enum HeldTo {
     Base,
 }
 
+/// Where the case of a finding is.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Kept {
+    Nowhere,
+    In(PathBuf),
+    /// With what its file would have held.
+    Unsaved {
+        why: String,
+        text: String,
+    },
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Shrinking {
+    /// How many ops the case had. `None` if it was not shrunk.
+    pub from: Option<usize>,
+    pub attempts: u64,
+    /// Why it ended before it was done.
+    pub cut_short: Option<String>,
+    pub needs_a_changed_op: bool,
+}
+
 /// A finding that its case file puts off.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Known {
@@ -76,8 +98,6 @@ pub struct Finding {
     pub(crate) op_kinds: Vec<String>,
     /// For a flaky failure: how often it came back, in how many tries.
     pub(crate) recurred: Option<(usize, usize)>,
-    /// It needs an op that the search changed.
-    pub(crate) changed: bool,
     pub(crate) output: String,
     /// The seed of the search that found it, and the ops that this took.
     pub(crate) search: Option<(u64, u64)>,
@@ -86,16 +106,10 @@ pub struct Finding {
     /// Other kinds of op whose wrong answers have the same cause.
     pub(crate) shown_by: Vec<String>,
     pub(crate) shows_whole_answers: bool,
-    pub(crate) shrunk_from: Option<usize>,
-    /// Cases run to shrink it.
-    pub(crate) attempts: u64,
-    /// Why shrinking ended before it was done.
-    pub(crate) cut_short: Option<String>,
+    pub(crate) shrinking: Shrinking,
     /// The candidate is the baseline of a comparison.
     pub(crate) of_baseline: bool,
-    pub(crate) file: Option<PathBuf>,
-    /// Why there is no file, and what it would have held.
-    pub(crate) unsaved: Option<(String, String)>,
+    pub(crate) kept: Kept,
     pub(crate) again: Again,
     pub(crate) held_to: HeldTo,
     pub(crate) age: Option<Age>,
@@ -111,18 +125,15 @@ impl Finding {
             case: Case { setup: "()".to_owned(), bystanders: None, ops: Vec::new() },
             op_kinds: Vec::new(),
             recurred: None,
-            changed: false,
+
             output: String::new(),
             search: None,
             hits: 0,
             shown_by: Vec::new(),
             shows_whole_answers: false,
-            shrunk_from: None,
-            attempts: 0,
-            cut_short: None,
+            shrinking: Shrinking::default(),
             of_baseline: false,
-            file: None,
-            unsaved: None,
+            kept: Kept::Nowhere,
             held_to: HeldTo::Contract,
             age: None,
             again,
@@ -131,13 +142,6 @@ impl Finding {
 
     pub(crate) fn of(self, case: &Case) -> Finding {
         Finding { case: case.to_text(), op_kinds: case.ops.iter().map(|op| op.kind.to_owned()).collect(), ..self }
-    }
-
-    pub(crate) fn saved(self, text: String, saved: Result<PathBuf, String>) -> Finding {
-        match saved {
-            Ok(path) => Finding { file: Some(path), ..self },
-            Err(why) => Finding { unsaved: Some((why, text)), ..self },
-        }
     }
 
     /// What kind of thing went wrong.
@@ -182,7 +186,17 @@ impl Finding {
 
     /// The case file, if there is one.
     pub fn file(&self) -> Option<&Path> {
-        self.file.as_deref()
+        if let Kept::In(path) = &self.kept { Some(path) } else { None }
+    }
+
+    /// The text of the case file, if that could not be saved or was not to be.
+    pub(crate) fn unsaved(&self) -> Option<&str> {
+        if let Kept::Unsaved { text, .. } = &self.kept { Some(text) } else { None }
+    }
+
+    /// For a finding that nobody is to keep the case of.
+    pub(crate) fn without_unsaved_case(self) -> Finding {
+        if self.unsaved().is_some() { Finding { kept: Kept::Nowhere, ..self } } else { self }
     }
 }
 

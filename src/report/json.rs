@@ -169,11 +169,11 @@ fn finding(finding: &Finding) -> Value {
         "growth": growth,
         "notes": finding.failure.notes,
         "blame": blame(&finding.blame),
-        "shrunk_from": finding.shrunk_from,
-        "shrink_attempts": finding.attempts,
-        "shrinking_cut_short": finding.cut_short,
+        "shrunk_from": finding.shrinking.from,
+        "shrink_attempts": finding.shrinking.attempts,
+        "shrinking_cut_short": finding.shrinking.cut_short,
         "file": finding.file().map(|file| file.to_string_lossy()),
-        "unsaved_case": finding.unsaved.as_ref().map(|(_, text)| text),
+        "unsaved_case": finding.unsaved(),
         "text": finding.to_string(),
     })
 }

@@ -19,7 +19,7 @@ mod work;
 
 pub(crate) use colour::painted;
 pub use finding::Finding;
-pub(crate) use finding::{Again, Age, HeldTo, Known};
+pub(crate) use finding::{Again, Age, HeldTo, Kept, Known, Shrinking};
 pub(crate) use work::{Work, work_lines};
 
 pub use survey::Survey;

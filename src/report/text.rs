@@ -1,6 +1,6 @@
 //! A finding as text.
 
-use super::{Again, Age, Finding, HeldTo, diff};
+use super::{Again, Age, Finding, HeldTo, Kept, diff};
 use crate::data::text::clip;
 use crate::data::text::{counted, grouped, listed, measured, printable, shell_word, table};
 use crate::data::{Act, Build, Class};
@@ -114,7 +114,7 @@ impl Finding {
 
     /// The line that says, before anything is shrunk, that it has been found.
     pub(crate) fn announcement(&self) -> String {
-        let file = self.file.as_ref().map(|file| format!(" The case so far is in {}", file.display()));
+        let file = self.file().map(|file| format!(" The case so far is in {}", file.display()));
         format!(
             "{} / {}: found {} {}. {}{}",
             self.suite,
@@ -283,8 +283,8 @@ impl Finding {
         if !self.shown_by.is_empty() {
             lines.push(format!("The same ops also give wrong answers to {}.", listed(&self.shown_by)));
         }
-        lines.extend(self.cut_short.iter().map(|why| format!("Shrinking was cut short: {why}")));
-        if self.changed {
+        lines.extend(self.shrinking.cut_short.iter().map(|why| format!("Shrinking was cut short: {why}")));
+        if self.shrinking.needs_a_changed_op {
             lines.push(
                 "Found with a changed op: if your generator must never make one of these, say so with `.valid(…)`."
                     .to_owned(),
@@ -295,7 +295,7 @@ impl Finding {
 
     /// The command that shows this finding again.
     pub(crate) fn again(&self) -> Option<String> {
-        let file = shell_word(&self.file.as_ref()?.to_string_lossy());
+        let file = shell_word(&self.file()?.to_string_lossy());
         match &self.again {
             Again::Cli { program, flags } => {
                 Some(format!("{program} replay {file} --candidate {}{flags}", shell_word(&self.candidate)))
@@ -306,7 +306,7 @@ impl Finding {
     }
 
     pub(super) fn footer(&self) -> Vec<String> {
-        let saved = if self.search.is_some() || self.shrunk_from.is_some() { "saved as" } else { "replayed from" };
+        let saved = if self.search.is_some() || self.shrinking.from.is_some() { "saved as" } else { "replayed from" };
         let age = |age| match age {
             Age::New => "new",
             Age::Old => "old: the base has it too",
@@ -316,11 +316,14 @@ impl Finding {
             self.age.map(age).map(String::from),
             // The ops of cases with faults are not counted.
             self.search.filter(|&(_, ops)| ops > 0).map(|(_, ops)| format!("found after {}", counted(ops, "op"))),
-            self.shrunk_from.map(|ops| format!("shrunk from {}", counted(ops as u64, "op"))),
+            self.shrinking.from.map(|ops| format!("shrunk from {}", counted(ops as u64, "op"))),
             (self.hits > 1).then(|| format!("hit by {}", counted(self.hits, "case"))),
             self.search.map(|(seed, _)| format!("seed {seed}")),
-            self.file.as_ref().map(|file| format!("{saved} {}", file.display())),
-            self.unsaved.as_ref().map(|(why, _)| why.clone()),
+            match &self.kept {
+                Kept::In(file) => Some(format!("{saved} {}", file.display())),
+                Kept::Unsaved { why, .. } => Some(why.clone()),
+                Kept::Nowhere => None,
+            },
         ];
         let facts: Vec<String> = facts.into_iter().flatten().collect();
         let mut lines: Vec<String> = (!facts.is_empty()).then(|| facts.join(" · ")).into_iter().collect();
@@ -334,7 +337,7 @@ impl Finding {
         if is_acceptable && self.age == Some(Age::New) {
             lines.push(format!("if this is intended: {}", self.again.accept(&self.suite, &self.candidate)));
         }
-        if let Some((_, text)) = &self.unsaved {
+        if let Some(text) = self.unsaved() {
             lines.push(format!(
                 "to keep it, put this in a .ron file in the corpus folder `{}`:\n\n{}",
                 self.suite,

@@ -10,7 +10,7 @@ impl Setting {
     pub fn arg(&'static self) -> Arg {
         let check = |value: OsString| (self.set)(&mut Options::default(), &value).map(|()| value);
         let arg = Arg::new(self.flag).long(self.flag).help(self.help).help_heading("Settings");
-        let arg = arg.value_parser(OsStringValueParser::new().try_map(check));
+        let arg = arg.action(ArgAction::Set).value_parser(OsStringValueParser::new().try_map(check));
         let arg = if self.flag == OPS.flag { arg.conflicts_with(TIME.flag) } else { arg };
         match self.form {
             FlagForm::Switch => arg.num_args(0).default_missing_value("1"),

@@ -56,7 +56,7 @@ pub(in crate::drive) fn accept(run: &Run<'_>, base: &Base, check: fn(&Run<'_>) -
 /// What the reference or the stored data says is wrong stays wrong.
 fn changed_answer(run: &Run<'_>, base: &Base, finding: &Finding) -> Option<ChangedAnswer> {
     let [was, now] = finding.failure.mismatch().filter(|mismatch| mismatch.is_with_base)?.excerpts.clone();
-    let mut file = corpus::parse(run.suite, finding.unsaved.as_ref()?.1.as_bytes()).ok()?;
+    let mut file = corpus::parse(run.suite, finding.unsaved()?.as_bytes()).ok()?;
     file.known = Some(format!("accepted against {}", base.name));
     let op = finding.ops().get(finding.failure.step()?)?.clone();
     file.case.switch().is_none().then(|| ChangedAnswer { op, was, now, case: file.render(&run.suite.name) })

@@ -68,7 +68,7 @@ fn fixed(theirs: Target<'_>, search: Search<'_>, report: &mut Report) -> Result<
     let mut of_base = Report::new(theirs.suite, theirs.settings.seed);
     Findings::report(theirs.alone(), &mut of_base, search)?;
     let found = of_base.findings.into_iter().filter(|finding| finding.kind() != Kind::BlindProbe);
-    report.fixed.extend(found.map(|finding| Finding { age: Some(Age::Fixed), unsaved: None, ..finding }));
+    report.fixed.extend(found.map(|finding| Finding { age: Some(Age::Fixed), ..finding.without_unsaved_case() }));
     Ok(())
 }
 

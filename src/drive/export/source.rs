@@ -4,6 +4,10 @@ use crate::data::{Error, Result};
 use crate::report::export::Argument;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::panic::Location;
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Expr, ExprClosure, ReturnType, Token};
 
 /// A call of a builder's method.
 pub(super) struct BuilderCall {
@@ -42,56 +46,27 @@ fn find(tokens: TokenStream, text: &str, location: &Location<'_>) -> Option<Buil
                     TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => Some(group.stream()),
                     _ => None,
                 });
-                Some(BuilderCall { method: method.to_string(), arguments: arguments(&Vec::from_iter(list?), text) })
+                Some(BuilderCall { method: method.to_string(), arguments: arguments(list?, text)? })
             }
             _ => None,
         }
     })
 }
 
-fn is(token: &TokenTree, mark: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
-}
-
-fn arguments(mut tokens: &[TokenTree], text: &str) -> Vec<Argument> {
-    let source = |tokens: &[TokenTree]| {
-        let ends = tokens.first().zip(tokens.last());
-        ends.map_or("", |(first, last)| &text[first.span().byte_range().start..last.span().byte_range().end]).to_owned()
-    };
-    let mut arguments = Vec::new();
-    while !tokens.is_empty() {
-        let keywords =
-            tokens.iter().take_while(|token| ["move", "async"].contains(&token.to_string().as_str())).count();
-        let is_closure = tokens.get(keywords).is_some_and(|token| is(token, '|'));
-        let bar = is_closure.then(|| (keywords + 1..tokens.len()).find(|&index| is(&tokens[index], '|'))).flatten();
-        let end = comma(tokens, bar.map_or(0, |bar| bar + 1));
-        let body = |bar: usize| match &tokens[bar + 1..end] {
-            [dash, arrow, returned @ .., block] if is(dash, '-') && is(arrow, '>') => {
-                format!("std::convert::identity::<{}>({})", source(returned), source(std::slice::from_ref(block)))
+fn arguments(list: TokenStream, text: &str) -> Option<Vec<Argument>> {
+    let source = |part: &dyn Spanned| text[part.span().byte_range()].to_owned();
+    let closure = |closure: &ExprClosure| {
+        let inputs = if closure.inputs.is_empty() { String::new() } else { source(&closure.inputs) };
+        match &closure.output {
+            ReturnType::Type(_, returned) => {
+                (inputs, format!("std::convert::identity::<{}>({})", source(returned), source(&closure.body)))
             }
-            body => source(body),
-        };
-        let closure = bar.map(|bar| (source(&tokens[keywords + 1..bar]), body(bar)));
-        arguments.push(Argument { source: source(&tokens[..end]), closure });
-        tokens = tokens.get(end + 1..).unwrap_or_default();
-    }
-    arguments
-}
-
-/// The next comma that is not inside `::<…>` or a return type, or else the end.
-fn comma(tokens: &[TokenTree], from: usize) -> usize {
-    let mut depth = 0usize;
-    let mut is_type = false;
-    for index in from..tokens.len() {
-        let follows = |mark| index > 0 && is(&tokens[index - 1], mark);
-        match &tokens[index] {
-            token if is(token, '>') && follows('-') => is_type = true,
-            token if is(token, '<') && (depth > 0 || is_type || follows(':')) => depth += 1,
-            token if is(token, '>') => depth = depth.saturating_sub(1),
-            token if is(token, ',') && depth == 0 => return index,
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => is_type = false,
-            _ => {}
+            ReturnType::Default => (inputs, source(&closure.body)),
         }
-    }
-    tokens.len()
+    };
+    let argument = |expression: &Expr| Argument {
+        source: source(expression),
+        closure: if let Expr::Closure(it) = expression { Some(closure(it)) } else { None },
+    };
+    Some(Punctuated::<Expr, Token![,]>::parse_terminated.parse2(list).ok()?.iter().map(argument).collect())
 }

@@ -166,7 +166,7 @@ impl<'a> Findings<'a> {
         let limits = Limits { spent: self.shrinking, sought: Some(sought), fence: Some(&fence), lenience: None };
         let settled = settle::settle(self.target, case, failure, limits);
         self.shrinking = settled.effort;
-        (settled.case, Finding { unsaved: None, ..settled.finding })
+        (settled.case, settled.finding.without_unsaved_case())
     }
 
     /// Counts `failure`, which is of a file, as a finding that it is alike to, and says there `what` failed.
@@ -221,7 +221,7 @@ impl<'a> Findings<'a> {
     /// Whether the finding with this index is known, or saved.
     #[cfg(feature = "cli")]
     pub fn is_on_disk(&self, entry: usize) -> bool {
-        !matches!(&self.entries[entry].standing, Standing::New(finding) if finding.file.is_none())
+        !matches!(&self.entries[entry].standing, Standing::New(finding) if finding.file().is_none())
     }
 
     /// The findings that ended their case, with how often they have, and their ops if they are of one op.

@@ -14,7 +14,7 @@ impl Findings<'_> {
         let standing = match entry.standing {
             Standing::New(finding) if self.is_old(case, &finding) => {
                 self.target.announce(&format!("{} / {}: the base has that too", finding.suite, finding.candidate));
-                Standing::Old(Finding { unsaved: None, ..*finding }.into())
+                Standing::Old(finding.without_unsaved_case().into())
             }
             standing => standing,
         };

@@ -145,7 +145,7 @@ impl Findings<'_> {
         let is_old = self.is_old(&case, finding);
         // The finding is worth more than an error, which the next request will meet again.
         let traced = match &entry.example {
-            _ if finding.cut_short.is_some() => None,
+            _ if finding.shrinking.cut_short.is_some() => None,
             Some(example) => self.cause_or_shared_state(example).ok().flatten(),
             None => self.known_growth(&case, &entry.failure).ok().flatten(),
         };

@@ -19,7 +19,7 @@ use crate::data::{Case, Error, Failure, Fault, Injected, Judged, Label, Purpose,
 use crate::execute::{self, Executor, Position, Process};
 use crate::generate::{self, Sampled};
 use crate::judge::{Standard, coverage};
-use crate::report::{Again, Finding};
+use crate::report::{Again, Finding, Kept};
 use crate::worker::{Examiner, Home, StepCost};
 use fastrand::Rng;
 use std::collections::VecDeque;
@@ -253,7 +253,9 @@ impl Fuzzer {
         let finding = self.finding(case, failure);
         let (file, finding) = match saved {
             Ok(file) => (Some(file), finding),
-            Err(error) => (None, finding.saved(text, Err(format!("not saved: {error}")))),
+            Err(error) => {
+                (None, Finding { kept: Kept::Unsaved { why: format!("not saved: {error}"), text }, ..finding })
+            }
         };
         eprintln!("\nfound by input {}\n{}", self.inputs, artifact::describe(&finding, file.as_deref()));
         if std::env::var_os(artifact::KEEP_GOING).is_none() || file.is_none() {

@@ -34,11 +34,11 @@ impl Settling<'_> {
                 continue;
             }
             self.attempts.allow_for_flakes(EXPECTED_FAILURES * rate.tries.div_ceil(rate.times));
-            let (shrunk, changed) = self.reduce(start, rate.last.expect("it has failed").failure);
-            let cut_short = self.why_exhausted()?;
+            let (shrunk, mut shrinking) = self.reduce(start, rate.last.expect("it has failed").failure)?;
+            shrinking.from = Some(case.ops.len());
             let rate = self.rate(&shrunk)?;
             if rate.times > 0 {
-                return Ok(Finding { shrunk_from: Some(case.ops.len()), changed, cut_short, ..self.at_rate(rate) });
+                return Ok(Finding { shrinking, ..self.at_rate(rate) });
             }
         }
         self.best = (case.clone(), self.original.clone());
@@ -75,7 +75,6 @@ impl Settling<'_> {
             output,
             ..self.target.finding(&case, failure)
         };
-        let (text, saved) = self.save(&case, finding.kind());
-        finding.saved(text, saved)
+        Finding { kept: self.save(&case, finding.kind()), ..finding }
     }
 }

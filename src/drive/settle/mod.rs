@@ -11,11 +11,10 @@ use super::{Target, blame, ceilings};
 use crate::corpus::{self, CaseFile, FoundCost, Loads, Saver};
 use crate::data::{Act, Case, Failure, Kind, Result};
 use crate::judge::{Lenience, Sought, identity};
-use crate::report::Finding;
+use crate::report::{Finding, Kept, Shrinking};
 use crate::shrink::Shrinker;
 use crate::worker::{Check, Failed};
 use attempts::Attempts;
-use std::path::PathBuf;
 
 /// How often a failure must come back before it is shrunk as one that always does.
 const CONFIRMATIONS: usize = 2;
@@ -80,12 +79,14 @@ pub(super) fn settle<'a>(target: Target<'a>, mut case: Case, failure: Failure, l
     if limits.sought.is_none() {
         target.announce(&settling.as_it_stands().announcement());
     }
-    let finding = settling
-        .finding(&case)
-        .unwrap_or_else(|error| Finding { cut_short: Some(error.to_string()), ..settling.as_it_stands() });
+    let finding = settling.finding(&case).unwrap_or_else(|error| {
+        let shrinking = Shrinking { cut_short: Some(error.to_string()), ..Shrinking::default() };
+        Finding { shrinking, ..settling.as_it_stands() }
+    });
     let finding = settling.with_own_disagreement(finding);
-    let finding = settling.with_what_it_needs(finding);
-    let finding = blame::add(target, Finding { attempts: settling.attempts.effort.attempts, ..finding });
+    let mut finding = settling.with_what_it_needs(finding);
+    finding.shrinking.attempts = settling.attempts.effort.attempts;
+    let finding = blame::add(target, finding);
     Settled { finding, effort: settling.run_effort(), case: settling.best.0, saver: settling.saver }
 }
 
@@ -93,8 +94,7 @@ impl Settling<'_> {
     /// The best case so far, saved.
     fn as_it_stands(&mut self) -> Finding {
         let (case, failure) = self.best.clone();
-        let (text, saved) = self.save(&case, failure.cause.kind());
-        self.target.finding(&case, failure).saved(text, saved)
+        Finding { kept: self.save(&case, failure.cause.kind()), ..self.target.finding(&case, failure) }
     }
 
     /// Says so if a side of a mismatch answers otherwise on a second run.
@@ -129,8 +129,8 @@ impl Settling<'_> {
         // Two workers have given it, so it holds no address or time.
         let shows =
             sign.filter(|sign| identity::sign(&earlier).is_some_and(|other| identity::is_same_sign(sign, &other)));
-        let ceilings =
-            (is_steady && finding.cut_short.is_none()).then(|| ceilings::find(self.target, &case, &finding.failure));
+        let ceilings = (is_steady && finding.shrinking.cut_short.is_none())
+            .then(|| ceilings::find(self.target, &case, &finding.failure));
         // The finding is worth more than an error, which the next request will meet again.
         let ceilings = ceilings.and_then(Result::ok).unwrap_or_default();
         let cost = FoundCost::of(&finding.failure).filter(|_| is_steady);
@@ -142,8 +142,7 @@ impl Settling<'_> {
             loads,
             ..CaseFile::new(Some(self.target.name()), Some(finding.kind()), &case)
         };
-        let (text, saved) = self.save_file(&file);
-        Finding { file: None, unsaved: None, ..finding }.saved(text, saved)
+        Finding { kept: self.save_file(&file), ..finding }
     }
 
     fn finding(&mut self, case: &Case) -> Result<Finding> {
@@ -161,13 +160,12 @@ impl Settling<'_> {
         }
         self.choose_screen(case);
         loop {
-            let (shrunk, changed) = self.reduce(case.clone(), self.original.clone());
-            let cut_short = self.why_exhausted()?;
+            let (shrunk, shrinking) = self.reduce(case.clone(), self.original.clone())?;
             // A failure that comes now and then may have got through each attempt by luck.
             if let Some(finding) = self.read_back(&shrunk)?
                 && (is_confirmed || self.rerun(&shrunk)?.is_some())
             {
-                return Ok(Finding { shrunk_from: Some(case.ops.len()), changed, cut_short, ..finding });
+                return Ok(Finding { shrinking, ..finding });
             }
             if !self.tighten() {
                 return self.unreliable(case);
@@ -175,8 +173,9 @@ impl Settling<'_> {
         }
     }
 
-    /// The smallest case found, and whether it needs an op that the search changed.
-    fn reduce(&mut self, case: Case, failure: Failure) -> (Case, bool) {
+    /// The smallest case found.
+    fn reduce(&mut self, case: Case, failure: Failure) -> Result<(Case, Shrinking)> {
+        let from = Some(case.ops.len());
         let suite = self.target.run.suite;
         self.best = (case.clone(), failure.clone());
         let mut shrinker = Shrinker::new(&suite.ops, &suite.setups, self, case, failure);
@@ -192,20 +191,21 @@ impl Settling<'_> {
         }
         let mut shrinker = Shrinker::new(&suite.ops, &suite.setups, self, case, failure);
         shrinker.delete_ops();
-        let changed = shrinker.case.has_changed_op();
+        let needs_a_changed_op = shrinker.case.has_changed_op();
         shrinker.finish();
         self.best = (shrinker.case, shrinker.failure);
-        (self.best.0.clone(), changed)
+        Ok((self.best.0.clone(), Shrinking { from, needs_a_changed_op, cut_short: self.why_exhausted()?, attempts: 0 }))
     }
 
     /// Saves `case`, and reports it if what was saved fails the same way in a fresh worker.
     fn read_back(&mut self, case: &Case) -> Result<Option<Finding>> {
-        let (text, saved) = self.save(case, self.original.cause.kind());
+        let kept = self.save(case, self.original.cause.kind());
+        let text = CaseFile::new(None, None, case).render(&self.target.suite.name);
         let read = corpus::parse(self.target.suite, text.as_bytes()).map_or_else(|_| case.clone(), |file| file.case);
         self.target.workers.restart();
         let finding =
-            |failed: Box<Failed>| Finding { output: failed.output, ..self.target.finding(&read, failed.failure) };
-        Ok(self.rerun(&read)?.map(|failed| finding(failed).saved(text, saved)))
+            |failed: Box<Failed>| Finding { output: failed.output, kept, ..self.target.finding(&read, failed.failure) };
+        Ok(self.rerun(&read)?.map(finding))
     }
 
     /// How `case` fails under the whole rule, if it does so as the original did.
@@ -230,12 +230,11 @@ impl Settling<'_> {
         }
     }
 
-    /// The text of the case file, and where it is or why it is not saved.
-    fn save(&mut self, case: &Case, kind: Kind) -> (String, std::result::Result<PathBuf, String>) {
+    fn save(&mut self, case: &Case, kind: Kind) -> Kept {
         self.save_file(&CaseFile::new(Some(self.target.name()), Some(kind), case))
     }
 
-    fn save_file(&mut self, file: &CaseFile) -> (String, std::result::Result<PathBuf, String>) {
+    fn save_file(&mut self, file: &CaseFile) -> Kept {
         let target = self.target;
         let text = file.render(&target.suite.name);
         let kind = file.kind.unwrap_or(self.original.cause.kind());
@@ -249,6 +248,6 @@ impl Settling<'_> {
                 .save(&stem, &text)
                 .map_err(|error| format!("not saved in {}: {error}", target.folder().display())),
         };
-        (text, saved)
+        saved.map_or_else(|why| Kept::Unsaved { why, text }, Kept::In)
     }
 }
