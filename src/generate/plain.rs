@@ -6,16 +6,16 @@ use super::stream::Drawer;
 use crate::data::Case;
 
 /// The shortest and longest length of each band, as often as it is to be drawn.
-pub(super) const LENGTHS: [(usize, usize); 10] =
+const LENGTHS: [(usize, usize); 10] =
     [(4, 16), (4, 16), (4, 16), (16, 64), (16, 64), (16, 64), (16, 64), (64, 200), (64, 200), (200, 400)];
 /// A slow suite has a small budget, which must still be enough for this many cases and their setups.
 pub(super) const LEAST_CASES: u64 = 40;
 
 /// However small the budget, a case may be this long.
-pub(super) const LEAST_CAP: u64 = 16;
+const LEAST_CAP: u64 = 16;
 
 /// A shorter case has no room for a run and a look round.
-pub(super) const SHORTEST_FLOOD: usize = 48;
+const SHORTEST_FLOOD: usize = 48;
 
 /// The length of a case, known without drawing it so that a budget can be split among workers.
 pub(crate) fn length(suite: &Sampled, seed: u64, index: u64) -> usize {

@@ -11,6 +11,9 @@ use std::collections::BTreeSet;
 pub(crate) const UNCONFINED: &str = "since an absolute path or a `..` is given only to a subject that is confined to its folder. \
                           That takes workers, on Linux 6.2 or later with Landlock and seccomp";
 
+/// From this many dropped inputs of a fuzzer on, it is an error if they are most of all.
+const MANY_DROPPED: u64 = 256;
+
 /// `is_left_out` says that a finding stood in the way of a kind of op, which is no second reason to fail.
 ///
 /// It gives a failure if a probe has seen nothing.
@@ -117,6 +120,19 @@ fn dropped(tally: &Tally) -> Result<Option<String>, String> {
     } else {
         Ok((dropped > 0).then_some(what))
     }
+}
+
+/// The same for the inputs of a fuzzer, as far as it has come.
+pub(crate) fn dropped_inputs(dropped: u64, inputs: u64) -> Result<String, Error> {
+    let what = format!(
+        "{} of {} inputs dropped, since the reference failed after ops that may be changed",
+        grouped(dropped),
+        grouped(inputs)
+    );
+    if dropped >= MANY_DROPPED && 2 * dropped > inputs {
+        return Err(Error::new(format_args!("{what}. Say with `.valid(…)` which ops are allowed")));
+    }
+    Ok(what)
 }
 
 /// A claim that no axis has judged fails the run.

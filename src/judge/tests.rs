@@ -229,6 +229,12 @@ fn a_search_passes_only_with_what_it_was_asked_to_check() {
 }
 
 #[test]
+fn a_fuzzer_stops_once_most_of_many_inputs_are_dropped() {
+    let goes_on = |(dropped, inputs)| coverage::dropped_inputs(dropped, inputs).is_ok();
+    assert_eq!([(9, 10), (300, 1_000), (300, 400)].map(goes_on), [true, true, false]);
+}
+
+#[test]
 fn faults_show_nothing_unless_a_write_was_followed() {
     let followed = Injected { writes: 1, writers: ["Put".into()].into(), ..Injected::default() };
     assert_eq!(coverage::why_faults_show_nothing(&followed), None);

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Ordering::R
 
 pub(super) const SLOTS: usize = 16;
 
-/// Laid out as in src/bin/cargo-twincheck/runtime.rs. Its name changes if the layout does.
+/// Laid out as in cargo-twincheck/src/runtime.rs. Its name changes if the layout does.
 #[repr(C)]
 pub(super) struct Runtime {
     /// Each block adds to the total whose index is in the lowest four bits of its guard. The others count its runs.

@@ -37,8 +37,6 @@ const WITH_FAULT: u8 = 16;
 const CASES_TO_TELL: u64 = 64;
 /// How many known failures one input is taken past.
 const MOST_RERUNS: usize = 8;
-/// From this many dropped inputs on, it is an error if they are most of all.
-const MANY_DROPPED: u64 = 256;
 
 /// One candidate of a suite, in this process.
 pub struct Fuzzer {
@@ -224,14 +222,9 @@ impl Fuzzer {
 
     fn drop_input(&mut self) {
         self.dropped += 1;
-        let dropped = grouped(self.dropped);
-        let inputs = grouped(self.inputs);
-        let what =
-            format!("{dropped} of {inputs} inputs dropped, since the reference failed after ops that may be changed");
-        if self.dropped >= MANY_DROPPED && 2 * self.dropped > self.inputs {
-            or_exit::<()>(Err(Error::new(format_args!("{what}. Say with `.valid(…)` which ops are allowed"))));
-        } else if self.dropped.is_power_of_two() {
-            eprintln!("{WARNING}{what}");
+        let warning = or_exit(coverage::dropped_inputs(self.dropped, self.inputs));
+        if self.dropped.is_power_of_two() {
+            eprintln!("{WARNING}{warning}");
         }
     }
 
