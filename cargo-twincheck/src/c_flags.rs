@@ -25,8 +25,8 @@ extern "C" fn add_flags() {
 fn add_to(variable: &CStr) {
     // SAFETY: every string ends in NUL, and no other thread runs before `main`.
     unsafe {
-let set = getenv(variable.as_ptr());
-let mut all = core::ptr::null_mut();
+        let set = getenv(variable.as_ptr());
+        let mut all = core::ptr::null_mut();
         let set = if set.is_null() { c"".as_ptr() } else { set };
         if asprintf(&raw mut all, c"%s %s".as_ptr(), set, FLAGS.as_ptr()) >= 0 {
             setenv(variable.as_ptr(), all, 1);

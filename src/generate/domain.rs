@@ -225,7 +225,7 @@ fn each_order(tree: &Value, mut visit: impl FnMut((Slot, Slot), Ordering)) {
             let alike = earlier[..count].iter().filter(|(_, other)| other.same_type(atom));
             alike.for_each(|(first, other)| visit((*first, slot), other.key_order(atom)));
             earlier[count] = (slot, atom);
-            count = count + 1;
+            count += 1;
         }
     });
 }

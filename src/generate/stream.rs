@@ -103,7 +103,7 @@ impl<'a> Drawer<'a> {
             let fits = |key: &_| atom.same_type(key) && seen.is_some_and(|seen| seen.admits(key, None));
             if let Some(index) = keys.iter().position(fits).filter(|_| left > 0) {
                 *atom = keys.remove(index);
-                left = left - 1;
+                left -= 1;
             }
         });
         let mut moved = (tree != original).then(|| domain.build(&tree)).flatten();

@@ -386,8 +386,8 @@ impl<'a> Review<'a> {
         if self.brief.size.is_some() {
             tally.growth_ops += taken as u64;
         } else {
-            tally.cases = tally.cases + 1;
-            tally.ops = tally.ops + taken as u64;
+            tally.cases += 1;
+            tally.ops += taken as u64;
             // By address, which is quick. The tally adds up any two of one name.
             let mut kinds = Vec::<(&'static str, u64)>::with_capacity(suite.ops.kinds.len());
             for op in script.ops().take(taken) {

@@ -14,6 +14,8 @@ TARGET = Path(os.environ.get("CARGO_TARGET_DIR", CACHE / "twincheck/target")).re
 BUILDS = TARGET / "studies"
 # The studies run many seeds. Nothing that they find depends on this.
 QUICK: Table = {"twincheck": {"opt-level": 1}, "ron": {"opt-level": 2}}
+# As in the workspace, whose checks of their dependencies they then share.
+CHECKED: Table = {"*": {"debug": False}, "libsqlite3-sys": {"opt-level": 2, "debug": False}}
 PROGRAMS = ("program", "table", "confirm")
 
 
@@ -48,12 +50,13 @@ def tool() -> str:
 class Project:
     """It stays where it is, so that a second run builds nothing."""
 
-    def __init__(self, study: Study, version: Version, source: Path | None = None) -> None:
+    def __init__(self, study: Study, version: Version, source: Path | None = None, only_checked: bool = False) -> None:
         self.study = study
         self.name = f"{study.method}-{study.name}-{version}{'-exported' if source else ''}"
-        self.folder = BUILDS / "crates" / self.name
+        self.folder = BUILDS / ("checked" if only_checked else "crates") / self.name
         self.is_a_program = study.method in PROGRAMS and not study.has_tests
-        manifest = self.manifest(version, source or study.file(version))
+        profile = CHECKED if only_checked else ({} if study.method == "confirm" else QUICK) | study.profile
+        manifest = self.manifest(version, source or study.file(version), profile)
 
         # With the workspace's versions, the studies share one build of the harness.
         lock = (ROOT / "Cargo.lock").read_text()
@@ -64,19 +67,18 @@ class Project:
             (self.folder / "Cargo.lock").write_text(lock)
             written.write_text(manifest + lock)
 
-    def manifest(self, version: Version, source: Path) -> str:
+    def manifest(self, version: Version, source: Path, profile: Table) -> str:
         study = self.study
         needs = study.dependencies(version)
         if study.method != "confirm":
             needs["twincheck"] = {"path": str(ROOT), "features": study.features}
         if study.uses_suites:
             needs |= {f"twincheck-{crate}": {"path": str(ROOT / crate)} for crate in ("reference", "suites")}
-        quick = {} if study.method == "confirm" else QUICK
         lines = [
             f"package = {inline({'name': self.name, 'edition': '2024'})}",
             f"{'bin' if self.is_a_program else 'test'} = [{inline({'name': self.name, 'path': str(source)})}]",
             "workspace = {}",
-            f"profile.dev = {inline({'debug': 'line-tables-only', 'package': quick | study.profile})}",
+            f"profile.dev = {inline({'debug': 'line-tables-only', 'package': profile})}",
             "[dependencies]",
             *(f"{name} = {inline(entry)}" for name, entry in needs.items()),
         ]

@@ -76,8 +76,10 @@ impl Module {
                         at += 3;
                         path.push(word(at));
                     }
-                    let is_variable = path.len() == 1 && word(at + 1) != "" && path[0].starts_with(char::is_lowercase);
-                    self.mentions.extend(Some(path).filter(|_| !is_variable));
+                    let is_called = word(at + 1).is_empty();
+                    if path.len() > 1 || is_called || path[0].starts_with(char::is_uppercase) {
+                        self.mentions.push(path);
+                    }
                 }
                 _ => {}
             }
@@ -120,9 +122,8 @@ impl Crate {
             ("super", _) => self.home(from.split_last()?.1, rest),
             ("self", _) => self.home(from, rest),
             _ if self.0.contains_key(&child) && !rest.is_empty() => self.home(&child, rest),
-            (_, Some(alias))
-                if alias != &[first.clone()] && (alias[0] != *first || self.0.contains_key(&child)) && first != "*" =>
-            {
+            // An alias that starts with itself is of another crate, as `arbitrary::arbitrary` is.
+            (_, Some(alias)) if first != "*" && (alias[0] != *first || self.0.contains_key(&child)) => {
                 self.home(from, &[alias, rest].concat())
             }
             _ => Some(from.to_vec()).filter(|_| !self.0.contains_key(&child)),

@@ -17,7 +17,7 @@ pub(super) fn check(findings: &mut Findings<'_>, writer: Target<'_>, to: Build, 
     let mut switches = Switches::choose(writer.alone(), to)?;
     let mut cases = std::mem::take(&mut switches.cases);
     let run = |target: Target<'_>, cases: &[Case], tally: &mut Tally| {
-        let checks = cases.iter().map(|case| Check::briefly(case));
+        let checks = cases.iter().map(Check::briefly);
         target.ask_all("reopening", checks.collect(), tally)
     };
 

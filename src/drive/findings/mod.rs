@@ -174,10 +174,10 @@ impl<'a> Findings<'a> {
         let is_same = |entry: &&mut Entry| entry.resembles(failure) && !entry.is_known();
         let Some(entry) = self.entries.iter_mut().find(is_same) else { return false };
         entry.hits += 1;
-        if let Standing::New(finding) = &mut entry.standing {
-            if !what.is_empty() {
-                finding.failure.notes.push(what.to_owned());
-            }
+        if let Standing::New(finding) = &mut entry.standing
+            && !what.is_empty()
+        {
+            finding.failure.notes.push(what.to_owned());
         }
         true
     }

@@ -98,7 +98,7 @@ impl<'a> Schedule<'a> {
             return None;
         }
         self.ops = self.ops.max(end);
-        self.rounds = self.rounds + 1;
+        self.rounds += 1;
         Some((self.settings.shard.nth(self.rounds - 1), end - start))
     }
 

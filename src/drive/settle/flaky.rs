@@ -60,7 +60,7 @@ impl Settling<'_> {
         while rate.tries < least || (rate.tries < most && (rate.times == 0 || !rate.tries.is_multiple_of(least))) {
             rate.tries += 1;
             if let Some(failed) = self.rerun(case)? {
-                rate.times = rate.times + 1;
+                rate.times += 1;
                 rate.last = Some(failed);
             }
         }

@@ -73,7 +73,7 @@ fn delete_ops(row: &mut SurveyRow, adopt: &dyn Fn(&mut SurveyRow, Case<String>) 
     while part > 0 && tries < MOST_TRIES {
         let mut form = row.witness.clone();
         if start + part >= form.ops.len() {
-            part = part / 2;
+            part /= 2;
             start = 0;
             continue;
         }

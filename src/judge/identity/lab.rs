@@ -131,8 +131,8 @@ impl<'a> Lab<'a> {
         for (ours, theirs) in
             self.shown_by(example, example, &states)?.into_iter().zip(self.shown_by(other, example, &states)?)
         {
-            together = together + usize::from(ours == theirs);
-            right = right + usize::from(!ours && !theirs);
+            together += usize::from(ours == theirs);
+            right += usize::from(!ours && !theirs);
         }
         Ok(match together as f64 >= SHARE_TOGETHER * states.len() as f64 {
             true if right > 0 => Relation::Shown,

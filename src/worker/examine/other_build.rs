@@ -26,8 +26,8 @@ impl Examiner<'_> {
         let Some(other) = self.other.filter(|_| !self.suite.has_reference()) else { return judge(None, tally) };
         let tell = |with_text| other.transcribe(case, size, with_text);
         let hashes = tell(false)?;
-        tally.told = tally.told + 1;
-        tally.untold = tally.untold + u64::from(hashes.end() < script.len());
+        tally.told += 1;
+        tally.untold += u64::from(hashes.end() < script.len());
         tally.by_text.merge(hashes.by_text.clone());
         let judged = judge(Some(&hashes), tally)?;
         if judged.as_ref().err().is_none_or(|failure| failure.mismatch().is_none()) {

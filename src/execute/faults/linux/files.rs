@@ -36,7 +36,7 @@ pub fn write_at(file: &File, mut bytes: &[u8], mut offset: u64) -> io::Result<()
         // SAFETY: the pointer and the length are those of one slice, which is only read.
         let count = unsafe { unfiltered(libc::SYS_pwrite64, arguments) }?;
         bytes = &bytes[count as usize..];
-        offset = offset + count as u64;
+        offset += count as u64;
     }
     Ok(())
 }
