@@ -31,7 +31,7 @@ pub(super) fn stopped(side: Side, stop: Stop) -> Cause {
 }
 
 /// The failure of a subject of whose history only the end is known, as when it took its process down.
-#[cfg(any(unix, feature = "cli"))]
+#[cfg(unix)]
 pub(crate) fn ended(case: &Case, size: Option<usize>, side: Side, place: Place, stop: Stop) -> Failure {
     let op = if let Place::Op(index) = place { case.ops.get(index) } else { None };
     Failure { size, ..failure(stopped(side, stop), place, op.map(|op| op.kind)) }

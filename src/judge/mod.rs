@@ -22,7 +22,7 @@ pub(crate) use answers::{by_text_alone, varies, written};
 pub(crate) use brief::{Brief, Lenience, Standard};
 #[cfg(feature = "cli")]
 pub(crate) use failures::differing;
-#[cfg(any(unix, feature = "cli"))]
+#[cfg(unix)]
 pub(crate) use failures::ended;
 pub(crate) use failures::{blind, held, leaked, left_running, unless_dropped};
 pub(crate) use review::Review;

@@ -67,7 +67,8 @@ impl Module {
                 }
                 TokenTree::Group(group) => self.read(group.stream()),
                 TokenTree::Ident(first)
-                    if !["$", "fn", "mod"].contains(&&*before) && (before != "." || word(at - 2) == ".") =>
+                    if !["$", "fn", "mod"].contains(&&*before)
+                        && (before != "." || word(at.wrapping_sub(2)) == ".") =>
                 {
                     let mut path = vec![first.to_string()];
                     while word(at + 1) + &word(at + 2) == "::"
