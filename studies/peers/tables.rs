@@ -1,6 +1,7 @@
 //! The measurements, as Markdown.
 
-use crate::subjects::{BUGS, Bug};
+use crate::stopwatch::{LIMIT, first_failure};
+use crate::subjects::{BUGS, Bug, UNSEEN};
 use crate::tools::{Job, Outcome};
 use std::collections::HashSet;
 use std::process::{Command, Stdio};
@@ -11,8 +12,14 @@ const SEEDS: u64 = 20;
 const SUBJECTS: [&str; 3] = ["lsm", "ring", "index"];
 
 type Table = fn(&[&str]);
-pub const ALL: [(&str, Table); 5] =
-    [("answers", answers), ("cost", cost), ("challenges", challenges), ("speed", speed), ("scale", scale)];
+pub const ALL: [(&str, Table); 6] = [
+    ("answers", answers),
+    ("cost", cost),
+    ("challenges", challenges),
+    ("speed", speed),
+    ("scale", scale),
+    ("unseen", unseen),
+];
 
 /// CPU seconds and the largest resident size in KiB of all processes that have ended so far.
 fn children() -> (f64, i64) {
@@ -184,4 +191,36 @@ fn scale(_: &[&str]) {
             cell
         });
     }
+}
+
+/// A miss counts as the whole limit.
+fn unseen(tools: &[&str]) {
+    head("Bug: CPU milliseconds to the first failure, median of 10; seeds that found it", tools);
+    let runs = |tool: &str, subject: &str, bug: &str, seeds: u64| -> Vec<Option<f64>> {
+        (1..=seeds).map(|seed| first_failure(Job { bug: bug.into(), ..job(tool, subject, seed) })).collect()
+    };
+    let mut logs = vec![Vec::new(); tools.len()];
+    for (subject, bugs) in UNSEEN {
+        for (number, bug) in (1..).zip(bugs) {
+            row(&format!("{subject} {number}"), tools.iter().zip(&mut logs), |(tool, logs)| {
+                let runs = runs(tool, subject, bug, 10);
+                let mut seconds: Vec<f64> = runs.iter().map(|run| run.unwrap_or(LIMIT.as_secs_f64())).collect();
+                seconds.sort_by(f64::total_cmp);
+                // `median` takes the upper of the two, which would make five misses as bad as ten.
+                let middle = 1e3 * seconds[4].midpoint(seconds[5]);
+                logs.push(middle.ln());
+                format!("{middle:.1}; {}", runs.iter().flatten().count())
+            });
+        }
+    }
+    row("**False alarms with no bug**", tools, |tool| {
+        let runs: Vec<_> = UNSEEN.iter().flat_map(|(subject, _)| runs(tool, subject, "", 2)).collect();
+        format!("{}/{}", runs.iter().flatten().count(), runs.len())
+    });
+    let means: Vec<f64> = logs.iter().map(|logs| (logs.iter().sum::<f64>() / logs.len() as f64).exp()).collect();
+    let quickcheck = tools.iter().position(|tool| *tool == "quickcheck").map(|at| means[at]);
+    row("**Geometric mean; against quickcheck**", means, |mean| match quickcheck {
+        Some(base) => format!("{mean:.1}; {:.2}×", mean / base),
+        None => format!("{mean:.1}"),
+    });
 }

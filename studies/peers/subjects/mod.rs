@@ -1,10 +1,12 @@
 //! The subjects, their planted bugs, and what every tool is told about their ops.
 
+pub mod cache;
 pub mod collision;
 pub mod index;
 pub mod lsm;
 pub mod ring;
 pub mod snapshots;
+pub mod tree;
 
 use std::cell::Cell;
 use std::fmt::Debug;
@@ -155,4 +157,29 @@ pub const BUGS: [Bug; 24] = [
     challenge("snapshots", 6, "Put(0, 0) Snapshot Put(0, 0) Snapshot Compact Read(0, 0)"),
     challenge("collision-100", 2, "Put(0, 0) Put(100, 1)"),
     challenge("collision-1000", 2, "Put(0, 0) Put(1000, 1)"),
+];
+
+/// Wrong answers by subject, which a model wrote without reading twincheck's search, and before any tool ran on them.
+/// The table gives them numbers, so that whoever works on the search need not learn what they are.
+pub const UNSEEN: [(&str, [&str; 5]); 2] = [
+    (
+        "tree",
+        [
+            "floor-stays-in-leaf",
+            "borrow-keeps-separator",
+            "saturated-counter-falls",
+            "subtree-moves-without-sum",
+            "path-holds-two-levels",
+        ],
+    ),
+    (
+        "cache",
+        [
+            "copy-reads-disk",
+            "same-value-cleans-frame",
+            "bridged-gap-is-blank",
+            "read-ahead-outlives-write-back",
+            "checkpoint-resets-stamps",
+        ],
+    ),
 ];

@@ -5,9 +5,11 @@ mod proptest;
 mod quickcheck;
 mod twincheck;
 
+use crate::stopwatch;
 use crate::subjects::{Answer, Subject, VISITS};
 use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
+use std::path::PathBuf;
 
 pub const TOOLS: [&str; 4] = ["twincheck", "proptest-state-machine", "hegeltest", "quickcheck"];
 
@@ -25,6 +27,8 @@ pub struct Job {
     pub budget: u64,
     /// twincheck's worker processes; 0 runs in process, where its executions can be counted.
     pub jobs: usize,
+    /// The stopwatch's folder, if the job is timed to its first failure.
+    pub stopwatch: Option<PathBuf>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -66,19 +70,24 @@ struct Pair<S: Subject> {
     subject: S,
     ops: Vec<S::Op>,
     with_cost: bool,
+    is_timed: bool,
 }
 
 impl<S: Subject> Pair<S> {
     /// Peers count their budgets in cases, so the process ends once the budget in ops is spent.
     fn new() -> Self {
-        let (spent, with_cost) = STATE.with_borrow_mut(|(job, outcome)| {
+        let (spent, with_cost, is_timed) = STATE.with_borrow_mut(|(job, outcome)| {
             outcome.executions += u64::from(outcome.shrunk.is_some());
-            (outcome.shrunk.is_none() && outcome.ops >= job.budget && job.tool != "twincheck", job.with_cost)
+            (
+                outcome.shrunk.is_none() && outcome.ops >= job.budget && job.tool != "twincheck",
+                job.with_cost,
+                job.stopwatch.is_some(),
+            )
         });
         if spent {
             finish();
         }
-        Pair { model: S::Model::default(), subject: S::default(), ops: Vec::new(), with_cost }
+        Pair { model: S::Model::default(), subject: S::default(), ops: Vec::new(), with_cost, is_timed }
     }
 
     /// The subject's answer, and whether it and its cost are right.
@@ -88,6 +97,13 @@ impl<S: Subject> Pair<S> {
         let budget = || 8 + 2 * u64::from((self.subject.size() + 1).ilog2()) + 2 * answer.len() as u64;
         let right = answer == S::model(&mut self.model, op)
             && (!self.with_cost || S::may_scan(op) || VISITS.get() - before <= budget());
+        // A timed peer keeps no books, since a timed twincheck keeps none of these.
+        if self.is_timed {
+            if !right {
+                STATE.with_borrow(|(job, _)| stopwatch::stop(job.stopwatch.as_ref().unwrap()));
+            }
+            return (answer, right);
+        }
         self.ops.push(op.clone());
         STATE.with_borrow_mut(|(_, outcome)| {
             outcome.ops += u64::from(outcome.shrunk.is_none());

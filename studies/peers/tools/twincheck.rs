@@ -1,8 +1,34 @@
 use super::{Job, Pair, STATE};
-use crate::subjects::{Op, Subject, VISITS};
+use crate::stopwatch;
+use crate::subjects::{Answer, Op, Subject, VISITS};
+use std::path::Path;
 use twincheck::{Cost, Settings, ops};
 
+/// A search by time, with workers. That time is the wall's, so on a busy machine another seed spends what CPU is left.
+fn timed<S: Subject>(job: &Job, folder: &Path) {
+    let own = folder.to_owned();
+    let suite = twincheck::suite("bench", ops::arbitrary::<S::Op>().valid(Op::is_in_range))
+        .reference(|_| S::Model::default(), S::model)
+        .candidate("planted", |_| S::default(), S::apply)
+        .compare_by(
+            move |_, expected: &Answer, actual: &Answer| {
+                if expected == actual { Ok::<_, String>(()) } else { stopwatch::stop(&own) }
+            },
+        )
+        .writes_to(folder)
+        .build();
+    for seed in (job.seed..).step_by(1000) {
+        let settings = Settings::default().seed(seed).time(stopwatch::LIMIT).corpus("no-such-corpus").save(false);
+        if !suite.run(&settings.first(true).jobs(job.jobs)).unwrap().findings().is_empty() {
+            return;
+        }
+    }
+}
+
 pub fn run<S: Subject>(job: &Job) {
+    if let Some(folder) = &job.stopwatch {
+        return timed::<S>(job, folder);
+    }
     let suite = twincheck::suite("bench", ops::arbitrary::<S::Op>().valid(Op::is_in_range))
         .reference(|_| S::Model::default(), S::model);
     let suite = if job.with_cost {
