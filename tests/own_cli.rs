@@ -63,6 +63,7 @@ fn run(arguments: &str) -> (Option<i32>, String, String) {
 fn run_with(arguments: &str, variables: &[(&str, &str)]) -> (Option<i32>, String, String) {
     let output = Command::new(std::env::current_exe().unwrap())
         .env("AS_PROGRAM", "1")
+        .env("TWINCHECK_ROUNDS", "1")
         .envs(variables.iter().copied())
         .args(arguments.split(' '))
         .output()

@@ -369,9 +369,19 @@ impl<Op: Data, Setup: Data, R: 'static, A: Debug + 'static, C> Builder<Op, Setup
         self
     }
 
-    /// The ops that a run searches by default: 50,000 unless set. Below 16,000, streams get shorter too.
-    pub fn ops(mut self, budget: u64) -> Self {
-        self.pending.parts.defaults.ops = budget;
+    /// Makes a run search this many ops, however long that takes, so that it repeats exactly. They are one
+    /// [round](Builder::round_of).
+    pub fn ops(mut self, ops: u64) -> Self {
+        self = self.round_of(ops);
+        self.pending.parts.defaults.is_one_round = true;
+        self
+    }
+
+    /// The ops of a round, in which each kind of check reaches its usual depth: 50,000 unless set. Fewer suit slow ops,
+    /// since below 16,000 cases and trials get shorter too.
+    pub fn round_of(mut self, ops: u64) -> Self {
+        self.pending.parts.defaults.ops = ops;
+        self.pending.parts.defaults.is_one_round = false;
         self
     }
 

@@ -1,5 +1,6 @@
 //! The public ways to start a run.
 
+use super::log::Log;
 use super::options::{Job, Options, has_colour};
 use super::{Suite, again, pages};
 use crate::corpus;
@@ -9,10 +10,6 @@ use crate::report::{Report, Survey, painted};
 use crate::worker;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
-
-/// A test that has been silent for this long says how far it has come.
-const QUIET_FOR: Duration = Duration::from_secs(30);
 
 const LOOK_ALIKES: &str = "this test checks several suites that workers tell apart by their order; \
                            if that can vary, give each suite or candidate its own name";
@@ -33,7 +30,7 @@ fn replay(run: &Run<'_>, paths: &[PathBuf]) -> Result<Report> {
 }
 
 impl Suite {
-    /// Replays the suite's corpus, then searches to the end of the budget.
+    /// Replays the suite's corpus, then searches for as long as the settings say.
     ///
     /// # Errors
     /// The run could not be made, or could not judge all that the suite asks for. Findings are not errors: see [`Report::findings`].
@@ -72,12 +69,17 @@ impl Suite {
         let shown = |report: &Report| if has_colour(None) { painted(&report.to_string()) } else { report.to_string() };
         let options =
             Options::of_variables().inspect_err(|error| drop(pages::leave_report(self.name(), Err(error.clone()))));
+        let has_workers = options.as_ref().is_ok_and(|options| !options.settings.in_process) && !worker::is_worker();
+        let _patience = has_workers.then(worker::Patience::new);
         let outcome = options.and_then(|Options { job, settings, .. }| {
             // A survey, too, is held to a base.
             let usual = if settings.base.is_some() { Job::Run } else { usual };
             self.perform(job.unwrap_or(usual), &settings)
         });
         match outcome {
+            // The process is about to end, and libtest would never show a panic.
+            Ok(Some(report)) if worker::is_interrupted() => say(&format!("\n{}", shown(&report))),
+            Err(error) if worker::is_interrupted() => say(&format!("twincheck: {error}")),
             // What has changed is news even so.
             Ok(Some(report)) if report.passed() && report.base.is_some() => say(&format!("\n{}", shown(&report))),
             Ok(Some(mut report)) if report.passed() => {
@@ -92,6 +94,7 @@ impl Suite {
             Ok(None) => {}
             Err(error) => panic!("twincheck could not run: {error}"),
         }
+        assert!(!worker::is_interrupted(), "twincheck was stopped");
     }
 
     /// A survey and an export have no report, and are printed here.
@@ -134,13 +137,8 @@ impl Suite {
     where
         T: serde::Serialize + serde::de::DeserializeOwned,
     {
-        let said = std::cell::Cell::new(Instant::now());
-        let progress = |doing: &str, share: f64| {
-            if said.get().elapsed() >= QUIET_FOR {
-                said.set(Instant::now());
-                announce(&format!("twincheck: {}: {doing}, {:.0}%", self.name(), 100.0 * share.min(1.0)));
-            }
-        };
+        let log = Log::new();
+        let progress = |doing, ops| log.line(self.name(), doing, ops).iter().for_each(|line| announce(line));
         let audience = Audience { progress: &progress, announce: &announce, again: &again::of_caller };
         let run = || {
             pages::note_a_run()?;

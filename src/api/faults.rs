@@ -11,7 +11,7 @@ impl<Op: Data, Setup: Data, R: 'static, A: 'static, C> Builder<Op, Setup, R, A, 
         self
     }
 
-    /// How many cases a run has with crashes, and again with errors: one for each 500 ops of its budget unless set.
+    /// How many cases a round has with crashes, and again with errors: one for each 500 of its ops unless set.
     pub fn fault_cases(mut self, cases: u64) -> Self {
         self.pending.parts.defaults.fault_cases = Some(cases);
         self

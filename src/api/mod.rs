@@ -18,6 +18,7 @@ mod faults;
 mod fuzz_target;
 #[cfg(feature = "arbitrary-1")]
 pub mod kv;
+mod log;
 mod opaque;
 pub mod ops;
 pub mod options;

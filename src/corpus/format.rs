@@ -239,6 +239,9 @@ pub(super) fn check_bystanders(suite: &Sampled, bystanders: &Bystanders) -> Resu
     } else if let Err(error) = suite.axis(&bystanders.axis) {
         return Err(format!("{error}. If it was renamed, write `.axis_formerly({:?})` after it", bystanders.axis));
     }
+    if bystanders.wear.as_ref().is_some_and(|wear| wear.one_in == 0) {
+        return Err("`one_in` must be 1 or more".to_owned());
+    }
     if sizes.is_empty() || sizes.iter().any(|&size| size > MOST_OPS) {
         return Err("`sizes` needs one or more sizes, each within the limit of 1,000,000".to_owned());
     }

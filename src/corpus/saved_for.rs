@@ -53,7 +53,7 @@ impl Loads {
     }
 
     fn once(suite: &Sampled, bystanders: &Bystanders) -> Option<Loads> {
-        let ops = suite.load(bystanders, UNITS).ok()?;
+        let ops = suite.load(&Bystanders { wear: None, ..bystanders.clone() }, UNITS).ok()?;
         let is_shown =
             |index: usize| index + 1 == ops.len() || ops[..index].iter().all(|earlier| earlier.kind != ops[index].kind);
         let such_as = (0..ops.len()).filter(|&index| is_shown(index)).map(|index| Datum::text(&ops[index])).collect();

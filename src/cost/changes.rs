@@ -10,6 +10,8 @@ pub(crate) struct Changes {
     pub trials: BTreeMap<usize, [Trial; 2]>,
     /// Each with the index of its climb.
     pub confirmed: Vec<(usize, Change)>,
+    /// What looked dearer when the time ran out.
+    pub unconfirmed: Vec<Change>,
 }
 
 impl Changes {

@@ -1,9 +1,10 @@
 //! Chooses, from what trials show at a few small sizes, which of them climb on and which are added. It convicts nothing.
 
 use super::series::judged_ops;
-use super::{Climb, FLOOR, Role, trends};
+use super::{Climb, FLOOR, Role, Row, Trial, trends};
 use crate::data::{Case, Counter, Label, Measurement, SCREEN, Unit};
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 /// From 16 to 256 units a logarithm at most doubles.
 const SUSPECT_GAIN: f64 = 2.5;
@@ -73,6 +74,26 @@ pub(crate) fn choose_leads(mut climbs: Vec<&mut Climb>) {
     }
 }
 
+/// Leaves trials out until their work is at `most` this: sides before leads, and the later ones first. One stays if no
+/// other has its ops along its axis.
+pub(crate) fn within(mut trials: Vec<(Trial, Duration)>, most: Duration) -> Vec<Trial> {
+    for role in [Role::Side, Role::Echo, Role::Lead] {
+        for index in (0..trials.len()).rev() {
+            let (trial, _) = &trials[index];
+            let is_elsewhere = |row: &Row| {
+                let mut others =
+                    trials.iter().enumerate().filter(|(other, (it, _))| *other != index && it.axis() == trial.axis());
+                others.any(|(_, (other, _))| other.rows.iter().any(|other| other.op == row.op))
+            };
+            let is_over = trials.iter().map(|(_, work)| work).sum::<Duration>() > most;
+            if is_over && trial.role == role && trial.rows.iter().all(is_elsewhere) {
+                trials.remove(index);
+            }
+        }
+    }
+    trials.into_iter().map(|(trial, _)| trial).collect()
+}
+
 /// Work that an op does once, such as filling a cache, may come to be done each time. Only a stream that makes it dear
 /// again and again shows that. So these are such streams, for the ops that were far dearer than usual at every size.
 pub(crate) fn echoes(climbs: &[Climb], counters: &[Counter], most: usize) -> Vec<Case<String>> {
@@ -119,4 +140,19 @@ fn echo(climb: &Climb, step: usize) -> Option<Case<String>> {
     }
     let pairs = triggers.into_iter().flat_map(|trigger| [[trigger, step]; ECHO_LENGTH].concat());
     Some(climb.case.with_ops((0..=step).chain(pairs).map(|step| stream[step].clone()).collect()))
+}
+
+#[test]
+fn a_record_that_is_too_much_work_keeps_its_leads_and_a_row_of_each_op() {
+    let trial = |role, kind| {
+        let case = Case { setup: String::new(), bystanders: None, ops: Vec::new() };
+        let rows = vec![Row { op: Label { kind, shape: "" }, ..Row::default() }];
+        (Trial { case, role, sizes: Vec::new(), rows }, Duration::from_secs(1))
+    };
+    let kept = |seconds| {
+        let all = vec![trial(Role::Side, "Get"), trial(Role::Lead, "Get"), trial(Role::Side, "Put")];
+        Vec::from_iter(within(all, Duration::from_secs(seconds)).iter().map(|it| (it.role, it.rows[0].op.kind)))
+    };
+    assert_eq!(kept(3).len(), 3);
+    assert_eq!(kept(0), [(Role::Lead, "Get"), (Role::Side, "Put")]);
 }

@@ -8,6 +8,7 @@ use super::series::{answers_bend, judged_ops};
 use super::{Cell, Curve, Reading, Role, Row, Trial};
 use crate::data::{Case, Class, Counter, Failure, Label, Measurement, SCREEN};
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 /// Each pass scales all sizes by one of these, so that no resize falls in the stream every time.
 pub(super) const SCALES: [f64; 6] = [1.0, 0.87, 0.74, 0.93, 0.8, 0.68];
@@ -17,6 +18,8 @@ const SMALLEST: usize = 12;
 const LEAD_SIZE: usize = 4_096;
 /// Once a size has taken this many steps of work, doubt takes a climb no higher.
 const DEAREST_SIZE: u64 = 1 << 25;
+/// Doubt may take this many times the work that a lead may.
+pub(crate) const FOR_DOUBT: u32 = 4;
 /// The mean of fewer ops is too noisy for a row of its own.
 const LEAST_OPS: usize = 4;
 
@@ -40,6 +43,10 @@ pub(crate) struct Climb {
     pub role: Role,
     /// All sizes that it may reach. A *height* is a number of these.
     ladder: Vec<usize>,
+    /// The most work that a lead spends on one size.
+    pub dearest: Duration,
+    /// It has to go as high as a record did.
+    recorded_height: Option<usize>,
     /// For each build. The one under test is the last.
     pub measured: Vec<Measured>,
     /// What has ended it, and in which build.
@@ -52,7 +59,8 @@ impl Climb {
         while !case.is_steady() && ladder[0] / 4 >= SMALLEST {
             ladder.insert(0, ladder[0] / 4);
         }
-        Climb { case, role, ladder, measured: (0..builds).map(|_| Measured::new()).collect(), failure: None }
+        let measured = (0..builds).map(|_| Measured::new()).collect();
+        Climb { case, role, ladder, dearest: Duration::MAX, recorded_height: None, measured, failure: None }
     }
 
     /// To be measured at the sizes that `trial` was.
@@ -61,6 +69,7 @@ impl Climb {
         if let Some(last) = trial.sizes.last() {
             climb.ladder.retain(|size| size > last);
             climb.ladder.splice(..0, trial.sizes.iter().copied());
+            climb.recorded_height = Some(trial.sizes.len());
         }
         climb
     }
@@ -81,7 +90,11 @@ impl Climb {
     /// As far as its role takes it.
     pub fn usual_height(&self) -> Result<usize, Rung> {
         self.glance(0)?;
-        if self.role == Role::Lead { self.full_height() } else { Ok(self.small_height()) }
+        match (self.recorded_height, self.role) {
+            (Some(height), _) => self.pass(0, 0, height).map(|sizes| sizes.len()),
+            (None, Role::Lead) => self.full_height(),
+            _ => Ok(self.small_height()),
+        }
     }
 
     /// It goes one size further if an answer is about to stop growing, as a page does, since a scan shows only then.
@@ -89,10 +102,30 @@ impl Climb {
         if self.case.is_steady() {
             return self.glance(0).map(|sizes| sizes.len());
         }
-        let height = self.ladder.iter().filter(|&&size| size <= LEAD_SIZE).count().max(self.small_height());
+        let mut height = self.small_height();
+        while self.ladder.get(height).is_some_and(|&size| size <= LEAD_SIZE) {
+            self.pass(0, 0, height)?;
+            if self.next_work(height) > self.dearest {
+                break;
+            }
+            height += 1;
+        }
         let measured = self.pass(0, 0, height)?;
         let goes_on = answers_bend(&measured, self.warm_up()) && self.can_go_past(height);
         self.pass(0, 0, height + usize::from(goes_on)).map(|sizes| sizes.len())
+    }
+
+    pub fn dearest_in_doubt(&self) -> Duration {
+        self.dearest.saturating_mul(FOR_DOUBT)
+    }
+
+    /// What the size above these will take, in the dearer build.
+    fn next_work(&self, height: usize) -> Duration {
+        let of_build = |build| match self.pass(build, 0, height).ok()?[..] {
+            [.., before, top] => Some(top.next_work(before)),
+            _ => None,
+        };
+        (0..self.measured.len()).filter_map(of_build).max().unwrap_or_default()
     }
 
     pub(super) fn can_go_past(&self, height: usize) -> bool {
@@ -100,7 +133,9 @@ impl Climb {
             let top = measured.get(&Rung { pass: 0, size: self.ladder[height - 1] });
             top.is_some_and(|top| top.load.iter().chain([&top.stream]).all(|&work| work <= DEAREST_SIZE))
         };
-        self.ladder.get(height).is_some_and(|&next| next as f64 <= HORIZON) && self.measured.iter().all(is_cheap)
+        self.ladder.get(height).is_some_and(|&next| next as f64 <= HORIZON)
+            && self.measured.iter().all(is_cheap)
+            && self.next_work(height) <= self.dearest_in_doubt()
     }
 
     /// A repeat has only the last few sizes.

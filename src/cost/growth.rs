@@ -4,6 +4,7 @@ use super::series::{Series, answers_bend};
 use super::{Measured, Reading, Rung, Trend, trends};
 use crate::data::{Bystanders, Measurement, SCREEN};
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 /// What exceeds its class must do so again in this many more passes.
 const REPEATS: usize = 2;
@@ -14,7 +15,7 @@ const DEAR_LOAD: u64 = 1 << 22;
 /// Past this much, the next size would take minutes, and the pass ends.
 const DEAREST_LOAD: u64 = 1 << 28;
 /// No size is tried below a first one that is smaller than this.
-const LEAST_TO_GO_BELOW: usize = 128;
+const LEAST_TO_GO_BELOW: usize = 48;
 
 /// How far the rule follows a trial.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,24 +34,39 @@ struct Assessment<'a> {
     thorough: bool,
     /// Only the largest size convicts, since a buffer that is still filling looks like a leak.
     to_the_end: bool,
+    /// Past the screen, no size is taken that would be more work than this.
+    dearest: Duration,
 }
 
 /// The trend of every series, or else the size that the rule needs before it can say more.
-pub(crate) fn assess<'m>(bystanders: &Bystanders, aim: Aim, measured: &'m Measured) -> Result<Vec<Trend<'m>>, Rung> {
+pub(crate) fn assess<'m>(
+    bystanders: &Bystanders,
+    aim: Aim,
+    dearest: Duration,
+    measured: &'m Measured,
+) -> Result<Vec<Trend<'m>>, Rung> {
     let Bystanders { sizes, warm_up, .. } = bystanders;
-    let trial = Assessment { sizes, warm_up: *warm_up, thorough: aim == Aim::All, to_the_end: bystanders.are_steady() };
+    let trial = Assessment {
+        sizes,
+        warm_up: *warm_up,
+        thorough: aim == Aim::All,
+        to_the_end: bystanders.are_steady(),
+        dearest,
+    };
     let mut first = Pass::over(trial, 0, None, measured)?;
     let sizes = bystanders.starting_at(first.taken[0].size).sizes;
+    // A repeat that ended below the first pass would dismiss what that has found.
+    let repeat = Assessment { sizes: &sizes, dearest: dearest.saturating_mul(16), ..trial };
     for pass in 1..=REPEATS {
         if first.exceeding.is_empty() {
             break;
         }
-        let again =
-            Pass::over(Assessment { sizes: &sizes, ..trial }, pass, Some(&first.exceeding), measured)?.exceeding;
+        let again = Pass::over(repeat, pass, Some(&first.exceeding), measured)?.exceeding;
         first.exceeding.retain(|series, _| again.contains_key(series));
     }
     let mut all = trends(&first.taken, trial.warm_up);
     all.retain(|trend| !first.exceeding.contains_key(&trend.series));
+    all.iter_mut().for_each(|trend| trend.is_at_end = first.is_at_end);
     all.extend(first.exceeding.into_values());
     Ok(all)
 }
@@ -62,6 +78,8 @@ struct Pass<'m> {
     taken: Vec<&'m Measurement>,
     /// Each as it stood when it was found to.
     exceeding: BySeries<'m>,
+    /// It could go no further up.
+    is_at_end: bool,
 }
 
 impl<'m> Pass<'m> {
@@ -72,7 +90,7 @@ impl<'m> Pass<'m> {
         first: Option<&BySeries<'_>>,
         measured: &'m Measured,
     ) -> Result<Self, Rung> {
-        let mut pass = Pass { taken: Vec::new(), exceeding: BTreeMap::new() };
+        let mut pass = Pass { taken: Vec::new(), exceeding: BTreeMap::new(), is_at_end: false };
         let at = |size| {
             let rung = Rung::scaled(number, size);
             measured.get(&rung).ok_or(rung)
@@ -82,7 +100,8 @@ impl<'m> Pass<'m> {
             if index + 1 < SCREEN {
                 continue;
             }
-            let in_doubt = pass.read(trial, first, index + 1 == trial.sizes.len())
+            pass.is_at_end = index + 1 == trial.sizes.len();
+            let in_doubt = pass.read(trial, first, pass.is_at_end)
                 || (index + 1 == SCREEN && answers_bend(&pass.taken, trial.warm_up));
             let load = pass.quadratic_load().unwrap_or(0);
             // The scans that have been found would run at each further size, and make it four times as dear.
@@ -90,7 +109,12 @@ impl<'m> Pass<'m> {
             if !in_doubt || (!pass.exceeding.is_empty() && (!trial.thorough || is_dear)) {
                 break;
             }
-            if index + 1 == SCREEN && load > DEAR_LOAD && trial.sizes[0] >= LEAST_TO_GO_BELOW && first.is_none() {
+            let is_too_much = pass.taken[index].next_work(pass.taken[index - 1]) > trial.dearest;
+            if index + 1 == SCREEN
+                && (load > DEAR_LOAD || is_too_much)
+                && trial.sizes[0] >= LEAST_TO_GO_BELOW
+                && first.is_none()
+            {
                 pass.taken.insert(0, at(trial.sizes[0] / 4)?);
                 pass.read(trial, first, false);
                 if !pass.exceeding.is_empty() {
@@ -100,6 +124,11 @@ impl<'m> Pass<'m> {
             }
             if load > DEAREST_LOAD && index >= SCREEN {
                 pass.read(trial, first, true);
+                break;
+            }
+            // Unlike the end of an axis, this convicts nothing: a bounded buffer may still be filling.
+            if is_too_much {
+                pass.is_at_end = true;
                 break;
             }
         }
@@ -151,7 +180,7 @@ mod tests {
     const SIZES: [usize; 5] = [256, 1_024, 4_096, 16_384, 65_536];
 
     fn keys() -> Bystanders {
-        Bystanders { axis: "keys".to_owned(), sizes: SIZES.into(), warm_up: 0, derived: None }
+        Bystanders { axis: "keys".to_owned(), sizes: SIZES.into(), warm_up: 0, derived: None, wear: None }
     }
 
     fn op(cost: u64, answer_size: u64) -> MeasuredOp {
@@ -163,13 +192,16 @@ mod tests {
         let mut measured = Measured::new();
         let mut asked = Vec::new();
         loop {
-            let rung = match assess(&along, aim, &measured) {
+            let rung = match assess(&along, aim, Duration::from_secs(1), &measured) {
                 Ok(trends) => return (trends.iter().filter(|trend| trend.exceeds).map(Trend::class).collect(), asked),
                 Err(rung) => rung,
             };
             let (load, ops) = at(rung.size as u64);
             let stream = ops.iter().map(|op| op.counts[0]).sum();
-            measured.insert(rung, Measurement { size: rung.size, load: vec![load], stream, ops });
+            measured.insert(
+                rung,
+                Measurement { size: rung.size, load: vec![load], stream, work: Duration::from_nanos(load >> 20), ops },
+            );
             asked.push(rung.size);
         }
     }
@@ -200,6 +232,13 @@ mod tests {
     }
 
     #[test]
+    fn doubt_goes_to_no_size_that_is_too_much_work_and_convicts_nothing_there() {
+        // A tenth of a millisecond for each unit.
+        let at = |n: u64| ((n * 100_000) << 20, vec![op(1_000_000 + n, 1)]);
+        assert_eq!(assessed(keys(), Aim::First, at), (vec![], vec![256, 1_024, 4_096, 64]));
+    }
+
+    #[test]
     fn a_dear_scan_ends_a_thorough_pass_in_which_another_series_is_in_doubt() {
         let largest = |steps_for_a_unit: u64| {
             let hidden = |n| MeasuredOp { label: Label { kind: "other", shape: "" }, ..op(1_000_000 + n, 1) };
@@ -212,7 +251,13 @@ mod tests {
     #[test]
     fn a_glance_suspects_a_scan_and_not_a_cost_that_has_levelled_off() {
         let is_suspect = |cost: fn(u64) -> u64| {
-            let at = |n| Measurement { size: n as usize, load: vec![0], stream: cost(n), ops: vec![op(cost(n), 1)] };
+            let at = |n| Measurement {
+                size: n as usize,
+                load: vec![0],
+                stream: cost(n),
+                ops: vec![op(cost(n), 1)],
+                ..Measurement::default()
+            };
             !crate::cost::suspects(&[16, 64, 256].map(at).each_ref(), 0).is_empty()
         };
         assert!(is_suspect(|n| 100 + n) && is_suspect(|n| 3 + n / 32));
@@ -221,7 +266,7 @@ mod tests {
 
     #[test]
     fn a_buffer_that_fills_before_the_largest_size_is_no_leak() {
-        let derived = Derived { unit: Vec::new(), place: Placement::Below, steady: true, churn: None };
+        let derived = Derived { unit: Vec::new(), place: Placement::Below, steady: true, long: None, churn: None };
         let steady = || Bystanders { derived: Some(derived.clone()), ..keys() };
         assert_eq!(assessed(steady(), Aim::First, |n| (0, vec![op(n.min(20_000), 1)])).0, []);
         assert_eq!(assessed(steady(), Aim::First, |n| (0, vec![op(n, 1)])).0, [Class::Linear]);

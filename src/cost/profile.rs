@@ -1,6 +1,6 @@
 //! What each op costs, at each size of each axis, on each counter.
 
-use crate::data::{Case, Class, Counter, Label};
+use crate::data::{Case, Class, Counter, Label, Tally};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -79,6 +79,10 @@ impl Cell {
 impl Trial {
     pub fn axis(&self) -> &str {
         self.case.axis()
+    }
+
+    pub fn note_reach(&self, tally: &mut Tally) {
+        self.sizes.last().filter(|size| **size > 0).iter().for_each(|&&size| tally.judge_to(self.axis(), size));
     }
 
     /// Keeps of the classes of a pass that went further up those that this one does not rule out.

@@ -24,6 +24,8 @@ pub(crate) struct Trend<'a> {
     pub costs: Vec<f64>,
     /// Every pass agrees that it is past the class allowed.
     pub exceeds: bool,
+    /// Its trial could go no further up.
+    pub is_at_end: bool,
 }
 
 impl<'a> Trend<'a> {
@@ -31,7 +33,7 @@ impl<'a> Trend<'a> {
     pub fn new(series: Series, ops: Vec<usize>, measurements: &[&'a Measurement]) -> Trend<'a> {
         let sizes = measurements.iter().map(|at| at.size).collect();
         let costs = measurements.iter().map(|at| at.mean(&ops, series.counter)).collect();
-        Trend { series, ops, measurements: measurements.to_vec(), sizes, costs, exceeds: false }
+        Trend { series, ops, measurements: measurements.to_vec(), sizes, costs, exceeds: false, is_at_end: false }
     }
 
     pub fn curve(&self) -> Curve<'_> {

@@ -5,8 +5,13 @@ use serde::{Deserialize, Serialize};
 
 /// How many sizes every trial runs at. Growth is judged only if there are more to go on to.
 pub(crate) const SCREEN: usize = 3;
+/// The first size of a trial, unless its axis is short or dear.
+pub(crate) const FIRST_SIZE: usize = 256;
 /// In the name of a steady axis, it follows the kinds of op.
 pub(crate) const REPEATED: &str = ", repeated";
+
+/// The same for an axis whose units are all taken out again.
+pub(crate) const DRAINED: &str = ", drained";
 
 /// Of an axis that a contract names: `Put+Remove`, if it is `Put+Remove, repeated`.
 pub(crate) fn repeated_ops(axis: &str) -> Option<&str> {
@@ -57,6 +62,20 @@ pub(crate) struct Bystanders {
     /// Set if the suite does not declare the axis.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub derived: Option<Derived>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wear: Option<Wear>,
+}
+
+/// An op that deletes or updates bystanders, once they are loaded.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Wear {
+    /// It is written as the ops of a derived unit are.
+    pub op: (String, Vec<usize>),
+    /// Its key is a bystander's number, as a row ID is, and not one of its values.
+    pub by_number: bool,
+    /// It meets one bystander in so many.
+    pub one_in: usize,
 }
 
 /// An axis made of copies of an op or two, each copy with fresh keys.
@@ -69,6 +88,9 @@ pub(crate) struct Derived {
     /// The units leave the data the same size, so what is judged is what the subject holds after them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub steady: bool,
+    /// This number or string of the first op is a long value that does not compress.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub long: Option<usize>,
     /// If there is one, only answers are judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub churn: Option<Churn>,
@@ -110,13 +132,26 @@ pub(crate) enum Placement {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Axis {
     pub name: String,
+    /// Its trials start at no larger size. It is lower where units are dear.
+    #[serde(default = "usual_first_size")]
+    pub first: usize,
     pub largest: usize,
     pub derived: Option<Derived>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wear: Option<Wear>,
+}
+
+fn usual_first_size() -> usize {
+    FIRST_SIZE
 }
 
 impl Axis {
+    pub fn new(name: String, largest: usize, derived: Option<Derived>) -> Axis {
+        Axis { name, first: FIRST_SIZE, largest, derived, wear: None }
+    }
+
     pub fn at(&self, sizes: Vec<usize>, warm_up: usize) -> Bystanders {
-        Bystanders { axis: self.name.clone(), sizes, warm_up, derived: self.derived.clone() }
+        Bystanders { axis: self.name.clone(), sizes, warm_up, derived: self.derived.clone(), wear: self.wear.clone() }
     }
 }
 
@@ -130,10 +165,17 @@ impl Bystanders {
         extended
     }
 
-    /// The ops that a derived axis is made of.
+    /// The axis whose classes hold for them. Worn ones are more than their axis loads, so only a class that names
+    /// no axis holds for those.
+    pub fn held_along(&self) -> &str {
+        if self.wear.is_some() && !self.axis.ends_with(DRAINED) { "" } else { &self.axis }
+    }
+
+    /// The ops that are written in them.
     pub fn ops(&self) -> impl Iterator<Item = &String> {
         let unit = self.derived.iter().flat_map(|derived| &derived.unit);
-        unit.chain(self.churn().map(|churn| &churn.remove)).map(|(op, _)| op)
+        let later = self.churn().map(|churn| &churn.remove).into_iter().chain(self.wear.iter().map(|wear| &wear.op));
+        unit.chain(later).map(|(op, _)| op)
     }
 
     pub fn churn(&self) -> Option<&Churn> {

@@ -1,6 +1,6 @@
 //! What an op may cost.
 
-use super::{Counter, repeated_ops};
+use super::{Counter, DRAINED, repeated_ops};
 use serde::{Deserialize, Serialize};
 
 /// How a cost grows with the number of bystanders.
@@ -155,8 +155,10 @@ impl Bound {
         self.counters.contains(&counter.name.as_str())
     }
 
-    /// An axis includes the repeats of its ops, in which leaks show.
+    /// An axis includes the repeats of its ops, in which leaks show. Much good code keeps its room once it is drained,
+    /// so that must be named.
     fn holds_along(&self, axis: &str) -> bool {
-        self.axes.is_empty() || self.axes.iter().any(|&named| named == axis || Some(named) == repeated_ops(axis))
+        (self.axes.is_empty() && !axis.ends_with(DRAINED))
+            || self.axes.iter().any(|&named| named == axis || Some(named) == repeated_ops(axis))
     }
 }

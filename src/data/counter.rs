@@ -57,7 +57,7 @@ impl Counter {
         self.resource.is_held()
     }
 
-    /// A count as steps of work, to keep a run within its length. Moving 64 bytes takes about as long as one.
+    /// Moving 64 bytes takes about as long as one step.
     pub(crate) fn in_steps(&self, count: u64) -> u64 {
         if self.unit == Unit::Byte { count / 64 } else { count }
     }

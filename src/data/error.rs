@@ -8,18 +8,34 @@ use std::path::Path;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Error {
     message: String,
+    /// The time is up. Whoever has set that limit goes on with what there is.
+    #[serde(skip)]
+    is_late: bool,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn new(message: impl Display) -> Error {
-        Error { message: message.to_string() }
+        Error { message: message.to_string(), is_late: false }
+    }
+
+    pub(crate) fn late(message: &str) -> Error {
+        Error { is_late: true, ..Error::new(message) }
+    }
+
+    pub(crate) fn is_late(&self) -> bool {
+        self.is_late
     }
 
     pub(crate) fn at(path: &Path, cause: impl Display) -> Error {
         Error::new(format_args!("{}: {cause}", path.display()))
     }
+}
+
+/// `None` if the time ran out first.
+pub(crate) fn in_time<T>(outcome: Result<T>) -> Result<Option<T>> {
+    outcome.map(Some).or_else(|error| if error.is_late { Ok(None) } else { Err(error) })
 }
 
 impl Display for Error {

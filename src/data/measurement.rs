@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 /// The kind of an op, and the shape that the suite gives it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -74,10 +75,18 @@ pub(crate) struct Measurement {
     pub load: Vec<u64>,
     /// What the stream cost, on the dearest counter that is not of bytes.
     pub stream: u64,
+    /// What it took to measure, as the CPU time that its counts stand for.
+    pub work: Duration,
     pub ops: Vec<MeasuredOp>,
 }
 
 impl Measurement {
+    /// What the size after this one will take, going by the one before too. That is from 4 to 16 times the last rise.
+    pub fn next_work(&self, before: &Measurement) -> Duration {
+        let gain = self.work.div_duration_f64(before.work.max(Duration::from_nanos(1))).clamp(4.0, 16.0);
+        self.work + self.work.saturating_sub(before.work).mul_f64(gain)
+    }
+
     /// The mean cost of these ops.
     pub fn mean(&self, ops: &[usize], counter: usize) -> f64 {
         ops.iter().map(|&op| self.ops[op].counts[counter] as f64).sum::<f64>() / ops.len() as f64

@@ -5,6 +5,7 @@ mod case;
 mod cost;
 mod counter;
 mod datum;
+mod doing;
 mod error;
 mod failure;
 mod fault;
@@ -27,15 +28,17 @@ mod written;
 
 pub(crate) use act::{Act, Build, Done};
 pub(crate) use case::{
-    Axis, Bystanders, Case, Churn, Derived, Order, Placement, Purpose, REPEATED, SCREEN, Scale, repeated_ops,
+    Axis, Bystanders, Case, Churn, DRAINED, Derived, FIRST_SIZE, Order, Placement, Purpose, REPEATED, SCREEN, Scale,
+    Wear, repeated_ops,
 };
 pub use cost::Cost;
 pub(crate) use cost::{Class, Limit};
 pub(crate) use counter::{Counter, Resource, Unit};
 pub use datum::Data;
 pub(crate) use datum::{Codec, Datum, one_line, ron_options};
+pub(crate) use doing::{Cut, Doing};
 pub use error::Error;
-pub(crate) use error::{Result, bail};
+pub(crate) use error::{Result, bail, in_time};
 pub use failure::Kind;
 pub(crate) use failure::{Cause, Damage, Failure, Judged, Recovery};
 pub use fault::Fault;
@@ -48,7 +51,7 @@ pub(crate) use names::{Escape, leads_out};
 pub(crate) use notes::{Notes, Weight};
 pub use pick::Pick;
 pub(crate) use place::{Place, Side};
-pub(crate) use tally::{Allowance, Claim, Fall, Reach, Tally};
+pub(crate) use tally::{Allowance, Claim, Fall, Tally};
 pub use transcript::Equality;
 pub(crate) use transcript::{ByTextAlone, Transcript};
 pub(crate) use written::{Text, Written};

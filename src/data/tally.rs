@@ -4,9 +4,7 @@ use super::Label;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-
-/// The index of a block, and the bits that it takes to write how often it ran.
-pub(crate) type Reach = (u32, u8);
+use std::time::Duration;
 
 /// An op that a contract held to a growth class, with the setup in which it did.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -64,6 +62,8 @@ pub(crate) struct Tally {
     pub allowances: Vec<Allowance>,
     /// Each axis and label whose growth a trial has judged.
     pub judged: BTreeSet<(String, Label)>,
+    /// For each axis, the largest size at which one has.
+    pub judged_to: BTreeMap<String, usize>,
     /// Each axis, label and counter whose cost was still rising like a scan at the largest size.
     pub cut_short: BTreeSet<(String, Label, String)>,
     /// Cases in which a changed op brought down the reference, by the kind of op that it fell in.
@@ -84,10 +84,10 @@ pub(crate) struct Tally {
     pub injected: super::Injected,
     /// The largest of each way to build one.
     pub big_states: BTreeMap<String, usize>,
-    /// What both subjects spent on big states, on all counters together.
-    pub work: u64,
-    /// The cases of one request that reached more than those before them, each with the blocks that it ran more often.
-    pub novelties: Vec<(usize, Vec<Reach>)>,
+    /// All that the workers did, as the CPU time that its counts stand for.
+    pub work: Duration,
+    /// The functions that have run, by the indexes of their first blocks.
+    pub reached: BTreeSet<u32>,
 }
 
 impl Tally {
@@ -101,7 +101,8 @@ impl Tally {
 
     /// The claims that apply along `axis`, and that no trial along it has judged.
     pub fn unjudged<'a>(&'a self, axis: &'a str) -> impl Iterator<Item = &'a Claim> {
-        let applies = move |claim: &&Claim| claim.axis.as_ref().is_none_or(|named| named == axis);
+        let applies =
+            move |claim: &&Claim| claim.axis.as_ref().map_or(!axis.ends_with(super::DRAINED), |named| named == axis);
         self.claims.iter().filter(applies).filter(move |claim| !self.judged.contains(&(axis.to_owned(), claim.label)))
     }
 
@@ -115,6 +116,11 @@ impl Tally {
 
     pub fn reach(&mut self, axis: &str, size: usize) {
         let largest = self.largest.entry(axis.to_owned()).or_default();
+        *largest = size.max(*largest);
+    }
+
+    pub fn judge_to(&mut self, axis: &str, size: usize) {
+        let largest = self.judged_to.entry(axis.to_owned()).or_default();
         *largest = size.max(*largest);
     }
 
@@ -140,6 +146,8 @@ impl Tally {
         }
         self.allowances.extend(other.allowances);
         self.judged.extend(other.judged);
+        other.judged_to.iter().for_each(|(axis, &size)| self.judge_to(axis, size));
+        self.reached.extend(other.reached);
         self.cut_short.extend(other.cut_short);
         self.excused = self.excused.take().or(other.excused);
         self.fell.extend(other.fell);

@@ -1,33 +1,28 @@
 //! Asks a worker for the lines behind a cost failure.
 
 use super::Target;
-use crate::data::{Blamed, Case, Error, Failure, Growth, Place, Result, SCREEN};
+use crate::data::{Blamed, Case, Doing, Error, Failure, Growth, Place, Result, SCREEN};
 use crate::report::Finding;
 use crate::worker::Blame;
 
 /// The lines to blame for each failure. There are none unless it is a cost failure and this build can name them.
-/// Once it is late, those that are left get an error.
 pub(super) fn all<'a>(
     target: Target<'_>,
     failures: impl Iterator<Item = (&'a Case<String>, &'a Failure)>,
-    is_late: &dyn Fn() -> bool,
 ) -> Vec<Result<Vec<Blamed>>> {
     let requests: Vec<Option<Blame>> = failures.map(|(case, failure)| request(case, failure)).collect();
-    let mut replies = target.workers.all(target.terms, requests.iter().flatten().cloned());
+    let mut replies = target.workers.all(target.to_the_end().terms, requests.iter().flatten().cloned());
     let lines = |request: &Option<Blame>| {
-        if request.is_some() && is_late() {
-            return Err(Error::new("time ran out. TWINCHECK_TIME gives more"));
-        }
         let Some((_, reply)) = request.as_ref().and_then(|_| replies.next()) else { return Ok(Vec::new()) };
         reply?
             .outcome
             .map_err(|failed| Error::new(format_args!("a {} while it was watched", failed.failure.cause.kind())))
     };
-    requests.iter().map(lines).collect()
+    target.doing(Doing::Blaming, || requests.iter().map(lines).collect())
 }
 
 pub(super) fn lines(target: Target<'_>, finding: &Finding) -> Result<Vec<Blamed>> {
-    all(target, [(&finding.case, &finding.failure)].into_iter(), &|| false).remove(0)
+    all(target, [(&finding.case, &finding.failure)].into_iter()).remove(0)
 }
 
 fn request(case: &Case<String>, failure: &Failure) -> Option<Blame> {
@@ -57,6 +52,8 @@ pub(super) fn or_note(lines: Result<Vec<Blamed>>, failure: &mut Failure) -> Vec<
 
 /// The finding with its lines, or with why there are none.
 pub(super) fn add(target: Target<'_>, mut finding: Finding) -> Finding {
-    finding.blame = or_note(lines(target, &finding), &mut finding.failure);
+    if target.is_blamed {
+        finding.blame = or_note(lines(target, &finding), &mut finding.failure);
+    }
     finding
 }

@@ -9,10 +9,12 @@ mod check;
 #[cfg(feature = "cli")]
 pub(crate) mod compare;
 pub(crate) mod export;
-mod faults;
+
 mod findings;
 pub(crate) mod fuzz;
 mod image;
+mod length;
+mod memo;
 #[cfg(feature = "cli")]
 pub(crate) mod night;
 mod profile;
@@ -28,6 +30,6 @@ pub(crate) mod survey;
 pub(crate) use check::check;
 pub(crate) use run::{Audience, Run};
 pub use settings::Settings;
-pub(crate) use settings::{Base, Budget};
+pub(crate) use settings::{Base, Length};
 
 use run::{REPEATS, Target};

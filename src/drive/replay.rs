@@ -86,10 +86,10 @@ pub(super) fn cases(
     report.replayed += files.len() as u64;
     let files = findings.take_known(files, report)?;
     let repeats = |file: &CaseFile| if file.kind == Some(Kind::Flaky) { REPEATS } else { 1 };
-    let requests = files.iter().flat_map(|(_, file)| std::iter::repeat_n(Check::of_saved(file), repeats(file)));
+    let requests =
+        files.clone().into_iter().flat_map(|(_, file)| std::iter::repeat_n(Check::of_saved(file), repeats(file)));
     let mut replies = target.run.workers.all(target.terms, requests);
-    for (done, (path, file)) in files.iter().enumerate() {
-        target.progress("replaying", done as f64 / files.len() as f64);
+    for (path, file) in files {
         let mut failures = Vec::new();
         let mut own = Tally::default();
         for (_, reply) in replies.by_ref().take(repeats(file)) {
@@ -137,7 +137,7 @@ pub(crate) fn shrink(run: &Run<'_>, path: &Path) -> Result<Report> {
         report.replayed += 1;
         let failure = first_failure(target, &file, if file.kind == Some(Kind::Flaky) { REPEATS } else { 1 })?;
         let settle = |failure| super::settle::settle(target, file.case.clone(), failure, <_>::default()).finding;
-        report.findings.extend(failure.map(settle));
+        report.findings.extend(failure.map(settle).map(|finding| blame::add(target, finding)));
         Ok(())
     });
     run.conclude(report)

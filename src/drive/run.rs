@@ -1,15 +1,18 @@
 //! What all jobs share: a suite, its settings and its workers.
 
 use super::Settings;
+use super::length::Times;
+use crate::data::Doing;
 use crate::data::{Case, Error, Failure, Fault, Kind, Result, Tally, bail};
 use crate::execute::confine;
 use crate::generate::Sampled;
 use crate::judge::coverage;
 use crate::report::{Again, Finding, Report};
 use crate::subject::{Identity, ROOM_TO_FAIL, check_room};
-use crate::worker::{Check, Outcome, Replied, Request, Terms, Workers};
+use crate::worker::{Check, Outcome, Pace, Progress, Replied, Request, Terms, Workers};
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::time::Duration;
 
 /// How often a case is run to see whether, and how often, it fails.
 pub(super) const REPEATS: usize = 10;
@@ -17,13 +20,12 @@ pub(super) const REPEATS: usize = 10;
 /// op that is only slow must still have time in that one.
 const SHARE_FOR_A_HANG: u32 = 20;
 const SHARE_FOR_OTHERS: u32 = 4;
-const LEAST_HANG_LIMIT: std::time::Duration = std::time::Duration::from_millis(250);
+const LEAST_HANG_LIMIT: Duration = Duration::from_millis(250);
 
 /// Whoever is waiting for a run.
 #[derive(Clone, Copy)]
 pub(crate) struct Audience<'a> {
-    /// Is told what the run is doing, and how far along that is from 0 to 1.
-    pub progress: &'a dyn Fn(&str, f64),
+    pub progress: Progress<'a>,
     /// Is given a line on each finding, before that is shrunk.
     pub announce: &'a dyn Fn(&str),
     /// How they started the run. Finding that out takes time, so it is asked only when needed.
@@ -38,6 +40,12 @@ pub(crate) struct Run<'a> {
     pub(super) workers: Rc<Workers<'a>>,
     /// Those of the other build, if there are two.
     pub(super) others: Option<Rc<Workers<'a>>>,
+    pub(super) pace: Rc<Pace<'a>>,
+    /// `None` if it takes as long as it takes.
+    pub(super) times: Option<Times>,
+    /// False for the other build, whose findings are shown without their lines.
+    pub(super) is_blamed: bool,
+    pub(super) derived: super::memo::Memo,
     audience: Audience<'a>,
     again: std::cell::OnceCell<Again>,
 }
@@ -52,27 +60,48 @@ impl<'a> Run<'a> {
         if settings.jobs == 0 {
             bail!("a run needs at least one job");
         }
+        let pace = Rc::new(Pace::new(settings.goes_by_work(), audience.progress));
         let (workers, others) = match &settings.base {
             Some(_) if settings.in_process => bail!("a base runs in workers, so the run cannot be made in process"),
             Some(base) => {
                 let [ours, theirs] =
-                    Workers::of_two_builds(suite, identity, settings.jobs, &base.program)?.map(Rc::new);
+                    Workers::of_two_builds(suite, identity, pace.clone(), settings.jobs, &base.program)?.map(Rc::new);
                 (ours, Some(theirs))
             }
-            None => (Workers::new(suite, identity, settings.jobs, settings.in_process)?.into(), None),
+            None => (Workers::new(suite, identity, pace.clone(), settings.jobs, settings.in_process)?.into(), None),
         };
-        Ok(Run { suite, settings, workers, others, audience, again: <_>::default() })
+        Ok(Run {
+            suite,
+            settings,
+            workers,
+            others,
+            pace,
+            times: None,
+            is_blamed: true,
+            derived: <_>::default(),
+            audience,
+            again: <_>::default(),
+        })
+    }
+
+    pub(super) fn within(&self, times: Option<Times>) -> Run<'a> {
+        Run { times, ..self.clone() }
     }
 
     /// The same run with the two builds in each other's place. It announces nothing.
     pub(super) fn swapped(&self) -> Option<Run<'a>> {
         let workers = self.others.clone()?;
         let others = Some(self.workers.clone());
-        Some(Run { workers, others, audience: Audience { announce: &|_| {}, ..self.audience }, ..self.clone() })
+        let audience = Audience { announce: &|_| {}, ..self.audience };
+        Some(Run { workers, others, is_blamed: false, derived: <_>::default(), audience, ..self.clone() })
     }
 
-    pub(super) fn progress(&self, doing: &str, share: f64) {
-        (self.audience.progress)(doing, share);
+    /// The time that `job` takes is put down to that.
+    pub(super) fn doing<T>(&self, doing: Doing, job: impl FnOnce() -> T) -> T {
+        let earlier = self.pace.turn_to(doing);
+        let outcome = job();
+        self.pace.turn_to(earlier);
+        outcome
     }
 
     pub(super) fn announce(&self, line: &str) {
@@ -101,7 +130,8 @@ impl<'a> Run<'a> {
 
     pub(super) fn target(&self, candidate: usize) -> Target<'_> {
         let hang_limit = self.settings.hang_limit.unwrap_or(self.suite.defaults.hang_limit);
-        Target { run: self, terms: Terms { candidate, hang_limit, consults_other_build: self.others.is_some() } }
+        let until = self.times.map(|times| times.checking);
+        Target { run: self, terms: Terms { candidate, hang_limit, consults_other_build: self.others.is_some(), until } }
     }
 
     /// The candidates that the settings ask for.
@@ -141,6 +171,11 @@ impl<'a> Run<'a> {
             let never_reached = report.never_reached();
             coverage::deny_warnings(&mut report.notes, never_reached);
         }
+        let mut notes = std::mem::take(&mut report.notes);
+        if let Some(cut) = self.pace.cut() {
+            coverage::of_cut(cut, &self.pace.shares(), || report.summary(), &mut notes);
+        }
+        report.notes = notes;
         coverage::conclude(&report.notes, report.passed()).map(|()| report)
     }
 }
@@ -172,6 +207,20 @@ impl<'a> Target<'a> {
         Target { terms: Terms { hang_limit: (limit / share).max(LEAST_HANG_LIMIT).min(limit), ..self.terms }, ..self }
     }
 
+    pub(super) fn until(self, until: Option<Duration>) -> Self {
+        Target { terms: Terms { until, ..self.terms }, ..self }
+    }
+
+    /// With the time that is kept back for the last findings.
+    pub(super) fn to_the_end(self) -> Self {
+        self.until(self.times.map(|times| times.end))
+    }
+
+    /// For what says whether a failure is a new one. Time must not decide that.
+    pub(super) fn unhurried(self) -> Self {
+        self.until(None)
+    }
+
     /// With nothing taken from the other build.
     pub(super) fn alone(self) -> Self {
         Target { terms: Terms { consults_other_build: false, ..self.terms }, ..self }
@@ -188,19 +237,12 @@ impl<'a> Target<'a> {
     }
 
     /// The outcomes of all `requests`, in order.
-    pub(super) fn ask_all<R: Request>(
-        &self,
-        doing: &str,
-        requests: Vec<R>,
-        tally: &mut Tally,
-    ) -> Result<Vec<Outcome<R::Output>>> {
-        let count = requests.len();
+    pub(super) fn ask_all<R: Request>(&self, requests: Vec<R>, tally: &mut Tally) -> Result<Vec<Outcome<R::Output>>> {
         let mut outcomes = Vec::new();
         for (_, reply) in self.workers.all(self.terms, requests.into_iter()) {
             let reply = reply?;
             tally.merge(reply.tally);
             outcomes.push(reply.outcome);
-            self.progress(doing, outcomes.len() as f64 / count as f64);
         }
         Ok(outcomes)
     }

@@ -1,4 +1,4 @@
-//! How a run is made: its seed, budget, jobs and corpus.
+//! How a run is made: its seed, length, jobs and corpus.
 
 use crate::corpus;
 use crate::data::{Error, Fault, Result};
@@ -12,8 +12,9 @@ const MOST_JOBS: usize = 4;
 const DEFAULT_CORPUS: &str = "corpus";
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Budget {
+pub(crate) enum Length {
     Ops(u64),
+    Rounds(u64),
     Time(Duration),
 }
 
@@ -74,7 +75,9 @@ impl Base {
 #[must_use]
 pub struct Settings {
     pub(crate) seed: u64,
-    pub(crate) budget: Option<Budget>,
+    pub(crate) length: Option<Length>,
+    /// How many suites share the usual time.
+    pub(crate) suites: u32,
     pub(crate) jobs: usize,
     pub(crate) shard: Shard,
     pub(crate) corpus: PathBuf,
@@ -103,12 +106,13 @@ fn fresh_seed() -> u64 {
 }
 
 impl Default for Settings {
-    /// A fresh seed, the suite's own budget, a job for each core up to four, and the folder `corpus`.
+    /// A fresh seed, the suite's own length, a job for each core up to four, and the folder `corpus`.
     /// No variable is read.
     fn default() -> Settings {
         Settings {
             seed: fresh_seed(),
-            budget: None,
+            length: None,
+            suites: 1,
             jobs: std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_JOBS)),
             shard: Shard { index: 0, count: 1 },
             corpus: PathBuf::from(DEFAULT_CORPUS),
@@ -161,14 +165,19 @@ impl Settings {
         Settings { seed, seed_was_given: true, ..self }
     }
 
-    /// Searches this many ops, instead of the suite's own budget.
+    /// Searches this many ops, however long that takes.
     pub fn ops(self, ops: u64) -> Settings {
-        Settings { budget: Some(Budget::Ops(ops)), ..self }
+        Settings { length: Some(Length::Ops(ops)), ..self }
     }
 
-    /// Searches for this long, instead of for a number of ops.
+    /// Searches this many [rounds](crate::Builder::round_of), however long that takes.
+    pub fn rounds(self, rounds: u64) -> Settings {
+        Settings { length: Some(Length::Rounds(rounds)), ..self }
+    }
+
+    /// Runs for this long, shrinking included.
     pub fn time(self, time: Duration) -> Settings {
-        Settings { budget: Some(Budget::Time(time)), ..self }
+        Settings { length: Some(Length::Time(time)), ..self }
     }
 
     /// The number of worker processes. It does not change what a seed finds.
@@ -193,7 +202,7 @@ impl Settings {
         Settings { in_process, ..self }
     }
 
-    /// Stops each candidate's run at its first finding, instead of going on to the end of the budget.
+    /// Stops each candidate's run at its first finding, instead of going on to its end.
     pub fn first(self, first: bool) -> Settings {
         Settings { first, ..self }
     }

@@ -26,6 +26,7 @@ pub(crate) struct Position {
     memory: MmapRaw,
     /// The case and the size that the next subject will run.
     next: Cell<(usize, Option<usize>)>,
+    opened: Cell<u64>,
 }
 
 /// A reading of a [`Position`].
@@ -45,14 +46,18 @@ pub(crate) struct Whereabouts {
 
 impl Position {
     pub fn private() -> io::Result<Position> {
-        Ok(Position { memory: MmapOptions::new().len(size_of::<Cells>()).map_anon()?.into(), next: Cell::default() })
+        Ok(Position {
+            memory: MmapOptions::new().len(size_of::<Cells>()).map_anon()?.into(),
+            next: Cell::default(),
+            opened: Cell::new(0),
+        })
     }
 
     #[cfg(unix)]
     pub fn shared(path: &std::path::Path) -> io::Result<Position> {
         let file = std::fs::OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path)?;
         file.set_len(size_of::<Cells>() as u64)?;
-        Ok(Position { memory: MmapRaw::map_raw(&file)?, next: Cell::default() })
+        Ok(Position { memory: MmapRaw::map_raw(&file)?, next: Cell::default(), opened: Cell::new(0) })
     }
 
     #[inline]
@@ -75,7 +80,10 @@ impl Position {
         let cells = self.cells();
         let (case, size) = self.next.get();
         let code = match place {
-            Place::Open => 0,
+            Place::Open => {
+                self.opened.update(|opened| opened + 1);
+                0
+            }
             Place::Close => 1,
             Place::Load(index) => (index as u64) << 2 | 2,
             Place::Op(index) => (index as u64) << 2 | 3,
@@ -97,6 +105,11 @@ impl Position {
         cells.is_inside.store(is_inside, Relaxed);
         // There is one writer, so this needs no locked instruction.
         cells.beat.store(cells.beat.load(Relaxed) + 1, Relaxed);
+    }
+
+    /// How often there was progress, and how many subjects were opened.
+    pub fn so_far(&self) -> [u64; 2] {
+        [self.cells().beat.load(Relaxed), self.opened.get()]
     }
 
     pub fn set_threads_left(&self, threads_left: bool) {

@@ -14,8 +14,10 @@ pub(super) enum Salt {
     Faulty,
     Hard,
     Big,
-    Mutated,
+    Continued,
     Hits,
+    Long,
+    Varied,
 }
 
 /// Independent randomness for each list of numbers.

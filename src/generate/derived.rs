@@ -1,6 +1,6 @@
 //! Axes derived from the generator: so many copies of an op or two, each with a fresh key.
 
-use super::Domain;
+use super::{Domain, Seen};
 use crate::data::value::{Path, Value};
 use crate::data::{Datum, Derived, Placement};
 
@@ -10,6 +10,8 @@ const STRIDE: i128 = 4;
 const LEAST_BITS: u8 = 16;
 /// How many of the sampled ops of a kind its template is chosen from.
 const EXAMPLES: usize = 32;
+/// The bytes of a long value: more than a page.
+const LONG: usize = 4_504;
 /// The largest size of an axis that does not set its own.
 pub(crate) const LARGEST: usize = 262_144;
 
@@ -43,7 +45,7 @@ fn with_keys(domain: &Domain, example: &Datum) -> Template {
         }
         index += 1;
     });
-    point_at_newest(&mut tree);
+    set_picks(&mut tree, 0);
     free.truncate(STRIDE as usize);
     each_key(&mut tree, &free, |rank, atom| *atom = fresh(atom, Placement::Below, 0, rank, LARGEST));
     let mut op = (domain.generator.codec.build)(&tree).unwrap_or_else(|| example.clone());
@@ -52,14 +54,38 @@ fn with_keys(domain: &Domain, example: &Datum) -> Template {
     (op, if free.is_empty() { Vec::from_iter(first) } else { free })
 }
 
-fn point_at_newest(value: &mut Value) {
+pub(super) fn set_picks(value: &mut Value, back: u16) {
     let is_pick = value.is_pick();
     for child in value.children_mut() {
         match child {
-            Value::Int(index, _) if is_pick => *index = 0,
-            _ => point_at_newest(child),
+            Value::Int(index, _) if is_pick => *index = back.into(),
+            _ => set_picks(child, back),
         }
     }
+}
+
+/// The same op with a long value, and which of its atoms is to be that. `None` if the generator makes none.
+pub(crate) fn with_long_value(domain: &Domain, (op, keys): &Template) -> Option<(Template, Option<usize>)> {
+    if let Some(long) = domain.generator.lengthen.and_then(|lengthen| lengthen(op)) {
+        return Some(((long, keys.clone()), None));
+    }
+    let mut atoms = Vec::new();
+    op.tree().each_atom_in(<_>::default(), &mut |slot, atom| {
+        let may_be_long = |seen: &Seen| seen.free || seen.range.is_some_and(|(_, most)| most >= LONG as i128 * 3 / 4);
+        atoms.push(atom.length().is_some() && domain.seen(slot).is_some_and(may_be_long));
+    });
+    // Other ops must still be able to name it by its key.
+    let long = atoms.iter().rposition(|&may| may).filter(|index| atoms.len() == 1 || keys.first() != Some(index))?;
+    Some(((op.clone(), keys.clone()), Some(long)))
+}
+
+/// Saved cases depend on these exact bytes.
+fn long_value(like: &Value, number: usize) -> Value {
+    let mix = |at: u64| (at ^ (at >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let words = (0..LONG as u64 / 8).map(|at| mix(mix(mix(((number as u64) << 16) + at + 1))));
+    let as_text = |word: u64| (word & 0x3f3f_3f3f_3f3f_3f3f) + 0x3030_3030_3030_3030;
+    let is_text = matches!(like, Value::Text(_));
+    like.with_bytes(words.flat_map(|word| if is_text { as_text(word) } else { word }.to_le_bytes()).collect())
 }
 
 /// The most units that the keys of these templates have room for.
@@ -83,7 +109,7 @@ fn each_key(tree: &mut Value, keys: &[usize], mut visit: impl FnMut(usize, &mut 
 }
 
 /// The path to each key, with the number of keys of its type before it.
-fn key_paths(tree: &Value, keys: &[usize]) -> Vec<(Path, usize)> {
+pub(super) fn key_paths(tree: &Value, keys: &[usize]) -> Vec<(Path, usize)> {
     let mut index = 0;
     let mut found = Vec::<(Path, usize)>::new();
     tree.walk(&mut |path, _, value| {
@@ -120,14 +146,21 @@ pub(super) fn units_of(
     let with_paths = |(op, keys): &Template| (op.tree(), key_paths(&op.tree(), keys), None);
     let mut trees: Vec<(Value, _, Option<Datum>)> = templates.iter().map(with_paths).collect();
     ops.reserve(numbers.size_hint().0 * trees.len());
+    let long =
+        derived.long.filter(|_| unit == derived.unit).and_then(|atom| key_paths(&trees.first()?.0, &[atom]).pop());
     for number in numbers {
-        for (tree, keys, last) in &mut trees {
+        for (index, (tree, keys, last)) in trees.iter_mut().enumerate() {
             for (path, rank) in keys.iter() {
                 let key = tree.at_mut(path)?;
                 *key = fresh(key, derived.place, number, *rank, room);
             }
+            let long = long.as_ref().filter(|_| index == 0);
+            if let Some((path, _)) = long {
+                let value = tree.at_mut(path)?;
+                *value = long_value(value, number);
+            }
             // With no key, every copy is the first.
-            if last.is_none() || !keys.is_empty() {
+            if last.is_none() || !keys.is_empty() || long.is_some() {
                 *last = Some((domain.generator.codec.build)(tree).filter(|op| domain.generator.allows(op))?);
             }
             ops.extend(last.clone());

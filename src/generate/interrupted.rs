@@ -95,7 +95,7 @@ impl Faulty {
     pub(super) fn case(&self, suite: &Sampled) -> Case {
         let mut rng = rng_for(&[self.seed, self.index, Salt::Faulty as u64]);
         let mut case = super::case(suite, rng.u64(..), self.index);
-        case.bystanders = self.axis.as_ref().map(|axis| axis.at(vec![super::sizes(axis.largest, &mut rng)[0]], 0));
+        case.bystanders = self.axis.as_ref().map(|axis| axis.at(vec![super::sizes(axis, &mut rng)[0]], 0));
         let most = one_of(&BEFORE_A_FAULT, &mut rng);
         case.ops.truncate(if self.in_flight.is_some() { rng.usize(..=most) } else { 0 });
         let mut drawer = Drawer::new(&suite.ops, rng.fork());

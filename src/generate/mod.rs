@@ -18,6 +18,8 @@ mod sampled;
 mod stream;
 mod trial;
 mod turnover;
+mod varied;
+pub(crate) mod wear;
 
 pub(crate) use avoid::{Avoid, key_of};
 pub(crate) use chance::rng_for;
@@ -30,7 +32,8 @@ pub(crate) use mutate::{cross, mutate};
 #[cfg(feature = "arbitrary-1")]
 pub(crate) use noise::{arbitrary, from_noise};
 use plain::{LEAST_CASES, cap};
-pub(crate) use plain::{case, length};
+pub(crate) use plain::{case, is_long, length, long_length};
 pub(crate) use recipe::Recipe;
 pub(crate) use sampled::Sampled;
 pub(crate) use trial::{WARM_UP, sizes, trial as trial_without_hits};
+pub(crate) use varied::LENGTH as VARIED_LENGTH;

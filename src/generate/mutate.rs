@@ -11,9 +11,8 @@ const LENDERS: usize = 24;
 /// The most ops that one mutation touches, and that one crossing takes.
 const MUTATED: usize = 8;
 const CROSSED: usize = 32;
-/// The most ops that guidance lets a case grow to, and the ops that it adds to see what a change has done.
-const LONGEST: usize = 400;
-const LOOKS: usize = 8;
+/// The most ops that a case is continued with.
+const CONTINUED: usize = 200;
 
 /// A stretch of up to `most` ops of a stream of `length`, short ones more often.
 fn stretch(length: usize, most: usize, rng: &mut Rng) -> Range<usize> {
@@ -55,22 +54,14 @@ pub(crate) fn cross(case: &mut Case, other: &Case, rng: &mut Rng) {
     case.ops.splice(replaced, other.ops[taken].iter().cloned());
 }
 
-/// A case to try next, since its `parents` reached something new.
-pub(super) fn offspring(suite: &Sampled, parents: &[Case<String>], only_goes_on: bool, rng: &mut Rng) -> Result<Case> {
-    let mut case = suite.parse(&parents[0])?;
-    for other in &parents[1..] {
-        cross(&mut case, &suite.parse(other)?, rng);
-    }
+/// `start`, or its first part, and then a stream on its keys.
+pub(super) fn continued(suite: &Sampled, start: &Case<String>, rng: &mut Rng) -> Result<Case> {
+    let mut case = suite.parse(start)?;
     // The text does not say which ops were changed.
     case.ops.iter_mut().for_each(|op| op.changed = suite.ops.may_stray());
-    for _ in (0..rng.usize(1..=4)).filter(|_| !only_goes_on) {
-        mutate(suite, &mut case, rng);
-    }
-    // The last of its new blocks may be the way out of the state that the others led to.
-    let undone = usize::from(only_goes_on && rng.bool());
-    case.ops.truncate(case.ops.len().saturating_sub(undone).min(super::cap(suite).min(LONGEST) - LOOKS));
+    case.ops.truncate(rng.usize(..=2 * case.ops.len()));
     let mut drawer = Drawer::new(&suite.ops, rng.fork());
     drawer.remember(rng.choose_multiple(&case.ops, LENDERS).into_iter());
-    case.ops.extend(drawer.plain(LOOKS));
+    case.ops.extend(drawer.swarm(rng.usize(1..=CONTINUED.min(super::cap(suite)))));
     Ok(case)
 }

@@ -1,8 +1,8 @@
 //! How to make a case: far less to send than the case itself.
 
 use super::chance::Salt;
-use super::{Avoid, Faulty, Sampled, case, hard, mutate, rng_for, trial};
-use crate::data::{Axis, Case, Claim, Result};
+use super::{Avoid, Faulty, Sampled, case, hard, mutate, plain, rng_for, trial, varied};
+use crate::data::{Axis, Case, Claim, Doing, Result};
 use crate::subject::own_code;
 use serde::{Deserialize, Serialize};
 
@@ -36,13 +36,19 @@ pub(crate) enum Recipe {
         seed: u64,
         index: u64,
     },
-    /// A changed form of a case that reached something new, perhaps with a part of another.
-    Mutated {
+    Long {
         seed: u64,
         index: u64,
-        parents: Vec<Case<String>>,
-        /// Ops are added at its end, and that is all.
-        only_goes_on: bool,
+    },
+    /// A run of ops, and the same with one value changed.
+    Varied {
+        seed: u64,
+        index: u64,
+    },
+    /// An input that the fuzzer has kept, and then more ops than it would try.
+    Continued {
+        seed: u64,
+        start: Case<String>,
     },
     Faulty(Box<Faulty>),
     Given(Case<String>),
@@ -52,6 +58,17 @@ pub(crate) enum Recipe {
 }
 
 impl Recipe {
+    /// What the time that it takes is put down to.
+    pub fn doing(&self) -> Doing {
+        match self {
+            Recipe::Trial { .. } | Recipe::Loaded { .. } | Recipe::Focused { .. } => Doing::Measuring,
+            Recipe::Given(case) if case.bystanders.is_some() => Doing::Measuring,
+            Recipe::Faulty(_) => Doing::Injecting,
+            Recipe::Avoiding(recipe, _) | Recipe::Without(recipe, _) => recipe.doing(),
+            _ => Doing::Searching,
+        }
+    }
+
     pub fn case(&self, suite: &Sampled) -> Result<Case> {
         own_code("the generator", || match self {
             Recipe::Plain { seed, index } => Ok(case(suite, *seed, *index)),
@@ -63,8 +80,12 @@ impl Recipe {
                 trial::focused(suite, *seed, axis, claim, *with_lead_up)
             }
             Recipe::Hard { seed, index } => Ok(hard::case(suite, *seed, *index)),
-            Recipe::Mutated { seed, index, parents, only_goes_on } => {
-                mutate::offspring(suite, parents, *only_goes_on, &mut rng_for(&[*seed, *index, Salt::Mutated as u64]))
+            Recipe::Long { seed, index } => {
+                Ok(plain::of_length(suite, *seed, *index, plain::long_length(suite, *seed, *index)))
+            }
+            Recipe::Varied { seed, index } => Ok(varied::case(suite, *seed, *index)),
+            Recipe::Continued { seed, start } => {
+                mutate::continued(suite, start, &mut rng_for(&[*seed, Salt::Continued as u64]))
             }
             Recipe::Faulty(faulty) => Ok(faulty.case(suite)),
             Recipe::Given(case) => suite.parse(case),

@@ -2,7 +2,7 @@
 
 use super::{Domain, derived};
 use crate::data::text::listed;
-use crate::data::{Bystanders, Case, Datum, Derived, Error, Result, Script, bail, repeated_ops};
+use crate::data::{Bystanders, Case, DRAINED, Datum, Derived, Error, Result, Script, bail, repeated_ops};
 use crate::subject::{Parts, own_code};
 use std::hash::BuildHasher;
 use std::rc::Rc;
@@ -35,7 +35,7 @@ impl Sampled {
 
     /// With no axis declared, a name must be one that a derived axis could have.
     pub fn check_axis(&self, name: &str) -> Result<()> {
-        let repeated = repeated_ops(name);
+        let repeated = repeated_ops(name).or(name.strip_suffix(DRAINED));
         if !self.axes.is_empty() && repeated.is_none() {
             return self.axis(name).map(drop);
         }
@@ -48,6 +48,14 @@ impl Sampled {
 
     /// The ops that load `size` bystanders.
     pub fn load(&self, bystanders: &Bystanders, size: usize) -> Result<Vec<Datum>> {
+        let mut ops = self.units(bystanders, size)?;
+        if let Some(wear) = &bystanders.wear {
+            ops.extend(own_code("an axis", || super::wear::ops(&self.ops, wear, &ops, size))?);
+        }
+        Ok(ops)
+    }
+
+    fn units(&self, bystanders: &Bystanders, size: usize) -> Result<Vec<Datum>> {
         let Some(derived) = &bystanders.derived else {
             let axis = self.axis(&bystanders.axis)?;
             return own_code("an axis", || (axis.ops)(size));

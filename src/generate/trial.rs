@@ -8,8 +8,7 @@ use std::hash::BuildHasher;
 
 /// Two, since the second commit of an engine often frees what the first one replaced.
 pub(crate) const WARM_UP: usize = 2;
-/// The first size, unless the axis is short, and how many sizes there are at most.
-const FIRST_SIZE: usize = 256;
+
 const MOST_SIZES: usize = 6;
 /// How many bystanders of one size, beside the first and the last, lend their keys to the stream.
 const LENDERS: usize = 6;
@@ -29,7 +28,7 @@ const FOCUSED_OPS: usize = 6;
 fn start<'a>(suite: &'a Sampled, axis: &Axis, rng: &mut Rng) -> Result<(Datum, Vec<usize>, Drawer<'a>)> {
     let setup = Drawer::one(&suite.setups, rng.fork());
     let mut drawer = Drawer::new(&suite.ops, rng.fork());
-    let sizes = sizes(axis.largest, rng);
+    let sizes = sizes(axis, rng);
     // Keys from two sizes, so that some lie pages apart at the next one.
     for &size in sizes[..2].iter().filter(|_| suite.ops.changeable()) {
         let load = suite.load(&axis.at(Vec::new(), 0), size)?;
@@ -126,10 +125,10 @@ pub(super) fn focused(suite: &Sampled, seed: u64, axis: &Axis, claim: &Claim, wi
     Ok(Case { ops: (0..WARM_UP + FOCUSED_OPS).map(other).collect(), ..case })
 }
 
-/// Sizes that grow fourfold up to about `largest`. Round sizes would land on a resize every time, so all
+/// Sizes that grow fourfold up to about the axis's largest. Round sizes would land on a resize every time, so all
 /// are lowered by up to a tenth, and each by up to a twentieth more.
-pub(crate) fn sizes(largest: usize, rng: &mut Rng) -> Vec<usize> {
-    let first = (largest >> (2 * crate::data::SCREEN)).min(FIRST_SIZE);
+pub(crate) fn sizes(&Axis { first, largest, .. }: &Axis, rng: &mut Rng) -> Vec<usize> {
+    let first = (largest >> (2 * crate::data::SCREEN)).min(first);
     let scale = 0.9 + 0.1 * rng.f64();
     let round = (0..MOST_SIZES).map(|step| first << (2 * step)).take_while(|&size| size <= largest);
     round.map(|size| (size as f64 * scale * (0.95 + 0.05 * rng.f64())).ceil() as usize).collect()

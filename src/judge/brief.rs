@@ -30,7 +30,7 @@ pub(crate) enum Standard<'a> {
 }
 
 /// What a trial has shown already, and must not stop at again.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Lenience {
     /// Answers and budgets are not judged.
     pub growth_only: bool,

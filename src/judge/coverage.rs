@@ -1,10 +1,12 @@
 //! Checks that a search could have found what it did not. What it left out fails the run, or is shown.
 
 use super::failures::{blind, left_running};
+use crate::data::DRAINED;
 use crate::data::text::{clip, counted, grouped, listed};
 use crate::data::{
     Axis, ByTextAlone, Claim, Counter, Error, Failure, Fall, Injected, Notes, Tally, Weight, repeated_ops,
 };
+use crate::data::{Cut, Doing};
 use crate::generate::Sampled;
 use std::collections::BTreeSet;
 
@@ -22,11 +24,11 @@ pub(crate) fn of_search(
     tally: &Tally,
     axes: &[Axis],
     is_left_out: &dyn Fn(&str) -> bool,
+    is_cut: bool,
     notes: &mut Notes,
 ) -> Option<Failure> {
     if tally.ops == 0 && tally.dropped.is_empty() {
-        let advice = if tally.cases == 0 { "; raise its budget" } else { "" };
-        notes.unjudged(format!("the run of suite `{}` executed no op, so it shows nothing{advice}", suite.name));
+        notes.unjudged(format!("the run of suite `{}` executed no op, so it shows nothing", suite.name));
         return None;
     }
     let untold = format!("the base did not get through {} of {}", grouped(tally.untold), counted(tally.told, "run"));
@@ -47,7 +49,7 @@ pub(crate) fn of_search(
         notes.warn(format!("no case ran {}", listed(unrun)));
     }
     if suite.defaults.trials > 0 {
-        growth(tally, axes, is_left_out, notes);
+        growth(tally, axes, is_left_out, is_cut, notes);
     } else if !tally.claims.is_empty() {
         notes.warn("growth not checked, since the suite has `.trials(0)`".to_owned());
     }
@@ -68,7 +70,12 @@ pub(crate) fn of_search(
             )
         }),
     );
-    suite.meter.borrow().silent(&tally.moved).map(blind)
+    let silent = suite.meter.borrow().silent(&tally.moved);
+    // More cases might have moved it.
+    if let Some(silent) = silent.as_ref().filter(|_| is_cut) {
+        notes.unjudged(format!("the probe `{}` has counted nothing so far", silent.probe));
+    }
+    silent.filter(|_| !is_cut).map(blind)
 }
 
 /// Such an op seems to cost nothing, which any bound allows.
@@ -136,7 +143,10 @@ pub(crate) fn dropped_inputs(dropped: u64, inputs: u64) -> Result<String, Error>
 }
 
 /// A claim that no axis has judged fails the run.
-fn growth(tally: &Tally, axes: &[Axis], is_left_out: &dyn Fn(&str) -> bool, notes: &mut Notes) {
+fn growth(tally: &Tally, axes: &[Axis], is_left_out: &dyn Fn(&str) -> bool, is_cut: bool, notes: &mut Notes) {
+    if axes.is_empty() && is_cut && !tally.claims.is_empty() {
+        return notes.unjudged("no growth was judged, since no axis had been derived");
+    }
     let axes: BTreeSet<&str> = axes.iter().map(|axis| axis.name.as_str()).collect();
     let is_judged = |claim: &Claim, axis: &str| {
         tally.largest.get(axis).is_some_and(|&size| size > 0)
@@ -146,7 +156,8 @@ fn growth(tally: &Tally, axes: &[Axis], is_left_out: &dyn Fn(&str) -> bool, note
     let mut in_part = BTreeSet::new();
     let mut not_at_all = BTreeSet::new();
     for claim in &tally.claims {
-        let along = claim.axis.as_deref().map_or_else(|| axes.clone(), |axis| [axis].into());
+        let usual = || axes.iter().copied().filter(|axis| !axis.ends_with(DRAINED)).collect();
+        let along: BTreeSet<&str> = claim.axis.as_deref().map_or_else(usual, |axis| [axis].into());
         let missed: Vec<&str> = along.iter().copied().filter(|axis| !is_judged(claim, axis)).collect();
         let which =
             if missed.len() == along.len() && !is_left_out(claim.label.kind) { &mut not_at_all } else { &mut in_part };
@@ -159,10 +170,8 @@ fn growth(tally: &Tally, axes: &[Axis], is_left_out: &dyn Fn(&str) -> bool, note
     notes.add_all(
         Weight::Unjudged,
         joined(not_at_all).map(|claims| {
-            format!(
-                "no trial could judge the growth of {claims}. The axis must add data, and the contract must give \
-             the op a class at every size"
-            )
+            let advice = ". The axis must add data, and the contract must give the op a class at every size";
+            format!("no trial could judge the growth of {claims}{}", if is_cut { "" } else { advice })
         }),
     );
 }
@@ -201,6 +210,32 @@ pub(crate) fn of_run(suite: &Sampled, tally: &Tally, notes: &mut Notes) {
         notes.take(Weight::Unjudged);
         notes.unjudged(why);
     }
+}
+
+/// Says why the run was cut short, if that is a reason to fail or the cause of one.
+pub(crate) fn of_cut(cut: Cut, shares: &[(Doing, f64)], summary: impl FnOnce() -> String, notes: &mut Notes) {
+    let why = match cut {
+        Cut::Signal => {
+            // The user knows why the rest is missing.
+            notes.take(Weight::Unjudged);
+            return notes.unjudged(format!("the run was stopped. It had got this far: {}", summary()));
+        }
+        Cut::Backstop => "this machine took far longer than the counted work should, so the run was ended early",
+        Cut::Limit if notes.of(Weight::Unjudged).next().is_some() => "the time ran out",
+        Cut::Limit => return,
+    };
+    let large = shares.iter().filter(|(_, share)| *share >= 0.05);
+    let went = Vec::from_iter(large.map(|(doing, share)| format!("{:.0}% to {}", 100.0 * share, doing.words())));
+    let advice = match shares.first() {
+        Some((Doing::Deriving, _)) => "Declare an `.axis(…)`, so that none has to be derived",
+        Some((Doing::Measuring, _)) => "Load bystanders in one commit, with an `.axis(…)` of an op that adds many",
+        Some((Doing::Replaying, _)) => "Delete saved cases that are slow",
+        _ => "Make cases shorter with `.round_of(2_000)`, or optimize the slow crates in cargo's profile",
+    };
+    notes.unjudged(format!(
+        "{why}: it went {}. {advice}. Or give the run longer, with TWINCHECK_TIME or TWINCHECK_ROUNDS=1",
+        went.join(", ")
+    ));
 }
 
 /// Makes each warning a reason to fail.

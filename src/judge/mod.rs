@@ -28,4 +28,4 @@ pub(crate) use failures::{blind, held, leaked, left_running, unless_dropped};
 pub(crate) use review::Review;
 pub(crate) use rise::{Rise, dearer_first};
 pub(crate) use sought::{Excess, Sought};
-pub(crate) use trends::{Screen, against_contract, note_cut_short};
+pub(crate) use trends::{Screen, against_contract, note_cut_short, note_judged};

@@ -146,9 +146,10 @@ impl<'a> Review<'a> {
         let width = self.measured.first().map_or(0, |op| op.counts.len());
         let of_steps = (0..width).filter(|&counter| self.suite.counters[counter].unit != Unit::Byte);
         let stream = of_steps.map(|counter| self.measured.iter().map(|op| op.counts[counter]).sum()).max().unwrap_or(0);
-        Some(Ok(
-            failure.map_or(Ok(Measurement { size, load, stream, ops: self.measured }), |failure| Err(failure.into()))
-        ))
+        Some(Ok(failure
+            .map_or(Ok(Measurement { size, load, stream, ops: self.measured, ..Measurement::default() }), |failure| {
+                Err(failure.into())
+            })))
     }
 
     /// Runs code of an answer's own type.

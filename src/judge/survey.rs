@@ -39,7 +39,12 @@ impl SurveyRow {
 }
 
 pub(crate) fn assessed(climb: &Climb) -> std::result::Result<Vec<Trend<'_>>, Rung> {
-    cost::assess(climb.case.bystanders.as_ref().expect("a trial has bystanders"), Aim::All, &climb.measured[0])
+    cost::assess(
+        climb.case.bystanders.as_ref().expect("a trial has bystanders"),
+        Aim::All,
+        climb.dearest_in_doubt(),
+        &climb.measured[0],
+    )
 }
 
 pub(crate) fn row(suite: &Parts, climb: &Climb, trend: &Trend<'_>) -> SurveyRow {

@@ -208,12 +208,12 @@ fn a_search_passes_only_with_what_it_was_asked_to_check() {
         judged: [("keys".into(), get)].into(),
         ..Tally::default()
     };
-    let axes = [Axis { name: "keys".into(), largest: 4_096, derived: None }];
+    let axes = [Axis::new("keys".into(), 4_096, None)];
     let with = |change: fn(&mut Tally)| {
         let mut tally = whole.clone();
         change(&mut tally);
         weight(|suite, notes| {
-            assert!(coverage::of_search(suite, &tally, &axes, &|_| false, notes).is_none());
+            assert!(coverage::of_search(suite, &tally, &axes, &|_| false, false, notes).is_none());
             coverage::of_run(suite, &tally, notes);
         })
     };

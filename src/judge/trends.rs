@@ -51,14 +51,21 @@ pub(crate) fn against_contract(
     trends: &[Trend<'_>],
     tally: &mut Tally,
 ) -> Option<Failure> {
-    tally.judged.extend(trends.iter().map(|trend| (axis.to_owned(), trend.series.label)));
+    note_judged(axis, trends.iter(), tally);
     let exceeding = trends.iter().filter(|trend| trend.exceeds).map(|trend| evidence(counters, trend));
     exceeding.max_by_key(|failure| failure.growth().map(Growth::plainness))
 }
 
+pub(crate) fn note_judged<'t, 'm: 't>(axis: &str, trends: impl Iterator<Item = &'t Trend<'m>>, tally: &mut Tally) {
+    for trend in trends {
+        tally.judged.insert((axis.to_owned(), trend.series.label));
+        tally.judge_to(axis, trend.sizes[trend.sizes.len() - 1]);
+    }
+}
+
 /// Notes the trends that were rising like a scan where their axis ended.
 pub(crate) fn note_cut_short(suite: &Parts, along: &Bystanders, trends: &[Trend<'_>], tally: &mut Tally) {
-    for trend in trends.iter().filter(|trend| !trend.exceeds && trend.sizes.last() == along.sizes.last()) {
+    for trend in trends.iter().filter(|trend| !trend.exceeds && trend.is_at_end) {
         let counter = &suite.counters[trend.series.counter];
         // Noise on the others would often look so.
         if trend.curve().is_cut_short(trend.series.allowed) && counter.unit != Unit::Byte && counter.is_budgeted {

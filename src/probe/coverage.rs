@@ -4,7 +4,7 @@ use super::blame::frames;
 use super::crates::CratePath;
 use super::functions;
 use super::runtime::{Runtime, SLOTS};
-use crate::data::Reach;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,28 +14,12 @@ pub(crate) use functions::Function;
 /// Most guards are zero, and are passed over this many at a time.
 const CHUNK: usize = 64;
 
-/// For each block, the most that one case has run it.
-#[derive(Default)]
-pub(crate) struct Reached(Vec<u8>);
-
-impl Reached {
-    pub fn has(&self, block: u32) -> bool {
-        self.0.get(block as usize).is_some_and(|level| *level > 0)
-    }
-
-    /// Whether it is more than before.
-    pub fn add(&mut self, (block, level): Reach) -> bool {
-        self.0.resize(self.0.len().max(block as usize + 1), 0);
-        let most = &mut self.0[block as usize];
-        std::mem::replace(most, level.max(*most)) < level
-    }
-}
-
-/// The blocks that have run since the last call, in their order.
-pub(crate) fn take() -> Vec<Reach> {
-    let mut reached = Vec::new();
+/// The functions that have run since the last call, by the indexes of their first blocks.
+pub(crate) fn take() -> BTreeSet<u32> {
+    let mut reached = BTreeSet::new();
+    let Some(runtime) = Runtime::get() else { return reached };
     let zeros = [0u32; CHUNK];
-    for (start, guards) in (0..).step_by(CHUNK).zip(Runtime::get().map_or(&[][..], Runtime::guards).chunks(CHUNK)) {
+    for (start, guards) in (0..).step_by(CHUNK).zip(runtime.guards().chunks(CHUNK)) {
         // SAFETY: both have at least this many bytes. Unlike a loop, it is quick in a debug build.
         if unsafe { libc::memcmp(guards.as_ptr().cast(), zeros.as_ptr().cast(), size_of_val(guards)) } == 0 {
             continue;
@@ -44,7 +28,7 @@ pub(crate) fn take() -> Vec<Reach> {
             let state = guard.load(Relaxed);
             if state >= SLOTS as u32 {
                 guard.store(state % SLOTS as u32, Relaxed);
-                reached.push((block, (state / SLOTS as u32).ilog2() as u8 + 1));
+                reached.extend(runtime.is_entry(block as usize).then_some(block));
             }
         }
     }
@@ -54,13 +38,12 @@ pub(crate) fn take() -> Vec<Reach> {
 /// The functions in the `src` folders of the counted crates that have run at all: those that did not run, the public
 /// ones first, and the number of all. The source is read since the linker drops what nothing calls. An optimized build
 /// cannot tell, as most of its functions are inlined.
-pub(crate) fn unreached(reached: &Reached) -> (Vec<Function>, usize) {
+pub(crate) fn unreached(reached: &BTreeSet<u32>) -> (Vec<Function>, usize) {
     let Some(runtime) = Runtime::get().filter(|_| cfg!(debug_assertions)) else { return Default::default() };
-    let entries = (0..reached.0.len()).filter(|&block| reached.0[block] > 0 && runtime.is_entry(block));
     let counted = CratePath::counted();
     let mut lines = BTreeMap::<PathBuf, BTreeSet<u32>>::new();
     let mut folders = BTreeSet::new();
-    for frame in entries.flat_map(|block| frames(runtime.address(block) + 1)) {
+    for frame in reached.iter().flat_map(|&block| frames(runtime.address(block as usize) + 1)) {
         if counted.iter().any(|path| path.defines(&frame)) {
             folders.extend(frame.file.ancestors().find(|folder| folder.ends_with("src")).map(PathBuf::from));
         }

@@ -3,6 +3,7 @@
 use super::Probe;
 use crate::data::Counter;
 use std::ops::Range;
+use std::time::Duration;
 
 /// A probe, and how a suite uses it.
 pub(crate) struct Fitted {
@@ -28,16 +29,23 @@ pub(crate) struct Blind {
     pub why: String,
 }
 
+pub(crate) struct Gains(Vec<u64>);
+
 pub(crate) struct Meter {
     probes: Vec<Installed>,
     /// The outcome of the self-tests.
     started: Option<Result<(), Blind>>,
+    counters: Vec<Counter>,
+    /// The totals when [`Meter::gains`] last read them, and all that they have gained.
+    marks: Vec<u64>,
+    gains: Vec<u64>,
     before: Vec<u64>,
     after: Vec<u64>,
 }
 
 impl Meter {
     pub fn new(probes: Vec<Fitted>) -> Meter {
+        let counters = probes.iter().flat_map(|fitted| fitted.counters.clone()).collect();
         let mut width = 0;
         let install = |Fitted { probe, counters, may_stay_zero, is_dear }| {
             let span = width..width + counters.len();
@@ -45,7 +53,8 @@ impl Meter {
             Installed { probe, span, may_stay_zero, is_dear }
         };
         let probes = probes.into_iter().map(install).collect();
-        Meter { probes, started: None, before: vec![0; width], after: vec![0; width] }
+        let [marks, gains, before, after] = [(); 4].map(|()| vec![0; width]);
+        Meter { probes, started: None, counters, marks, gains, before, after }
     }
 
     /// How many of the first counters are read around every op. The dear ones come after them.
@@ -57,7 +66,29 @@ impl Meter {
         let start = |Installed { probe, .. }: &mut Installed| {
             probe.start().map_err(|why| Blind { probe: probe.name().to_owned(), why })
         };
-        self.started.get_or_insert_with(|| self.probes.iter_mut().try_for_each(start)).clone()
+        let start_all = || {
+            self.probes.iter_mut().try_for_each(start)?;
+            read(self.probes.iter_mut(), &mut self.marks, true);
+            Ok(())
+        };
+        self.started.get_or_insert_with(start_all).clone()
+    }
+
+    /// What the counters have gained since they started.
+    pub fn gains(&mut self) -> Gains {
+        if matches!(self.started, Some(Ok(()))) {
+            read(self.probes.iter_mut(), &mut self.after, true);
+            for ((gain, mark), &total) in self.gains.iter_mut().zip(&mut self.marks).zip(&self.after) {
+                *gain = gain.wrapping_add(total.saturating_sub(std::mem::replace(mark, total)));
+            }
+        }
+        Gains(self.gains.clone())
+    }
+
+    /// The time that their gains since then stand for.
+    pub fn work_since(&mut self, earlier: &Gains) -> Duration {
+        let counts = self.gains().0.into_iter().zip(&earlier.0).map(|(now, then)| now.wrapping_sub(*then));
+        super::price::of(self.counters.iter().zip(counts))
     }
 
     pub fn totals(&mut self, dear_too: bool) -> Vec<u64> {

@@ -17,6 +17,7 @@ mod meter;
 mod objects;
 #[cfg(feature = "datafusion-55")]
 mod plan;
+mod price;
 mod runtime;
 #[cfg(feature = "sqlite")]
 mod sqlite;

@@ -30,6 +30,7 @@ fn report(report: &Report) -> Value {
         "replayed": report.replayed,
         "op_kinds": tally.kinds.iter().map(|(kind, count)| (kind.to_string(), json!(count))).collect::<Map<_, _>>(),
         "largest_sizes": tally.largest,
+        "growth_judged_to": tally.judged_to,
         "situations": report.situations().map(|(name, count)| (name.to_owned(), json!(count))).collect::<Map<_, _>>(),
         "dropped_cases": tally.dropped_cases(),
         "remarks": report.all_remarks().collect::<Vec<_>>(),

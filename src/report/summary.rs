@@ -1,8 +1,8 @@
 //! What a run covered, as text.
 
 use super::{Again, Finding, Known, Report};
-use crate::data::Weight;
 use crate::data::text::{clip, counted, grouped, printable, table};
+use crate::data::{Weight, repeated_ops};
 use std::fmt;
 
 const REASON_WIDTH: usize = 100;
@@ -106,6 +106,18 @@ impl Report {
             .collect()
     }
 
+    /// Such as " · growth judged to 3,912 `rows`".
+    pub(super) fn how_far(&self) -> String {
+        let axes = || self.tally.judged_to.iter().filter(|(axis, _)| repeated_ops(axis).is_none());
+        let along = |(axis, &size): (&String, &usize)| format!("{} `{axis}`", grouped(size as u64));
+        match (axes().max_by_key(|(_, size)| **size), axes().min_by_key(|(_, size)| **size)) {
+            (Some(most), Some(least)) if *most.1 > 2 * least.1 => {
+                format!(" · growth judged to {} at least, and {} at most", along(least), along(most))
+            }
+            (_, least) => least.map(|least| format!(" · growth judged to {}", along(least))).unwrap_or_default(),
+        }
+    }
+
     pub(crate) fn summary(&self) -> String {
         let tally = &self.tally;
         let replayed = counted(self.replayed, "case");
@@ -119,9 +131,10 @@ impl Report {
             String::new()
         };
         format!(
-            "{}, {}{growth} · {replayed} replayed · seed {}",
+            "{}, {}{growth}{} · {replayed} replayed · seed {}",
             counted(tally.cases, "case"),
             counted(tally.ops, "op"),
+            self.how_far(),
             self.seed
         )
     }

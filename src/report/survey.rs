@@ -21,11 +21,7 @@ impl SurveyRow {
 
     /// The bystanders, the witness and the probes' notes.
     pub fn details(&self) -> Vec<String> {
-        let derived = self
-            .witness
-            .bystanders
-            .iter()
-            .filter_map(|bystanders| Some(format!("bystanders: {}", bystanders.derived.as_ref()?)));
+        let derived = self.witness.bystanders.iter().flat_map(super::text::made_of);
         let witness = format!("witness: {}", clip(&self.witness.ops[self.step()], 110));
         derived.chain([witness]).chain(self.prepared_by()).chain(self.evidence.notes.iter().cloned()).collect()
     }

@@ -139,12 +139,7 @@ impl Finding {
         if let Some((axis, size)) = self.axis().zip(self.failure.size) {
             lines.push(format!("bystanders: {} of `{axis}`", grouped(size as u64)));
         }
-        lines.extend(
-            self.case
-                .bystanders
-                .iter()
-                .filter_map(|bystanders| Some(format!("bystanders: {}", bystanders.derived.as_ref()?))),
-        );
+        lines.extend(self.case.bystanders.iter().flat_map(made_of));
         let here = if let Place::Op(index) = self.failure.place { Some(index) } else { None };
         let warm_up = self.case.bystanders.as_ref().map_or(0, |bystanders| bystanders.warm_up);
         let row = |index: usize| {
@@ -384,6 +379,15 @@ pub(super) fn blame_cells(failure: &Failure, blame: &[Blamed]) -> Vec<Vec<String
     head.into_iter().chain(blame.iter().map(row)).collect()
 }
 
+/// What the suite does not say of them.
+pub(super) fn made_of(bystanders: &crate::data::Bystanders) -> impl Iterator<Item = String> {
+    let worn = bystanders.wear.as_ref().map(|wear| match wear.one_in {
+        1 => format!("then on each of them: {}", clip(&wear.op.0, 50)),
+        count => format!("then on one in {count} of them: {}", clip(&wear.op.0, 50)),
+    });
+    bystanders.derived.iter().map(|derived| format!("bystanders: {derived}")).chain(worn)
+}
+
 impl fmt::Display for Derived {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ops: Vec<String> = self.unit.iter().map(|(op, _)| clip(op, 50)).collect();
@@ -394,7 +398,8 @@ impl fmt::Display for Derived {
             Placement::Among => ", with fresh keys spread evenly",
         };
         let Some(Churn { fill, remove, refill, renew, percent, drain }) = &self.churn else {
-            return write!(f, "copies of {}{keys}", ops.join(" then "));
+            let long = if self.long.is_some() { ", each with a long value" } else { "" };
+            return write!(f, "copies of {}{keys}{long}", ops.join(" then "));
         };
         let word = |order: &crate::data::Order| format!("{order:?}").to_lowercase();
         let fill = word(fill);

@@ -48,7 +48,8 @@ fn shrunk(pass: Pass, ops: &[Op], size: Option<usize>, fails: impl Fn(&[Op], Opt
     let any_op = Generator { valid: Some(Box::new(|_| true)), ..crate::generate::arbitrary::<Op>() };
     let [all_ops, setups] =
         [any_op, Generator::just(())].map(|generator| Domain::learn(generator.into(), "op").unwrap());
-    let bystanders = size.map(|size| Bystanders { axis: "n".into(), sizes: vec![size], warm_up: 0, derived: None });
+    let bystanders =
+        size.map(|size| Bystanders { axis: "n".into(), sizes: vec![size], warm_up: 0, derived: None, wear: None });
     let case = Case { setup: Datum::new(()), bystanders, ops: ops.iter().cloned().map(Datum::new).collect() };
     let cause = Cause::Mismatch(Box::default());
     let place = Place::Op(ops.len() - 1);

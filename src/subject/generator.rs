@@ -26,6 +26,8 @@ pub(crate) struct Generator {
     pub filter: Option<Validity>,
     /// Made by a derive macro, as far as can be told.
     pub derived: bool,
+    /// For ops that only describe their values: the same op with one that is longer than a page.
+    pub lengthen: Option<fn(&Datum) -> Option<Datum>>,
     pub is_constant: bool,
 }
 
@@ -33,7 +35,7 @@ impl Generator {
     pub fn new<T: Data>(start: impl Fn(Rng, Feed) -> Draws + 'static) -> Generator {
         let start = Box::new(start);
         let codec = Codec::of::<T>();
-        Generator { start, codec, valid: None, filter: None, derived: false, is_constant: false }
+        Generator { start, codec, valid: None, filter: None, derived: false, lengthen: None, is_constant: false }
     }
 
     pub fn just<T: Data>(value: T) -> Generator {

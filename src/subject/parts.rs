@@ -120,7 +120,10 @@ pub(crate) struct Workload {
 
 /// What a suite asks for unless the settings say otherwise.
 pub(crate) struct Defaults {
+    /// Of one round. Cases and trials are shorter if they are few.
     pub ops: u64,
+    /// A run is one round, however long that takes.
+    pub is_one_round: bool,
     pub trials: u64,
     pub hang_limit: Duration,
     pub memory_cap: u64,
@@ -136,6 +139,7 @@ impl Default for Defaults {
     fn default() -> Self {
         Defaults {
             ops: 50_000,
+            is_one_round: false,
             trials: 4,
             hang_limit: Duration::from_secs(20),
             memory_cap: 4 << 30,
@@ -238,7 +242,7 @@ impl Parts {
     }
 
     pub fn declared_axes(&self) -> Vec<Axis> {
-        self.axes.iter().map(|axis| Axis { name: axis.name.clone(), largest: axis.largest, derived: None }).collect()
+        self.axes.iter().map(|axis| Axis::new(axis.name.clone(), axis.largest, None)).collect()
     }
 
     /// The index of a counter that the suite's own code has named.

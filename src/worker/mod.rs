@@ -5,6 +5,8 @@
 
 mod examine;
 mod here;
+mod interrupt;
+mod pace;
 mod process;
 mod request;
 mod requests;
@@ -14,6 +16,8 @@ mod workers;
 
 pub(crate) use examine::{Examiner, StepCost};
 pub(crate) use here::Home;
+pub(crate) use interrupt::{Patience, is_interrupted};
+pub(crate) use pace::{Pace, Progress};
 #[cfg(feature = "cli")]
 pub(crate) use process::launch::wanted;
 pub(crate) use process::launch::{VARIABLE, entry, is_doctest, is_worker, look_alikes, test_name};

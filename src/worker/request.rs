@@ -16,6 +16,9 @@ pub(crate) trait Sendable {
 pub(crate) trait Request: Sendable + Clone + Serialize {
     type Output: Serialize + DeserializeOwned;
 
+    /// Probes slow what they count.
+    const IS_COUNTED: bool = true;
+
     /// Its case with this index. Most have one.
     fn case(&self, suite: &Sampled, index: usize) -> Result<Case>;
 
@@ -29,11 +32,14 @@ pub(crate) struct Terms {
     pub hang_limit: Duration,
     /// The worker may ask one of the other build for answers and stored data.
     pub consults_other_build: bool,
+    /// There is no reply once the run has taken this long.
+    #[serde(skip)]
+    pub until: Option<Duration>,
 }
 
 /// Why there is no reply.
 pub(crate) enum Trouble {
-    /// No worker could be had, so the next request will fare no better.
+    /// No worker could be had, or the time is up, so the next request will fare no better.
     Workers(Error),
     /// The suite's own code failed on this request.
     Suite(Error),
@@ -82,7 +88,12 @@ pub(super) fn reply<R: Request>(request: &R, examiner: Examiner<'_>) -> Result<R
     let mut tally = Tally::default();
     let _home = super::here::Home::keep();
     examiner.executor.position.set_case(0);
-    let outcome = request.carry_out(examiner, &mut tally);
+    if R::IS_COUNTED {
+        // A probe that cannot see is reported where it is needed.
+        drop(examiner.executor.start_probes());
+    }
+    let (outcome, work) = examiner.weighing(|| request.carry_out(examiner, &mut tally));
+    tally.work = work;
     tally.held_back = examiner.executor.held_back.take();
     outcome.map(|outcome| Reply { tally, outcome })
 }

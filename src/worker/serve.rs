@@ -5,12 +5,15 @@ use super::process::guardian::{LINK, Link};
 use super::process::launch::{Hello, POSITION, give_up, ticket};
 use super::requests::all::reply_to;
 use super::requests::files::StoreData;
-use super::{Examiner, Request, Terms, Transcribe, Workers};
+use super::{Examiner, Pace, Request, Terms, Transcribe, Workers};
 use crate::data::{Case, Result, Transcript};
 use crate::execute::confine::{self, Bounds, Watcher};
 use crate::execute::{Executor, Position, Process, faults};
 use crate::generate::Sampled;
 use crate::subject::{Identity, thread_panics};
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
@@ -19,16 +22,23 @@ use std::path::Path;
 struct Consulted<'a> {
     workers: &'a Workers<'a>,
     terms: Terms,
+    work: Cell<Duration>,
 }
 
 impl Consulted<'_> {
     /// The default if its subject fails, which is for a run of that build to report.
     fn ask<R: Request<Output: Default>>(&self, request: R) -> Result<R::Output> {
-        Ok(self.workers.one(Terms { consults_other_build: false, ..self.terms }, request)?.outcome.unwrap_or_default())
+        let reply = self.workers.one(Terms { consults_other_build: false, ..self.terms }, request)?;
+        self.work.update(|work| work + reply.tally.work);
+        Ok(reply.outcome.unwrap_or_default())
     }
 }
 
 impl OtherBuild for Consulted<'_> {
+    fn work(&self) -> Duration {
+        self.work.get()
+    }
+
     fn transcribe(&self, case: &Case, size: Option<usize>, with_text: bool) -> Result<Transcript> {
         self.ask(Transcribe { case: case.to_text(), size, with_text })
     }
@@ -61,9 +71,10 @@ fn answer_requests(identity: &Identity, suite: &Sampled, Link { socket, dir }: &
     };
     let likeness = ticket.is_across_builds.then(|| suite.likeness());
     send(serde_json::to_string(&Hello { suite: ticket.identity(identity), process: std::process::id(), likeness })?)?;
+    let pace = Rc::new(Pace::new(true, &|_, _| {}));
     let others = ticket.other.clone().map(|mut launch| {
         launch.ticket.watcher = Watcher::Inherited(confine::is_whole());
-        Workers::pool(suite, *launch, dir.clone(), 1)
+        Workers::pool(suite, pace.clone(), *launch, dir.clone(), 1)
     });
     for line in BufReader::new(socket).lines() {
         let line = line?;
@@ -71,7 +82,11 @@ fn answer_requests(identity: &Identity, suite: &Sampled, Link { socket, dir }: &
             return Err(io::ErrorKind::InvalidData.into());
         };
         let terms: Terms = serde_json::from_str(terms)?;
-        let other = others.as_ref().filter(|_| terms.consults_other_build).map(|workers| Consulted { workers, terms });
+        let other = others.as_ref().filter(|_| terms.consults_other_build).map(|workers| Consulted {
+            workers,
+            terms,
+            work: Cell::default(),
+        });
         let other = other.as_ref().map(|other| other as &dyn OtherBuild);
         let had_faults = faults::has_started();
         let reply = reply_to(name, request, Examiner { other, ..Examiner::new(suite, &executor, terms.candidate) })?;

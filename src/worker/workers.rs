@@ -4,16 +4,18 @@ use super::process::launch;
 #[cfg(unix)]
 use super::process::pool;
 use super::request::{self, Replied, Request, Terms, Trouble};
-use super::{Examiner, here};
+use super::{Examiner, Pace, here};
 use crate::data::{Error, Result};
 use crate::execute::confine::scratch_root;
 use crate::execute::{Executor, Position, Process};
 use crate::generate::Sampled;
 use crate::subject::Identity;
 use std::path::Path;
+use std::rc::Rc;
 
 pub(crate) struct Workers<'a> {
     suite: &'a Sampled,
+    pace: Rc<Pace<'a>>,
     venue: Venue<'a>,
 }
 
@@ -24,37 +26,59 @@ enum Venue<'a> {
 }
 
 impl<'a> Workers<'a> {
-    pub fn new(suite: &'a Sampled, identity: &Identity, jobs: usize, in_process: bool) -> Result<Self> {
+    pub fn new(
+        suite: &'a Sampled,
+        identity: &Identity,
+        pace: Rc<Pace<'a>>,
+        jobs: usize,
+        in_process: bool,
+    ) -> Result<Self> {
         let root = scratch_root()?;
         if launch::possible() && !in_process {
             #[cfg(unix)]
-            return Ok(Workers::pool(suite, launch::Launch::new(identity)?, root, jobs));
+            return Ok(Workers::pool(suite, pace, launch::Launch::new(identity)?, root, jobs));
         }
         let is_main = std::thread::current().name() == Some("main");
         let position = Position::private().map_err(Error::new)?;
         let process = if is_main { Process::Own } else { Process::Shared };
-        Ok(Workers { suite, venue: Venue::Here(Executor::new(suite, position, &root, process)) })
+        Ok(Workers { suite, pace, venue: Venue::Here(Executor::new(suite, position, &root, process)) })
     }
 
     #[cfg(unix)]
-    pub(super) fn pool(suite: &'a Sampled, launch: launch::Launch, root: std::path::PathBuf, jobs: usize) -> Self {
-        Workers { suite, venue: Venue::Pool(pool::Pool::new(launch, root, jobs, suite.defaults.memory_cap).into()) }
+    pub(super) fn pool(
+        suite: &'a Sampled,
+        pace: Rc<Pace<'a>>,
+        launch: launch::Launch,
+        root: std::path::PathBuf,
+        jobs: usize,
+    ) -> Self {
+        Workers {
+            suite,
+            pace,
+            venue: Venue::Pool(pool::Pool::new(launch, root, jobs, suite.defaults.memory_cap).into()),
+        }
     }
 
     /// Those of this program and those of `base`, which is the same suite in another build.
     #[cfg(unix)]
-    pub fn of_two_builds(suite: &'a Sampled, identity: &Identity, jobs: usize, base: &Path) -> Result<[Self; 2]> {
+    pub fn of_two_builds(
+        suite: &'a Sampled,
+        identity: &Identity,
+        pace: Rc<Pace<'a>>,
+        jobs: usize,
+        base: &Path,
+    ) -> Result<[Self; 2]> {
         let own = launch::Launch::new(identity)?;
         let likeness = suite.likeness();
         let root = scratch_root()?;
         let [ours, theirs] = [std::env::current_exe().map_err(Error::new)?, base.to_owned()]
             .map(|program| own.across_builds(program, likeness));
         Ok([own.consulting(&theirs), theirs.consulting(&ours)]
-            .map(|launch| Workers::pool(suite, launch, root.clone(), jobs)))
+            .map(|launch| Workers::pool(suite, pace.clone(), launch, root.clone(), jobs)))
     }
 
     #[cfg(not(unix))]
-    pub fn of_two_builds(_: &'a Sampled, _: &Identity, _: usize, _: &Path) -> Result<[Self; 2]> {
+    pub fn of_two_builds(_: &'a Sampled, _: &Identity, _: Rc<Pace<'a>>, _: usize, _: &Path) -> Result<[Self; 2]> {
         Err(Error::new("a base needs workers, which only Unix has"))
     }
 
@@ -65,20 +89,25 @@ impl<'a> Workers<'a> {
         terms: Terms,
         requests: impl Iterator<Item = R> + 'w,
     ) -> Box<dyn Iterator<Item = (R, Replied<R::Output>)> + 'w> {
-        match &self.venue {
+        let replies: Box<dyn Iterator<Item = _>> = match &self.venue {
             #[cfg(unix)]
             Venue::Pool(pool) => {
-                let mut replies = pool::Replies::new(pool, self.suite, terms, requests);
+                let mut replies = pool::Replies::new(pool, self.suite, &self.pace, terms, requests);
                 // They start at once, so that those of two builds can run side by side.
                 replies.send();
                 Box::new(replies)
             }
             Venue::Here(executor) => Box::new(requests.map(move |request| {
                 let examiner = Examiner::new(self.suite, executor, terms.candidate);
-                let reply = here::without_exit(|| request::reply(&request, examiner));
-                (request, reply.map_err(Trouble::Suite))
+                let reply = || here::without_exit(|| request::reply(&request, examiner)).map_err(Trouble::Suite);
+                let reply = self.pace.check(terms.until).map_err(Trouble::Workers).and_then(|()| reply());
+                (request, reply)
             })),
-        }
+        };
+        Box::new(
+            replies
+                .inspect(|(_, reply): &(R, Replied<_>)| reply.iter().for_each(|reply| self.pace.charge(&reply.tally))),
+        )
     }
 
     pub fn one<R: Request>(&self, terms: Terms, request: R) -> Replied<R::Output> {

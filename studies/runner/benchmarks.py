@@ -3,18 +3,24 @@
 import json
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 from .findings import Options, complain, corpora, ops_until_found
 from .project import BUILDS, Project, environment, output, tool
-from .table import ROOT, Study
+from .table import ROOT, Study, Table
 
-FIRST_RELEASE = "8f063d9ee1950cca51ca3e7cba76353b2bf2c1e4"
+RELEASE = "b0cf3aa0261ef958e06c98c9c187995daff695f7"
+# In seconds: how long a verdict is waited for, and a night.
+PATIENCE = 150
+NIGHT = 120
 EXECUTIONS = 50_000
 
 
@@ -25,12 +31,12 @@ def program(study: Study, options: Options) -> bool:
     return subprocess.run(command, env=environment({})).returncode == 0
 
 
-def guidance(study: Study, options: Options) -> bool:
-    """With guidance on and off. A seed counts if its saved case passes on the fixed version."""
+def hidden(study: Study, options: Options) -> bool:
+    """With 30 seconds, and with the usual time. A seed counts if its saved case passes on the fixed version."""
     bad, fixed = Project(study, "bad"), Project(study, "fixed")
     sides: list[list[int]] = [[], []]
     holds = True
-    for found, settings in zip(sides, [{}, {"_unguided": 1}]):
+    for found, settings in zip(sides, [{"time": "30s"}, {}]):
         for seed, corpus in corpora(options):
             passes, log = bad.test(settings | {"first": 1, "seed": seed, "corpus": corpus})
             if passes:
@@ -41,10 +47,80 @@ def guidance(study: Study, options: Options) -> bool:
                 found.append(ops)
             else:
                 complain(study, f"the case of seed {seed} fails on the fixed version too", log)
-    medians = [f"{statistics.median_high(found):,}" if found else "–" for found in sides]
-    cells = [study.crate, f"{study.bad} → {study.fixed}", study.symptom, *(str(len(found)) for found in sides), *medians]
+    median = f"{statistics.median_high(sides[0]):,}" if sides[0] else "–"
+    cells = [study.crate, f"{study.bad} → {study.fixed}", study.symptom, *(str(len(found)) for found in sides), median]
     print(f"| {' | '.join(cells)} |")
     return holds
+
+
+def verdict(study: Study, options: Options) -> bool:
+    """A default run, once it is built: against an earlier version, or else a survey."""
+    holds = True
+    for root in [ROOT, *([release()] if "--beside" in options.arguments else [])]:
+        project = Project(study, "bad", harness=root)
+        against = [f"--against={study.crate}@{study.base}"] if study.base else []
+        command = [tool(root), "test", "--quiet", *against, "--", "--nocapture"]
+        # No test has this name, so both builds are made and nothing is run.
+        output([*command, "--exact", "none"], {}, project.folder)
+        for seed, corpus in corpora(options):
+            lines = timed_lines(command, study.settings | {"seed": seed, "corpus": corpus}, project.folder)
+            said = [next((f"{at:.0f} s" for at, line in lines if re.search(it, line)), "never") for it in study.says]
+            ending = f"{lines[-1][0]:.0f} s" if lines[-1][0] < PATIENCE else f"stopped at {PATIENCE} s"
+            print(f"| {study.name} | {'now' if root == ROOT else RELEASE[:7]} | {' | '.join(said)} | {ending} |")
+            log = "".join(f"{at:5.1f} {line}" for at, line in lines)
+            (project.folder / f"{seed}.log").write_text(log)
+            holds &= root != ROOT or "never" not in said or complain(study, f"seed {seed} has not said all of {study.says}", log)
+    return holds
+
+
+def timed_lines(command: list[str], settings: Table, folder: Path) -> list[tuple[float, str]]:
+    """Each line of its output with the seconds at which it came, and last an empty one for its end."""
+    start = time.monotonic()
+    with subprocess.Popen(
+        ["timeout", str(PATIENCE), *command], cwd=folder, env=environment(settings), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+    ) as process:
+        lines = [(time.monotonic() - start, line) for line in process.stdout or []]
+    return [*lines, (time.monotonic() - start, "")]
+
+
+def night(study: Study, options: Options) -> bool:
+    """The kinds of op that show a finding after the same time of each. All three are optimized builds."""
+    project = Project(study, "bad")
+    fuzz = project.folder / "fuzz"
+    shutil.copytree(ROOT / "fuzz", fuzz, dirs_exist_ok=True, ignore=shutil.ignore_patterns("target", "corpus", "artifacts", "logs"))
+    (fuzz / "Cargo.toml").write_text((ROOT / "fuzz/Cargo.toml").read_text().replace('path = "..', f'path = "{ROOT}'))
+    cli = ["cargo", "run", "--quiet", "--release", "--"]
+    output([*cli, "fuzz", "--time=1s", f"--corpus={fuzz}"], {}, project.folder)
+    holds = True
+    for seed in options.seeds:
+        found = []
+        for way in ("fuzz", "run", "alone"):
+            for kind in ("corpus", "artifacts"):
+                shutil.rmtree(fuzz / kind, ignore_errors=True)
+            with tempfile.TemporaryDirectory() as corpus:
+                settings: Table = {"seed": seed, "corpus": corpus}
+                if way == "alone":
+                    log = fuzzed_alone(study, project, settings, cli)
+                else:
+                    log = output([*cli, way, f"--time={NIGHT}s"], settings, project.folder)[1]
+            headlines = re.findall(rf"(?m)^{study.name} / .*", log)
+            found.append([kind for kind in study.says if any(f"`{kind}`" in line for line in headlines)])
+        print(f"| {seed} | {' | '.join(', '.join(kinds) or 'none' for kinds in found)} |")
+        holds &= len(found[0]) == max(map(len, found))
+    return holds
+
+
+def fuzzed_alone(study: Study, project: Project, settings: Table, cli: list[str]) -> str:
+    """On every core, with the flags that the night run gives it. Each artifact is then shrunk, to see where it shows."""
+    wrapper = f"RUSTC_WRAPPER={project.folder}/fuzz/rustc-wrapper"
+    command = ["env", wrapper, "cargo", "fuzz", "run", "--sanitizer=none", "--no-trace-compares", study.name, "--"]
+    flags = [f"-max_total_time={NIGHT}", "-max_len=65536", "-len_control=0"]
+    with ThreadPoolExecutor() as jobs:
+        for job in range(os.cpu_count() or 1):
+            seed = f"-seed={100 * settings['seed'] + job}"
+            jobs.submit(output, [*command, *flags, seed], settings | {"_keep_going": 1}, project.folder)
+    artifacts = (project.folder / "fuzz/artifacts" / study.name).glob("crash-*")
+    return "".join(output([*cli, "shrink", str(artifact)], settings, project.folder)[1] for artifact in artifacts)
 
 
 def feedback(study: Study, options: Options) -> bool:
@@ -63,30 +139,27 @@ def feedback(study: Study, options: Options) -> bool:
 
 
 def cpu(study: Study, options: Options) -> bool:
-    """Both releases get the first one's suite, and take turns, seed by seed."""
-    programs = [released_suite(study, on_todays) for on_todays in (False, True)]
+    """The latest release and today's harness take turns, seed by seed."""
+    programs = [test_program(Project(study, "bad", harness=root)) for root in (release(), ROOT)]
     times = [[until_saved(program, seed) for program in programs] for seed in options.seeds]
     then, now = (statistics.median_high(side) for side in zip(*times))
-    print(f"| {study.name} | {then:.1f} s | {now:.1f} s | {now / then:.0%} |")
+    print(f"| {study.name} | {then:.2f} s | {now:.2f} s | {now / then:.0%} |")
     return True
 
 
-def released_suite(study: Study, on_todays: bool) -> str:
-    """Its test program, on today's harness or on that of the first release."""
-    copy = BUILDS / "crates" / ("released-now" if on_todays else "released-then")
+@cache
+def release() -> Path:
+    """A copy of its source."""
+    copy = BUILDS / "releases" / RELEASE[:7]
     copy.mkdir(parents=True, exist_ok=True)
-    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
     subprocess.run(["tar", "-x"], cwd=copy, input=archive, check=True)
-    manifest = copy / "tests/field" / study.name / "bad/Cargo.toml"
-    if on_todays:
-        # The test gets a name of its own, or cargo would take one build for the other.
-        manifest.write_text(manifest.read_text().replace('"../../../.."', json.dumps(str(ROOT))).replace('_bad"', '_now"'))
-    command = ["cargo", "test"]
-    if study.counts:
-        its_tool = [tool()] if on_todays else ["cargo", "run", "--quiet", "-p", "twincheck", "--bin", "cargo-twincheck", "--"]
-        command = [*its_tool, "test", "--count", study.crate]
-    command += ["--quiet", "--no-run", "--message-format=json-render-diagnostics", f"--manifest-path={manifest}"]
-    built = subprocess.run(command, cwd=copy, env=environment({}), stdout=subprocess.PIPE, check=True).stdout
+    return copy
+
+
+def test_program(project: Project) -> str:
+    command = [*project.cargo("test", project.study.counts), "--no-run", "--message-format=json-render-diagnostics"]
+    built = subprocess.run(command, cwd=project.folder, env=environment({}), stdout=subprocess.PIPE, check=True).stdout
     return [path for line in built.splitlines() if (path := json.loads(line).get("executable"))][-1]
 
 
@@ -107,7 +180,7 @@ def until_saved(program: str, seed: int) -> float:
         settings = environment({"jobs": 1, "seed": seed, "corpus": corpus})
         with subprocess.Popen([program], env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as test:
             while test.poll() is None and not any(Path(corpus).glob("*/growth-*.ron")):
-                time.sleep(0.02)
+                time.sleep(0.01)
             spent = seconds(str(test.pid))
-            test.terminate()
+            test.kill()
     return spent or sys.exit(f"{program} has found no scan on seed {seed}")

@@ -12,11 +12,11 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", CACHE / "twincheck/target")).resolve()
 # Not the workspace's own folder, since the profile differs.
 BUILDS = TARGET / "studies"
-# The studies run many seeds. Nothing that they find depends on this.
+# The studies run many seeds. A verdict is timed as a user would get it, without this.
 QUICK: Table = {"twincheck": {"opt-level": 1}, "ron": {"opt-level": 2}}
 # As in the workspace, whose checks of their dependencies they then share.
 CHECKED: Table = {"*": {"debug": False}, "libsqlite3-sys": {"opt-level": 2, "debug": False}}
-PROGRAMS = ("program", "table", "confirm")
+PROGRAMS = ("program", "table", "confirm", "night")
 
 
 def inline(value: object) -> str:
@@ -42,20 +42,25 @@ def output(command: list[str], settings: Table, folder: Path = ROOT) -> tuple[bo
 
 
 @cache
-def tool() -> str:
-    subprocess.run(["cargo", "build", "--quiet", "--bin", "cargo-twincheck"], cwd=ROOT, env=environment({}, TARGET), check=True)
-    return str(TARGET / "debug/cargo-twincheck")
+def tool(harness: Path = ROOT) -> str:
+    target = TARGET if harness == ROOT else BUILDS / "releases/target"
+    # In a release, the tool may be a program of the library.
+    package = "cargo-twincheck" if (harness / "cargo-twincheck").exists() else "twincheck"
+    command = ["cargo", "build", "--quiet", *([] if harness == ROOT else ["-p", package]), "--bin", "cargo-twincheck"]
+    subprocess.run(command, cwd=harness, env=environment({}, target), check=True)
+    return str(target / "debug/cargo-twincheck")
 
 
 class Project:
     """It stays where it is, so that a second run builds nothing."""
 
-    def __init__(self, study: Study, version: Version, source: Path | None = None, only_checked: bool = False) -> None:
+    def __init__(self, study: Study, version: Version, source: Path | None = None, only_checked: bool = False, harness: Path = ROOT) -> None:
         self.study = study
-        self.name = f"{study.method}-{study.name}-{version}{'-exported' if source else ''}"
+        self.harness = harness
+        self.name = f"{study.method}-{study.name}-{version}{'-exported' if source else ''}{'' if harness == ROOT else '-released'}"
         self.folder = BUILDS / ("checked" if only_checked else "crates") / self.name
         self.is_a_program = study.method in PROGRAMS and not study.has_tests
-        profile = CHECKED if only_checked else ({} if study.method == "confirm" else QUICK) | study.profile
+        profile = CHECKED if only_checked else ({} if study.method in ("confirm", "verdict") else QUICK) | study.profile
         manifest = self.manifest(version, source or study.file(version), profile)
 
         # With the workspace's versions, the studies share one build of the harness.
@@ -71,7 +76,7 @@ class Project:
         study = self.study
         needs = study.dependencies(version)
         if study.method != "confirm":
-            needs["twincheck"] = {"path": str(ROOT), "features": study.features}
+            needs["twincheck"] = {"path": str(self.harness), "features": study.features}
         if study.uses_suites:
             needs |= {f"twincheck-{crate}": {"path": str(ROOT / crate)} for crate in ("reference", "suites")}
         lines = [
@@ -85,7 +90,7 @@ class Project:
         return "\n".join(lines) + "\n"
 
     def cargo(self, verb: str, counts: bool) -> list[str]:
-        return [tool(), verb, "--quiet", f"--count={self.study.crate}"] if counts else ["cargo", verb, "--quiet"]
+        return [tool(self.harness), verb, "--quiet", f"--count={self.study.crate}"] if counts else ["cargo", verb, "--quiet"]
 
     def call(self, command: list[str]) -> bool:
         """With its output on the terminal."""

@@ -23,7 +23,9 @@ where
     T: Data + PartialEq + std::fmt::Debug + for<'a> arbitrary::Arbitrary<'a>,
 {
     let suite = register(ops::arbitrary(), is_lost);
-    let run = |seed| suite.run(&Settings::default().seed(seed).corpus("none").save(false).first(true).in_process(true));
+    let run = |seed| {
+        suite.run(&Settings::default().rounds(1).seed(seed).corpus("none").save(false).first(true).in_process(true))
+    };
     Vec::from_iter((1..=10).map(|seed| the_finding(&run(seed).unwrap()))).remove(0)
 }
 
@@ -208,11 +210,40 @@ fn random_answers_make_no_axes_and_hide_none_that_takes_two_ops() {
 }
 
 #[test]
-fn a_survey_that_is_out_of_time_gives_the_rows_that_it_has() {
-    let survey =
-        jobs().survey(&settings("none".as_ref()).time(std::time::Duration::from_nanos(1))).unwrap()[0].to_string();
-    assert_says(&survey, "reached its limit of 1ns, so larger sizes may show more");
-    assert_says(&survey, "CountOpen");
+fn a_survey_with_no_time_says_so() {
+    let survey = jobs().survey(&settings("none".as_ref()).time(std::time::Duration::from_nanos(1)));
+    assert_says(survey.unwrap_err(), "did not get far enough to show");
+}
+
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, arbitrary::Arbitrary)]
+enum PairOp {
+    Put { is_left: bool, key: u64, owner: u64, size: u64, stamp: u64 },
+    Remove { is_left: bool, key: u64 },
+    AreEqual,
+}
+
+#[test]
+fn a_comparison_that_forgets_one_field_is_found() {
+    type Side = BTreeMap<u64, [u64; 3]>;
+    let apply = |fields: usize| {
+        move |sides: &mut [Side; 2], op: &PairOp| match *op {
+            PairOp::Put { is_left, key, owner, size, stamp } => {
+                sides[usize::from(is_left)].insert(key, [owner, size, stamp]).is_some()
+            }
+            PairOp::Remove { is_left, key } => sides[usize::from(is_left)].remove(&key).is_some(),
+            PairOp::AreEqual if sides[0].len() < 2 => sides[0] == sides[1],
+            PairOp::AreEqual => {
+                let [left, right] = sides.each_ref().map(|side| side.iter().map(|(key, row)| (key, &row[..fields])));
+                left.eq(right)
+            }
+        }
+    };
+    let suite = twincheck::suite("pair", ops::arbitrary()).reference(|_| <_>::default(), apply(3));
+    let suite = suite.candidate("forgetful", |_| <_>::default(), apply(2)).build();
+    for seed in 1..=3 {
+        let report = suite.run(&settings("none".as_ref()).save(false).first(true).seed(seed)).unwrap();
+        assert_eq!(the_finding(&report).op_kind(), Some("AreEqual"));
+    }
 }
 
 #[test]

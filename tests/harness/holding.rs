@@ -82,3 +82,53 @@ fn waking_a_runtime_is_no_write() {
     passes(waking(false));
     assert_eq!(finds_first(waking(true)).op_kind(), Some("Put"));
 }
+
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize, arbitrary::Arbitrary)]
+enum Edit {
+    Put(u32),
+    Remove(u32),
+    Has(u32),
+    Count,
+    Undo,
+}
+
+/// It has no reference. `keeps` says which ops leave something behind, and `Undo` does nothing unless it `undoes`.
+fn editor(keeps: fn(&Edit) -> bool, undoes: Option<bool>) -> twincheck::Suite {
+    type State = (std::collections::BTreeSet<u32>, Vec<u32>);
+    let apply = move |(keys, past): &mut State, edit: &Edit| {
+        visit(1);
+        let (key, answer) = match *edit {
+            Edit::Put(key) => (key, keys.insert(key).into()),
+            Edit::Remove(key) => (key, keys.remove(&key).into()),
+            Edit::Has(key) => (key, keys.contains(&key).into()),
+            Edit::Count => (0, keys.len()),
+            Edit::Undo => {
+                past.pop_if(|_| undoes == Some(true)).map(|key| keys.remove(&key) || keys.insert(key));
+                (0, 0)
+            }
+        };
+        past.extend(keeps(edit).then_some(key));
+        answer
+    };
+    let edits = twincheck::ops::arbitrary().valid(move |edit| undoes.is_some() || !matches!(edit, Edit::Undo));
+    let suite = twincheck::suite("editor", edits).candidate("set", |_| State::default(), apply);
+    suite.counter("visits", visits).contract(|_| Cost::log()).ops(4_000).build()
+}
+
+#[test]
+fn with_no_reference_a_leak_is_found_where_no_op_could_bring_the_data_back() {
+    let is_a_write = |edit: &Edit| matches!(edit, Edit::Put(_) | Edit::Remove(_));
+    passes(editor(|_| false, None));
+    assert_eq!(finds(editor(|edit| matches!(edit, Edit::Has(_)), Some(false))).axis(), Some("Has, repeated"));
+    assert_eq!(finds_first(editor(is_a_write, None)).counter(), Some("held.memory_bytes"));
+    passes(editor(is_a_write, Some(true)));
+    // An op that was never seen to do anything may be one that reads the past.
+    passes(editor(is_a_write, Some(false)));
+}
+
+#[test]
+fn a_leak_has_its_turn_early_in_a_round() {
+    let report = suite(remembers_misses).ops(48_000).build().run(&settings("none".as_ref()).save(false).first(true));
+    let report = report.unwrap();
+    assert!(!report.passed() && report.ops() < 4_000, "{report}");
+}

@@ -55,7 +55,8 @@ fn interrupted(test: &str, signal: &str) -> tempfile::TempDir {
             Ok(())
         })
     };
-    let mut parent = command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let log = std::fs::File::create(dir.path().join("log")).unwrap();
+    let mut parent = command.process_group(0).stdout(Stdio::null()).stderr(log).spawn().unwrap();
     let stuck: u32 = eventually("stuck", || std::fs::read_to_string(dir.path().join("stuck")).ok()?.parse().ok());
     let kill = Command::new("bash").args(["-c", r#"kill "$0" -- "-$1""#, signal, &parent.id().to_string()]).status();
     assert!(kill.unwrap().success() && !parent.wait().unwrap().success());
@@ -79,6 +80,8 @@ fn ctrl_c_or_a_kill_leaves_the_best_case_so_far_and_nothing_else() {
         assert_eq!(std::fs::read_dir(corpus.join("toy")).unwrap().count(), 1);
         let replayed = forgetful().build().replay(&corpus, &settings(&corpus).in_process(true)).unwrap();
         assert!(!replayed.passed(), "{replayed}");
+        let log = std::fs::read_to_string(marks.path().join("log")).unwrap();
+        assert_eq!(log.contains("\ntoy / planted: mismatch."), signal == "-INT", "{log}");
     }
 }
 

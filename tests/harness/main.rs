@@ -27,6 +27,7 @@ mod interrupts;
 mod kit;
 mod layers;
 #[cfg(unix)]
+mod length;
 mod marks;
 mod mistakes;
 mod no_reference;
@@ -48,6 +49,7 @@ mod trust;
 mod unchecked;
 mod under_test;
 mod workers;
+mod worn;
 
 #[global_allocator]
 static ALLOCATOR: twincheck::probe::CountingAllocator = twincheck::probe::CountingAllocator::new(std::alloc::System);

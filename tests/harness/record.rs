@@ -283,7 +283,7 @@ fn accepting_writes_what_it_prints_replaces_what_it_cannot_read_and_keeps_its_tr
     let (file, settings) = (corpus.path().join("toy/planted.costs"), settings(corpus.path()).ops(100));
     let printed = suite.accept(&settings).unwrap()[0].to_string();
     let clean = read(&file);
-    let unseeded = twincheck::Settings::default().corpus(corpus.path());
+    let unseeded = twincheck::Settings::default().rounds(1).corpus(corpus.path());
     assert_says(&suite.accept(&unseeded).unwrap()[0], "No class or cost differs");
     let again = read(&file);
 

@@ -45,9 +45,9 @@ fn a_run_that_executed_nothing_fails() {
 }
 
 #[test]
-fn however_short_the_time_growth_is_checked() {
+fn a_run_with_no_time_is_not_green() {
     let scan = costing(|map, _| map.len() as u64).contract(|_| twincheck::Cost::log()).build();
-    assert!(!scan.run(&unsaved().time(std::time::Duration::from_nanos(1))).unwrap().passed());
+    assert_says(scan.run(&unsaved().time(std::time::Duration::from_nanos(1))).unwrap_err(), "the time ran out");
 }
 
 #[test]

@@ -88,7 +88,7 @@ pub fn costing_on(counter: &str, cost: impl Fn(&Map, &Op) -> u64 + 'static) -> T
 }
 
 pub fn settings(corpus: &Path) -> Settings {
-    Settings::default().seed(1).jobs(1).corpus(corpus)
+    Settings::default().rounds(1).seed(1).jobs(1).corpus(corpus)
 }
 
 /// Runs on an empty corpus.
@@ -135,6 +135,7 @@ pub fn test_command(name: &str) -> Command {
     for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("TWINCHECK_")) {
         command.env_remove(name);
     }
+    command.env("TWINCHECK_ROUNDS", "1");
     command
 }
 

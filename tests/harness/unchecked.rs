@@ -88,7 +88,8 @@ fn trials_along_derived_axes_keep_to_the_budget_and_the_shard() {
         text.split(" and ").nth(1).unwrap().split(' ').next().unwrap().replace(',', "").parse::<u64>().unwrap()
     };
     let (one_round, three) = (growth_ops(4_000), growth_ops(12_000));
-    assert!((25..35).contains(&(10 * three / one_round)), "{one_round} and {three}");
+    // The first round has the most trials.
+    assert!((13..30).contains(&(10 * three / one_round)), "{one_round} and {three}");
 
     let dir = tempfile::tempdir().unwrap();
     let sizes = |shard| {

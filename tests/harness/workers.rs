@@ -198,7 +198,7 @@ fn misbehaves_in_process() {
         match std::env::var("FAULT").as_deref() {
             Ok("exit") => std::process::exit(0),
             Ok("wander") => std::env::set_current_dir("/").unwrap(),
-            Ok("lose") => std::fs::remove_dir_all(std::env::temp_dir()).unwrap_or_else(|_| _ = env.dir()),
+            Ok("lose") => _ = (std::fs::remove_dir_all(std::env::temp_dir()), env.dir()),
             _ => _ = env.dir(),
         }
         Map::new()

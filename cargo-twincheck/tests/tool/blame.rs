@@ -44,6 +44,7 @@ fn project() -> PathBuf {
 fn test(project: &Path, instrumented: bool, arguments: &[&str], survey: &str) -> (bool, String) {
     let mut command = Command::new(if instrumented { env!("CARGO_BIN_EXE_cargo-twincheck") } else { env!("CARGO") });
     command.arg("test").args(arguments).current_dir(project).env("CARGO_TARGET_DIR", project.join("target"));
+    command.env("TWINCHECK_ROUNDS", "1");
     let output = command.env("TWINCHECK_SURVEY", survey).env("TWINCHECK_SEED", "1").env("CI", "1").output().unwrap();
     (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }

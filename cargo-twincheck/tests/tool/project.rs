@@ -89,7 +89,7 @@ impl Project {
         command.args(["-c", line]).current_dir(&self.0);
         command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("users-target"));
         command.env("PATH", format!("{}:{}", tool.display(), std::env::var("PATH").unwrap()));
-        command.env_remove("CI").env("TWINCHECK_SEED", "1").env("RUST_BACKTRACE", "0");
+        command.env_remove("CI").env("TWINCHECK_SEED", "1").env("TWINCHECK_ROUNDS", "1").env("RUST_BACKTRACE", "0");
         command
     }
 

@@ -3,10 +3,6 @@
 use super::table::{Answer, Op, Row, Table, batch};
 use twincheck::{Suite, ops};
 
-/// The kind of op in which each planted bug shows, as a wrong answer or a panic.
-#[allow(dead_code, reason = "the fuzz target does not count its findings")]
-pub const SHOWN_BY: [&str; 5] = ["Get", "Scan", "Count", "Max", "ReadAt"];
-
 #[derive(Default)]
 struct Naive {
     rows: Vec<Row>,

@@ -62,7 +62,7 @@ impl Compare {
             && (path.exists() || path.extension().is_some())
         {
             (
-                Timed::Case(Loaded::open(&path)?.read(parts)?.case.to_text()),
+                Timed::Case(Loaded::open(&path)?.read(parts)?.case.to_text().into()),
                 path.file_name().unwrap_or_default().display().to_string(),
             )
         } else {

@@ -12,7 +12,7 @@ use crate::corpus::{self, Loaded};
 use crate::data::text::{listed, printable};
 use crate::data::{Error, Result, bail};
 use crate::drive::night::FuzzTarget;
-use crate::drive::{self, Budget, Settings};
+use crate::drive::{self, Settings};
 use crate::report::page::Page;
 use crate::report::{Report, json};
 use crate::worker;
@@ -33,6 +33,7 @@ use std::process::ExitCode;
 /// ```
 pub fn cli(suites: impl IntoIterator<Item = Suite>) -> ExitCode {
     let suites: Vec<Suite> = suites.into_iter().collect();
+    let _patience = (!worker::is_worker()).then(worker::Patience::new);
     match obey(&suites) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
@@ -94,23 +95,20 @@ fn obey(suites: &[Suite]) -> Result<bool> {
 }
 
 fn fuzz(suites: &[Suite], names: &[String], project: &Path, settings: &Settings, output: &Output) -> Result<bool> {
-    let Some(Budget::Time(time)) = settings.budget else { bail!("say with --time how long to fuzz") };
     let chosen = choose(suites, names, settings)?;
     // What is going to fail should do so in the evening.
     let build =
         |suite: &&Suite| settings.cases_of(&suite.names()).and_then(|_| FuzzTarget::build(project, suite.name()));
     let targets = chosen.iter().map(build).collect::<Result<Vec<_>>>()?;
-    let share = time / chosen.len() as u32;
-    let night = |(suite, target): (&&Suite, FuzzTarget)| with_progress(suite, settings, |run| target.night(run, share));
+    let settings = &settings.clone().shared_by(chosen.len());
+    let night = |(suite, target): (&&Suite, FuzzTarget)| with_progress(suite, settings, |run| target.night(run));
     publish(chosen.iter().zip(targets).map(night), output)
 }
 
 fn search_in(suites: &[Suite], names: &[String], mut settings: Settings, output: &Output) -> Result<bool> {
     let chosen = choose(suites, names, &settings)?;
     settings.other_suites = suites.iter().flat_map(Suite::names).map(String::from).collect();
-    if let Some(Budget::Time(time)) = &mut settings.budget {
-        *time /= chosen.len() as u32;
-    }
+    settings = settings.shared_by(chosen.len());
     let check = |suite: &Suite| super::pages::leave_report(suite.name(), with_progress(suite, &settings, drive::check));
     publish(chosen.into_iter().map(check), output)
 }

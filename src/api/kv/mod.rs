@@ -165,7 +165,11 @@ impl<S: 'static, Own: Data> Store<S, Own> {
         let mix = self.mix.clone();
         let calls = Rc::new(self.calls);
         let names = self.mix.maintenance.clone();
-        let source = ops::from_fn(move |noise| mix.draw(noise, draw)).valid(move |op| self.mix.allows(op));
+        let mut source = ops::from_fn(move |noise| mix.draw(noise, draw)).valid(move |op| self.mix.allows(op));
+        source.generator.lengthen = Some(|op| match op.get::<Op<Own>>() {
+            Op::Put(key, _) => Some(crate::data::Datum::new(Op::<Own>::Put(key.clone(), LONG_VALUE))),
+            _ => None,
+        });
         let opener = calls.clone();
         let shapes = names.clone();
         let suite = crate::suite(&self.name, source)
@@ -191,6 +195,8 @@ impl<S: 'static, Own: Data> Store<S, Own> {
         })
     }
 }
+
+const LONG_VALUE: Value = Value { length: 4_504, seed: 7 };
 
 fn or_panic<T>(result: Result<T>) -> T {
     result.unwrap_or_else(|error| panic!("the store returned an error: {error}"))

@@ -1,6 +1,6 @@
 //! The settings as flags, for a suite's own command line and for `cargo twincheck`.
 
-use super::table::{FlagForm, OPS, Options, Setting, TIME};
+use super::table::{FlagForm, OPS, Options, ROUNDS, Setting, TIME};
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches};
 use std::ffi::OsString;
@@ -11,7 +11,7 @@ impl Setting {
         let check = |value: OsString| (self.set)(&mut Options::default(), &value).map(|()| value);
         let arg = Arg::new(self.flag).long(self.flag).help(self.help).help_heading("Settings");
         let arg = arg.action(ArgAction::Set).value_parser(OsStringValueParser::new().try_map(check));
-        let arg = if self.flag == OPS.flag { arg.conflicts_with(TIME.flag) } else { arg };
+        let arg = if [ROUNDS.flag, OPS.flag, TIME.flag].contains(&self.flag) { arg.group("length") } else { arg };
         match self.form {
             FlagForm::Switch => arg.num_args(0).default_missing_value("1"),
             FlagForm::SwitchOr(word) => {

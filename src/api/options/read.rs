@@ -5,7 +5,7 @@ use super::job::Job;
 use super::table::{FlagForm, OPS, Options, SETTINGS, Setting, TIME};
 use crate::data::text::listed;
 use crate::data::{Error, Result, bail};
-use crate::drive::{Budget, Settings};
+use crate::drive::{Length, Settings};
 use crate::worker;
 use std::ffi::OsString;
 
@@ -40,7 +40,7 @@ impl Options {
         }
 
         let is_a_survey = matches!(options.job, Some(Job::Survey | Job::Accept));
-        if matches!(options.settings.budget, Some(Budget::Time(_))) && !is_a_survey {
+        if matches!(options.settings.length, Some(Length::Time(_))) && !is_a_survey {
             options.settings = options.settings.for_a_night();
         }
         options.settings.base = base::find(&options)?;

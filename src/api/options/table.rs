@@ -2,7 +2,7 @@
 
 use super::job::{Job, Verb};
 use crate::data::Faults;
-use crate::drive::{Budget, Settings};
+use crate::drive::{Length, Settings};
 use std::ffi::{OsStr, OsString};
 use std::num::NonZeroU64;
 use std::path::PathBuf;
@@ -66,9 +66,10 @@ const ALL_THAT_RUN: &[Verb] =
     &[Verb::Run, Verb::Replay, Verb::Shrink, Verb::Export, Verb::Survey, Verb::Fuzz, Verb::Compare];
 const SEEDED: &[Verb] = &[Verb::Run, Verb::Survey, Verb::Fuzz];
 
-/// Of those that ask for a job, a later one wins.
-pub static SETTINGS: [&Setting; 21] = [
+/// Of those that ask for a job or a length, a later one wins.
+pub static SETTINGS: [&Setting; 22] = [
     &SEED,
+    &ROUNDS,
     &OPS,
     &TIME,
     &SHARD,
@@ -100,22 +101,33 @@ static SEED: Setting = Setting {
     set: |options, value| parsed(value).map(|seed| options.settings = options.settings.clone().seed(seed)),
 };
 
+pub(crate) static ROUNDS: Setting = Setting {
+    flag: "rounds",
+    form: FlagForm::Value("N"),
+    help: "Take every kind of check to its usual depth N times, however long that takes",
+    verbs: &[Verb::Run, Verb::Survey],
+    is_needed_again: false,
+    set: |options, value| {
+        parsed(value).map(|rounds: NonZeroU64| options.settings.length = Some(Length::Rounds(rounds.get())))
+    },
+};
+
 pub(crate) static OPS: Setting = Setting {
     flag: "ops",
     form: FlagForm::Value("N"),
-    help: "Ops to search, for each suite and candidate [default: the suite's own budget]",
+    help: "Search N ops of each suite and candidate, however long that takes",
     verbs: &[Verb::Run],
     is_needed_again: false,
-    set: |options, value| parsed(value).map(|ops: NonZeroU64| options.settings.budget = Some(Budget::Ops(ops.get()))),
+    set: |options, value| parsed(value).map(|ops: NonZeroU64| options.settings.length = Some(Length::Ops(ops.get()))),
 };
 
 pub(crate) static TIME: Setting = Setting {
     flag: "time",
     form: FlagForm::Value("TIME"),
-    help: "Search or fuzz for this long in all, such as 90s or 8h; or survey each suite for no longer [default for a survey: 4m]",
+    help: "Search or fuzz for this long in all, such as 90s or 8h; or survey each suite for no longer [default: 5s to a minute, or two against a base]",
     verbs: SEEDED,
     is_needed_again: false,
-    set: |options, value| duration(value).map(|time| options.settings.budget = Some(Budget::Time(time))),
+    set: |options, value| duration(value).map(|time| options.settings.length = Some(Length::Time(time))),
 };
 
 static SHARD: Setting = Setting {

@@ -16,7 +16,7 @@ fn verdicts(formulas: [Formula<'_>; 2]) -> (Vec<Verdict>, usize) {
 }
 
 fn changes(sizes: Vec<usize>, formulas: [Formula<'_>; 2]) -> (Vec<Change>, usize) {
-    let bystanders = Some(Bystanders { axis: "keys".to_owned(), sizes, warm_up: 0, derived: None });
+    let bystanders = Some(Bystanders { axis: "keys".to_owned(), sizes, warm_up: 0, derived: None, wear: None });
     let mut climb = Climb::new(Case { setup: String::new(), bystanders, ops: vec![String::new(); OPS] }, Role::Lead, 2);
     let counters = [Counter::own("rows", Unit::Item)];
     loop {

@@ -8,6 +8,7 @@ use crate::generate::derived::{Template, room};
 /// The units that are put in. Ops then look at the second.
 const UNITS: usize = 4;
 
+#[derive(Clone)]
 pub(in crate::drive) struct PutAndRemove {
     put: Template,
     remove: Option<Template>,
@@ -47,7 +48,7 @@ pub(in crate::drive) fn pairs(target: Target<'_>) -> Result<Vec<PutAndRemove>> {
     let empty = answers(&[], &all)?;
     let mut pairs = Vec::new();
     let fits = |op: &&&Template| deriving.fits(&axis_of(std::slice::from_ref(op), Placement::Below));
-    for put in all.iter().filter(fits) {
+    for put in &deriving.growing(&templates)?.0 {
         let filled = copies(put, UNITS);
         let once = answers(&[copies(put, 1)], &all)?;
         let full = answers(std::slice::from_ref(&filled), &all)?;
@@ -63,11 +64,11 @@ pub(in crate::drive) fn pairs(target: Target<'_>) -> Result<Vec<PutAndRemove>> {
             };
             // One that clears does it at once.
             if is_emptied(UNITS)? && !is_emptied(1)? {
-                pairs.push(PutAndRemove { put: (*put).clone(), remove: Some((*remove).clone()) });
+                pairs.push(PutAndRemove { put: put.clone(), remove: Some((*remove).clone()) });
             }
         }
         if pairs.len() == before {
-            pairs.push(PutAndRemove { put: (*put).clone(), remove: None });
+            pairs.push(PutAndRemove { put: put.clone(), remove: None });
         }
     }
     // By key before by position: that reaches every node.

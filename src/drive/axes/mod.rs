@@ -2,15 +2,22 @@
 
 mod churn;
 mod steady;
+mod wear;
 
 pub(super) use churn::{PutAndRemove, pairs as churning};
 pub(super) use steady::trials as steady_trials;
 
+pub(super) use wear::worn;
+
+pub(super) use super::memo::AxisKeys;
+
 use super::Target;
-use crate::data::{Axis, Case, Derived, Label, Place, Placement, Result, Unit};
+use super::memo::{Read, Shown, Steps};
+use crate::data::{Axis, Case, Derived, Doing, FIRST_SIZE, Label, Place, Placement, Result, SCREEN, Tally, Unit};
 use crate::generate::derived::{self, Template};
-use crate::worker::{MeasureAll, StepCost};
+use crate::worker::{Measure, MeasureAll, StepCost};
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 /// An axis is tried at these sizes, and the unit in between is looked for.
 const FEW: usize = 8;
@@ -26,24 +33,11 @@ const MARGIN_IN_BYTES: u64 = 256;
 const DEARER_WITH_MANY: u64 = 3;
 const DEARER_WITH_LARGE_KEY: u64 = 8;
 const LARGE_KEY: usize = 256;
-
-/// The steps of a case, or the place at which it failed.
-type Steps = std::result::Result<Vec<StepCost>, Place>;
-
-/// What is read of each step. Counts take far longer.
-#[derive(Clone, Copy, PartialEq)]
-enum Read {
-    Answers,
-    CountsToo,
-}
-
-/// Which keys derived axes may have.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum AxisKeys {
-    /// Those that the generator could make, or that the suite's check allows.
-    Generated,
-    Any,
-}
+/// Of an axis of long values, the first size and the largest.
+const LONG_SIZES: [usize; 2] = [32, 8_192];
+/// The work of a unit is read between these sizes.
+const WEIGHED: [usize; 2] = [16, 64];
+const MOST_SHARES: usize = 4;
 
 #[derive(Default)]
 pub(super) struct DerivedAxes {
@@ -53,22 +47,40 @@ pub(super) struct DerivedAxes {
 }
 
 fn axis_of(templates: &[Template], place: Placement) -> Axis {
-    Axis {
-        name: templates.iter().map(|(op, _)| op.kind).collect::<Vec<_>>().join("+"),
-        largest: derived::room(templates),
-        derived: Some(Derived {
-            unit: templates.iter().map(|(op, keys)| (op.text(), keys.clone())).collect(),
-            place,
-            steady: false,
-            churn: None,
-        }),
-    }
+    let name = templates.iter().map(|(op, _)| op.kind).collect::<Vec<_>>().join("+");
+    let unit = templates.iter().map(|(op, keys)| (op.text(), keys.clone())).collect();
+    Axis::new(name, derived::room(templates), Some(Derived { unit, place, steady: false, long: None, churn: None }))
 }
 
-/// The axes whose unit is `first` and then an op of another kind.
-fn pairs(first: &Template, templates: &[Template]) -> impl Iterator<Item = Axis> {
-    let others = templates.iter().filter(|second| second.0.kind != first.0.kind);
-    others.map(|second| axis_of(&[first.clone(), second.clone()], Placement::Below))
+/// Lowers the first size of each axis whose units are dear. Where there are several axes, they share the work.
+pub(super) fn fit(target: Target<'_>, axes: &mut [Axis], dearest: Duration) -> Result<()> {
+    let setup = target.suite.setups.kinds[0].examples[0].text();
+    let share = dearest / axes.len().clamp(1, MOST_SHARES) as u32;
+    for alike in axes.chunk_by_mut(|ours, theirs| ours.name == theirs.name && ours.first == theirs.first) {
+        let axis = &alike[0];
+        if axis.largest >> (2 * SCREEN) <= WEIGHED[0] {
+            continue;
+        }
+        let case = Case { setup: setup.clone(), bystanders: Some(axis.at(Vec::new(), 0)), ops: Vec::new() };
+        let loads = WEIGHED.map(|size| Measure { case: case.clone(), size, by_contract: false });
+        let loads = target.doing(Doing::Measuring, || target.alone().ask_all(loads.into(), &mut Tally::default()))?;
+        // The trials will report what has failed.
+        let [Ok(less), Ok(more)] = &loads[..] else { continue };
+        let unit = more.work.saturating_sub(less.work) / (WEIGHED[1] - WEIGHED[0]) as u32;
+        let fits = |first: &usize| unit * (*first << (2 * (SCREEN - 1))) as u32 <= share;
+        let first = [FIRST_SIZE, FIRST_SIZE / 4].into_iter().find(fits).unwrap_or(WEIGHED[0]);
+        alike.iter_mut().for_each(|axis| axis.first = first.min(axis.first));
+    }
+    Ok(())
+}
+
+/// The units that are `first` and then an op of another kind.
+fn pairs(first: &Template, templates: &[Template]) -> impl Iterator<Item = [Template; 2]> {
+    templates.iter().filter(|second| second.0.kind != first.0.kind).map(|second| [first.clone(), second.clone()])
+}
+
+fn both_orders(first: &[String], then: &[String]) -> [Vec<String>; 2] {
+    [[first, then].concat(), first.iter().chain(then.iter().rev()).cloned().collect()]
 }
 
 fn answers_differ(ours: &[StepCost], theirs: &[StepCost]) -> bool {
@@ -89,16 +101,25 @@ struct Deriving<'a> {
 impl<'a> Deriving<'a> {
     fn new(target: Target<'a>, keys: AxisKeys) -> Result<Self> {
         let deriving = Deriving { target, unsteady: BTreeSet::new() };
+        if let Some(unsteady) = deriving.shown(|shown| shown.unsteady.get(&keys).cloned()) {
+            return Ok(Deriving { target, unsteady });
+        }
         let templates = deriving.templates(keys)?;
         let on_one_key = |template: &Template| deriving.unit(template, 1).unwrap_or_else(|| template.0.text());
         // Each kind comes right after each other, before a third can undo that.
         let after =
             |first| deriving.steps(None, templates.iter().flat_map(|second| [first, second].map(on_one_key)).collect());
         let twice = templates.iter().flat_map(|first| [after(first), after(first)]);
-        let outcomes = deriving.measure(twice.collect(), Read::Answers)?;
+        let outcomes = deriving.measure_afresh(twice.collect(), Read::Answers)?;
         let steps = outcomes.chunks(2).flat_map(|runs| runs[0].iter().flatten().zip(runs[1].iter().flatten()));
         let unsteady = steps.filter(|(first, second)| first.answer_hash != second.answer_hash);
-        Ok(Deriving { target, unsteady: unsteady.map(|(step, _)| step.label).collect() })
+        let unsteady = BTreeSet::from_iter(unsteady.map(|(step, _)| step.label));
+        deriving.shown(|shown| shown.unsteady.insert(keys, unsteady.clone()));
+        Ok(Deriving { target, unsteady })
+    }
+
+    fn shown<T>(&self, look: impl FnOnce(&mut Shown) -> T) -> T {
+        look(self.target.derived.borrow_mut().entry(self.target.terms.candidate).or_default())
     }
 
     /// Whether some op costs clearly more in `more`, on some counter.
@@ -127,49 +148,71 @@ impl<'a> Deriving<'a> {
 
     fn axes(&self, keys: AxisKeys) -> Result<DerivedAxes> {
         let templates = self.templates(keys)?;
-        let mut axes = DerivedAxes::default();
-        for first in &templates {
-            let alone = axis_of(std::slice::from_ref(first), Placement::Below);
-            let Some(grown) = self.grown(&alone, &templates)? else {
-                axes.dead.push(first.0.kind);
-                continue;
-            };
+        let (growing, dead) = self.growing(&templates)?;
+        let mut grown = Vec::new();
+        for first in &growing {
+            let unit = std::slice::from_ref(first);
             let places = if first.1.is_empty() { 1 } else { 3 };
-            let placed = [Placement::Below, Placement::Above, Placement::Among]
-                .map(|place| axis_of(std::slice::from_ref(first), place));
-            axes.grown.extend(placed.into_iter().take(places).filter(|axis| self.fits(axis)));
-            for pair in pairs(first, &templates) {
-                if self.effects(&pair, &templates, &[MANY])?.is_some_and(|after| answers_differ(&grown, &after[0])) {
-                    axes.grown.push(pair);
-                }
-            }
+            let placed = [Placement::Below, Placement::Above, Placement::Among].map(|place| axis_of(unit, place));
+            grown.extend(
+                placed.into_iter().take(places).chain(self.with_long_values(unit)).filter(|axis| self.fits(axis)),
+            );
+            // A pair of two ops that each grow the state shows nothing that they do not show alone.
+            let pairs = self.pairs_that_show(first, &dead, &templates)?;
+            grown.extend(pairs.iter().map(|pair| axis_of(pair, Placement::Below)));
         }
         // What one op adds may show only once another has finished it.
-        if axes.grown.is_empty() {
+        if grown.is_empty() {
             for pair in templates.iter().flat_map(|first| pairs(first, &templates)) {
-                axes.grown.extend(self.grown(&pair, &templates)?.map(|_| pair));
+                let axis = axis_of(&pair, Placement::Below);
+                grown.extend(self.grows(&axis, &templates)?.then_some(axis));
             }
         }
-        // A pair of two ops that each grow the state shows nothing that they do not show alone.
-        let dead = &axes.dead;
-        axes.grown.retain(|axis| {
-            axis.derived
-                .iter()
-                .flat_map(|derived| self.target.suite.kinds_in(derived))
-                .skip(1)
-                .all(|second| dead.contains(&second))
-        });
-        Ok(axes)
+        Ok(DerivedAxes { grown, dead: dead.iter().map(|(op, _)| op.kind).collect() })
     }
 
-    /// The effects at the larger size, if they show more state than those at the smaller.
-    fn grown(&self, axis: &Axis, templates: &[Template]) -> Result<Option<Vec<StepCost>>> {
-        Ok(match self.effects_after(&[], axis, templates, &[FEW, MANY], Read::CountsToo)?.as_deref() {
-            Some([few, many]) if answers_differ(few, many) || self.dearer(few, many, DEARER_WITH_MANY) => {
-                Some(many.clone())
-            }
-            _ => None,
-        })
+    /// Those whose copies grow the state, and the others.
+    fn growing(&self, templates: &[Template]) -> Result<(Vec<Template>, Vec<Template>)> {
+        let (mut growing, mut dead) = (Vec::new(), Vec::new());
+        for template in templates {
+            let grows = self.grows(&axis_of(std::slice::from_ref(template), Placement::Below), templates)?;
+            if grows { &mut growing } else { &mut dead }.push(template.clone());
+        }
+        Ok((growing, dead))
+    }
+
+    /// Whether the larger size shows more state than the smaller.
+    fn grows(&self, axis: &Axis, templates: &[Template]) -> Result<bool> {
+        let effects = self.glimpses(&[], axis, templates, &[FEW, MANY], Read::CountsToo)?;
+        Ok(
+            matches!(effects.as_deref(), Some([few, many]) if answers_differ(few, many) || self.dearer(few, many, DEARER_WITH_MANY)),
+        )
+    }
+
+    /// `first` with each of `seconds` that changes what it leaves.
+    fn pairs_that_show(
+        &self,
+        first: &Template,
+        seconds: &[Template],
+        templates: &[Template],
+    ) -> Result<Vec<[Template; 2]>> {
+        let left_by =
+            |unit: &[Template]| self.glimpses(&[], &axis_of(unit, Placement::Below), templates, &[MANY], Read::Answers);
+        let Some(alone) = left_by(std::slice::from_ref(first))? else { return Ok(Vec::new()) };
+        let mut shown = Vec::new();
+        for pair in pairs(first, seconds) {
+            shown.extend(left_by(&pair)?.is_some_and(|after| answers_differ(&alone[0], &after[0])).then_some(pair));
+        }
+        Ok(shown)
+    }
+
+    /// The axis of `unit`, if its first op can have a long value.
+    fn with_long_values(&self, unit: &[Template]) -> Option<Axis> {
+        let (first, long) = derived::with_long_value(&self.target.suite.ops, &unit[0])?;
+        let mut axis = axis_of(&[&[first], &unit[1..]].concat(), Placement::Below);
+        axis.derived.as_mut()?.long = long;
+        [axis.first, axis.largest] = [LONG_SIZES[0], axis.largest.min(LONG_SIZES[1])];
+        Some(axis)
     }
 
     /// Whether the suite allows the axis's ops at both of its ends.
@@ -189,26 +232,66 @@ impl<'a> Deriving<'a> {
     }
 
     fn measure(&self, cases: Vec<Case<String>>, read: Read) -> Result<Vec<Steps>> {
-        let target = self.target;
+        let keys = Vec::from_iter(cases.into_iter().map(|case| (case, read)));
+        let new = Vec::from_iter(keys.iter().filter(|key| self.shown(|shown| !shown.steps.contains_key(key))).cloned());
+        let measured = self.measure_afresh(new.iter().map(|(case, _)| case.clone()).collect(), read)?;
+        let mut all = self.shown(|shown| {
+            shown.steps.extend(new.into_iter().zip(measured));
+            Vec::from_iter(keys.iter().map(|key| shown.steps[key].clone()))
+        });
+        let unsteady = all.iter_mut().flatten().flatten().filter(|step| self.unsteady.contains(&step.label));
+        unsteady.for_each(|step| step.answer_hash = step.answer_size);
+        Ok(all)
+    }
+
+    fn measure_afresh(&self, cases: Vec<Case<String>>, read: Read) -> Result<Vec<Steps>> {
+        let target = self.target.alone();
         let mut all = Vec::new();
         let request = |cases: &[_]| MeasureAll { cases: cases.to_vec(), answers_only: read == Read::Answers };
         let shares = cases.chunks(cases.len().div_ceil(target.settings.jobs).max(1)).map(request);
-        for (share, reply) in target.run.workers.all(target.terms, shares) {
+        let mut replies = target.run.workers.all(target.terms, shares);
+        while let Some((share, reply)) = target.doing(Doing::Deriving, || replies.next()) {
             match reply?.outcome {
                 Ok(steps) => all.extend(steps),
                 // One case took its worker down, and with it all that was known of the others.
                 Err(lost) => {
                     let (before, after) = share.cases.split_at(lost.index.min(share.cases.len() - 1));
-                    all.extend(self.measure(before.to_vec(), read)?);
+                    all.extend(self.measure_afresh(before.to_vec(), read)?);
                     all.push(Err(lost.failure.place));
-                    all.extend(self.measure(after[1..].to_vec(), read)?);
+                    all.extend(self.measure_afresh(after[1..].to_vec(), read)?);
                 }
             }
-            target.progress("deriving", all.len() as f64 / cases.len() as f64);
         }
-        let unsteady = all.iter_mut().flatten().flatten().filter(|step| self.unsteady.contains(&step.label));
-        unsteady.for_each(|step| step.answer_hash = step.answer_size);
         Ok(all)
+    }
+
+    /// Like [`effects_after`](Self::effects_after), but all kinds share a load, which is far less work. They come in
+    /// both orders, and each has a unit of its own, so that one seldom hides what another would show.
+    fn glimpses(
+        &self,
+        first: &[String],
+        axis: &Axis,
+        templates: &[Template],
+        sizes: &[usize],
+        read: Read,
+    ) -> Result<Option<Vec<Vec<StepCost>>>> {
+        if !self.fits(axis) {
+            return Ok(None);
+        }
+        let numbers = (BETWEEN..MANY).chain(FEW + IN_A_ROW..BETWEEN).cycle();
+        let ops =
+            templates.iter().zip(numbers).map(|(it, number)| self.unit(it, number).unwrap_or_else(|| it.0.text()));
+        let ops = Vec::from_iter(ops.flat_map(|op| vec![op; IN_A_ROW]));
+        let cases =
+            sizes.iter().flat_map(|&size| both_orders(first, &ops).map(|ops| self.steps(Some((axis, size)), ops)));
+        match self.measure(cases.collect(), read)?.into_iter().collect::<std::result::Result<Vec<_>, _>>() {
+            Ok(steps) => Ok(Some(
+                steps.chunks(2).map(|both| [&both[0][first.len()..], &both[1][first.len()..]].concat()).collect(),
+            )),
+            Err(Place::Load(_)) => Ok(None),
+            // The op that failed has hidden the others.
+            Err(_) => self.effects_after(first, axis, templates, sizes, read),
+        }
     }
 
     /// At each size, what every kind of op then does to a unit that only the larger size has. Each

@@ -21,7 +21,11 @@ pub(in crate::drive) fn in_force(run: &Run<'_>, base: &Base) -> Result<Vec<Accep
 }
 
 /// Accepts each dearer op and each changed answer. The report has what is left, which cannot be accepted.
-pub(in crate::drive) fn accept(run: &Run<'_>, base: &Base, check: fn(&Run<'_>) -> Result<Report>) -> Result<Report> {
+pub(in crate::drive) fn accept(
+    run: &Run<'_>,
+    base: &Base,
+    check: &dyn Fn(&Run<'_>) -> Result<Report>,
+) -> Result<Report> {
     let mut written = Vec::new();
     for round in 1.. {
         let mut report = check(run)?;

@@ -16,8 +16,7 @@ const WATCHED: u64 = 4;
 /// States grow fourfold from this size to a third of the budget of ops, and on for as long as new kinds of file come.
 const SMALLEST: usize = 64;
 const OPS_FOR_A_UNIT: u64 = 3;
-/// None is made that would take more steps of work than this for each op of the budget.
-const WORK_FOR_AN_OP: u64 = 4_000;
+
 const MOST_DERIVED_AXES: usize = 3;
 /// An engine that names files after keys has no end of kinds. Of one case, only so many are followed up.
 const MOST_NEW_KINDS: usize = 4;
@@ -25,7 +24,7 @@ const MOST_SHOWN: usize = 6;
 
 #[derive(Default)]
 pub(super) struct Switches {
-    pub cases: Vec<Case>,
+    has_all_small_ones: bool,
     kinds: BTreeSet<String>,
     /// The most bystanders of any case.
     largest: usize,
@@ -33,34 +32,44 @@ pub(super) struct Switches {
 
 impl Switches {
     /// `writer` runs the first part of each case, and the build `to` the rest.
-    pub fn choose(writer: Target<'_>, to: Build) -> Result<Switches> {
+    pub fn first(writer: Target<'_>, to: Build) -> Result<Vec<Case>> {
+        (0..CASES.0).map(|index| switching(writer.suite, writer.settings.seed, index, to)).collect()
+    }
+
+    /// There are none after the first call.
+    pub fn other_small_ones(&mut self, writer: Target<'_>, to: Build) -> Result<Vec<Case>> {
+        let end = if std::mem::replace(&mut self.has_all_small_ones, true) { 0 } else { small_cases(writer) };
+        (CASES.0..end).map(|index| switching(writer.suite, writer.settings.seed, index, to)).collect()
+    }
+
+    /// And just after each new kind of file.
+    pub fn on_large_states(&mut self, writer: Target<'_>, to: Build) -> Result<Vec<Case>> {
         let suite = writer.suite;
         let seed = writer.settings.seed;
-        let count = (suite.defaults.ops / OPS_FOR_A_CASE).clamp(CASES.0, CASES.1);
-        let cases = (0..count).map(|index| switching(suite, seed, index, to)).collect::<Result<_>>()?;
-        let mut switches = Switches { cases, ..Switches::default() };
-
+        let count = small_cases(writer);
         let watched: Vec<Case> =
             (0..count / WATCHED).map(|index| Recipe::Plain { seed, index }.case(suite)).collect::<Result<_>>()?;
         let requests = watched.iter().map(|case| ListFiles(case.to_text())).collect();
-        let outcomes = writer.ask_all("reopening", requests, &mut Tally::default())?;
+        let outcomes = writer.ask_all(requests, &mut Tally::default())?;
         if outcomes.iter().all(|files| matches!(files, Ok(None))) {
-            return Ok(switches);
+            self.has_all_small_ones = true;
+            return Ok(Vec::new());
         }
         let mut starts = Vec::new();
         for (case, files) in watched.iter().zip(outcomes) {
-            for done in switches.new_kinds(files.ok().flatten().unwrap_or_default()) {
+            for done in self.new_kinds(files.ok().flatten().unwrap_or_default()) {
                 starts.push(case.with_ops(case.ops[..done].to_vec()));
             }
         }
         for axis in growing(writer)? {
-            starts.extend(switches.climb(writer, &watched[0], &axis)?);
+            starts.extend(self.climb(writer, &watched[0], &axis)?);
         }
         let readers = most_telling_first(writer, &watched)?;
-        for (start, index) in starts.into_iter().zip(count..) {
-            switches.cases.push(switch_after(suite, seed, index, start, &readers, to)?);
-        }
-        Ok(switches)
+        starts
+            .into_iter()
+            .zip(count..)
+            .map(|(start, index)| switch_after(suite, seed, index, start, &readers, to))
+            .collect()
     }
 
     /// After how many ops each kind of file was there that no earlier case has made.
@@ -76,7 +85,7 @@ impl Switches {
         let state = |size| Case { bystanders: Some(axis.at(vec![size], 0)), ..like.with_ops(Vec::new()) };
         let mut sizes = BTreeSet::new();
         let mut size = SMALLEST.min(axis.largest);
-        let mut last_work = u64::MAX;
+        let mut last_work = f64::INFINITY;
         loop {
             let reply = writer.ask(ListFiles(state(size).to_text()))?;
             // The search reports what the writer cannot load.
@@ -88,12 +97,12 @@ impl Switches {
             let loaded = writer.suite.script(&state(size), Some(size))?.loaded;
             sizes.extend(places.iter().map(|done| (size * done).div_ceil(loaded.max(1)).max(1)));
             // If ops grow dearer with the state, they will go on doing so.
-            let work = reply.tally.work.max(1);
-            let next_work = work.saturating_mul((work / last_work).max(4));
+            let work = reply.tally.work.as_secs_f64();
+            let next_work = work * (work / last_work).max(4.0);
             let units = ops / OPS_FOR_A_UNIT * if places.is_empty() { 1 } else { 4 };
             if size == axis.largest
                 || 4 * size as u64 > units.max(16 * SMALLEST as u64)
-                || next_work > ops * WORK_FOR_AN_OP
+                || next_work > writer.settings.dearest().as_secs_f64()
             {
                 break;
             }
@@ -111,8 +120,16 @@ impl Switches {
             0 => "small states only".to_owned(),
             largest => format!("states of up to {} bystanders", grouped(largest as u64)),
         };
-        format!("{states}, with the files {}{more}", listed(self.kinds.iter().take(MOST_SHOWN)))
+        if self.kinds.is_empty() {
+            states
+        } else {
+            format!("{states}, with the files {}{more}", listed(self.kinds.iter().take(MOST_SHOWN)))
+        }
     }
+}
+
+fn small_cases(writer: Target<'_>) -> u64 {
+    (writer.suite.defaults.ops / OPS_FOR_A_CASE).clamp(CASES.0, CASES.1)
 }
 
 /// The suite's own axes, or else the ops that are seen to put data in.
@@ -139,7 +156,7 @@ fn growing(writer: Target<'_>) -> Result<Vec<Axis>> {
 fn most_telling_first(writer: Target<'_>, cases: &[Case]) -> Result<Vec<usize>> {
     let requests = cases.iter().map(|case| Transcribe { case: case.to_text(), size: None, with_text: false });
     let mut answers = BTreeMap::<&str, BTreeSet<u64>>::new();
-    for (case, told) in cases.iter().zip(writer.ask_all("reopening", requests.collect(), &mut Tally::default())?) {
+    for (case, told) in cases.iter().zip(writer.ask_all(requests.collect(), &mut Tally::default())?) {
         for (op, answer) in case.ops.iter().zip(told.unwrap_or_default().answers) {
             answers.entry(op.kind).or_default().insert(answer.hash);
         }

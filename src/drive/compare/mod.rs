@@ -3,6 +3,7 @@
 mod against;
 mod summary;
 
+use crate::data::Doing;
 pub(crate) use against::SavedComparison;
 use summary::Pair;
 
@@ -27,6 +28,7 @@ pub(crate) fn compare(run: &Run<'_>, subjects: Pair<usize>, load: &Load, pairs: 
     let mut names = targets.map(|target| target.name().to_owned());
     run.settings.base.iter().for_each(|base| names[0] += &format!(" at {}", base.name));
     let mut comparison = Comparison { suite: run.suite.name.clone(), subjects: names, ..Comparison::default() };
+    run.pace.turn_to(Doing::Measuring);
     let measured = match count(targets, load, &workload, pairs)? {
         Ok(counted) => time(targets, load, pairs)?.map(|timed| (counted, timed)),
         Err(failed) => Err(failed),
@@ -52,7 +54,6 @@ fn count(
     let mut counted = Vec::new();
     let [baseline, candidate] = targets.map(|target| target.terms.candidate);
     while counted.len() < pairs && !matches!(&counted[..], [first, second] if first == second) {
-        targets[1].progress("checking", counted.len() as f64 / pairs as f64);
         let pair = if targets[1].others.is_some() {
             count_in_two_builds(targets, load, workload, false)?
         } else {
@@ -95,9 +96,9 @@ fn count_in_two_builds(
 
 fn time(targets: Pair<Target<'_>>, load: &Load, pairs: usize) -> Result<Sided<Vec<Pair<Times>>>> {
     targets.iter().for_each(|target| target.workers.restart_for_timing());
+    targets[1].pace.turn_to(Doing::Timing);
     let mut timed = vec![Pair::<Times>::default(); pairs];
     for (index, pair) in timed.iter_mut().enumerate() {
-        targets[1].progress("timing", index as f64 / pairs as f64);
         // They take turns to go first, so that a drift favours neither.
         for side in [index % 2, 1 - index % 2] {
             match targets[side].ask(Time(load.clone()))?.outcome {

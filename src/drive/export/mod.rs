@@ -96,8 +96,10 @@ fn load(target: Target<'_>, case: &Case, size: usize) -> Result<(usize, Loading)
     // An axis that a function has added may not be written where the test will stand.
     let is_listed = bystanders.derived.is_none() && target.suite.written_as.is_some();
     let ops = if is_listed { target.suite.load(bystanders, size)? } else { Vec::new() };
+    let has_no_formula = bystanders.wear.is_some()
+        || bystanders.derived.as_ref().is_some_and(|it| it.churn.is_some() || it.long.is_some());
     let load = match &bystanders.derived {
-        Some(_) if bystanders.churn().is_some() => Some(Loading::Listed(
+        _ if has_no_formula => Some(Loading::Listed(
             target.suite.load(bystanders, size)?.iter().map(|op| op.rust(&[])).collect::<Result<_>>()?,
         )),
         None if is_listed && ops.len() <= MOST_LISTED => {

@@ -92,7 +92,10 @@ impl<'a> Findings<'a> {
             entries: Default::default(),
             flaky_ops: Default::default(),
             elsewhere: None,
-            lab: Lab::new(target.run.suite, Box::new(move |cases, kind| first_failures(target, cases, kind))),
+            lab: Lab::new(
+                target.run.suite,
+                Box::new(move |cases, kind| first_failures(target.unhurried(), cases, kind)),
+            ),
             cases: 0,
             cut_down: 0,
             shrinking: Default::default(),
@@ -134,6 +137,11 @@ impl<'a> Findings<'a> {
         self.entries.iter().filter(|entry| !entry.is_known()).count()
     }
 
+    pub fn new_growth(&self) -> impl Iterator<Item = &Failure> {
+        let new = self.entries.iter().filter(|entry| !entry.is_known()).map(|entry| &entry.failure);
+        new.filter(|failure| failure.growth().is_some() && !failure.is_leak())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty() && self.flaky_ops.is_empty()
     }
@@ -157,16 +165,16 @@ impl<'a> Findings<'a> {
 
     /// Shrinks a trial in which an op costs more than it did. Nothing is saved.
     pub fn settle_against(&mut self, sought: &Sought, case: Case, failure: Failure) -> (Case, Finding) {
-        let target = self.target;
+        let target = self.target.to_the_end();
         let fence = |case: &Case, _: &Failure| {
             target
                 .failure_elsewhere(Check { sought: Some(sought.clone()), ..Check::of(case) })
                 .is_ok_and(|other| other.is_none())
         };
-        let limits = Limits { spent: self.shrinking, sought: Some(sought), fence: Some(&fence), lenience: None };
-        let settled = settle::settle(self.target, case, failure, limits);
+        let limits = Limits { spent: self.shrinking, sought: Some(sought), fence: Some(&fence), ..Limits::default() };
+        let settled = settle::settle(target, case, failure, limits);
         self.shrinking = settled.effort;
-        (settled.case, settled.finding.without_unsaved_case())
+        (settled.case, super::blame::add(target, settled.finding).without_unsaved_case())
     }
 
     /// Counts `failure`, which is of a file, as a finding that it is alike to, and says there `what` failed.

@@ -24,7 +24,11 @@ impl Findings<'_> {
     /// Whether the other build gets through `case`, as far as `failure`. With one build, that is taken for granted.
     pub(super) fn passes_elsewhere(&self, case: &Case, failure: &Failure, lenience: &Lenience) -> bool {
         self.target.others.is_none()
-            || self.target.failure_elsewhere(up_to(case, failure, lenience)).is_ok_and(|other| other.is_none())
+            || self
+                .target
+                .to_the_end()
+                .failure_elsewhere(up_to(case, failure, lenience))
+                .is_ok_and(|other| other.is_none())
     }
 
     /// The old finding that `failure` is like, if the other build fails in that very op too.
@@ -47,8 +51,10 @@ impl Findings<'_> {
         check.lenience.growth_only = failure.growth().is_some();
         // One run shows all the wrong answers of a case.
         if !self.elsewhere.as_ref().is_some_and(|(last, first)| *last == check.case && is_there(first)) {
-            self.elsewhere =
-                Some((check.case.clone(), self.target.expecting(failure.cause.kind()).failure_elsewhere(check)?));
+            self.elsewhere = Some((
+                check.case.clone(),
+                self.target.unhurried().expecting(failure.cause.kind()).failure_elsewhere(check)?,
+            ));
         }
         Ok(like.filter(|_| self.elsewhere.as_ref().is_some_and(|(_, first)| is_there(first))))
     }
@@ -62,8 +68,8 @@ impl Findings<'_> {
         // A wrong answer of the other build must not hide its scan.
         lenience.growth_only = failure.growth().is_some();
         let tries = if finding.kind() == Kind::Flaky { 3 * REPEATS } else { 1 };
-        let mut others =
-            (0..tries).filter_map(|_| self.target.failure_elsewhere(up_to(case, failure, &lenience)).ok()?);
+        let mut others = (0..tries)
+            .filter_map(|_| self.target.unhurried().failure_elsewhere(up_to(case, failure, &lenience)).ok()?);
         others.any(|other| other.with_later().any(|other| fails_the_same((case, other), (case, failure))))
     }
 }

@@ -109,7 +109,10 @@ impl Findings<'_> {
         lenience: &Lenience,
         search: Option<(&Recipe, (u64, u64))>,
     ) -> Result<Option<Traced>> {
-        let target = self.target;
+        // Only its short form may show that it is a known one.
+        let may_be_known =
+            self.entries.iter().any(|entry| is_rival(entry, failure) || (entry.is_known() && spoils(entry, failure)));
+        let target = if may_be_known { self.target.unhurried() } else { self.target.to_the_end() };
         let failure = Failure { later: Vec::new(), ..failure.clone() };
         target.rule_out_full_disk(&failure)?;
         let is_new = self.passes_elsewhere(case, &failure, lenience);
@@ -120,6 +123,10 @@ impl Findings<'_> {
         let limits = Limits { spent: self.shrinking, lenience: Some(lenience), fence: Some(&fence), sought: None };
         let Settled { finding, case, saver, effort } = settle::settle(target, case.clone(), failure.clone(), limits);
         self.shrinking = effort;
+        if let (Err(stopped), true) = (target.pace.check(None), may_be_known || target.others.is_some()) {
+            saver.withdraw();
+            return Err(stopped);
+        }
         let (recipe, search) = search.unzip();
         if let (Some(recipe), Some((0, _))) = (recipe, finding.recurred)
             && self.always_fails(recipe, lenience, &failure)?
@@ -131,7 +138,7 @@ impl Findings<'_> {
                 target.caseless(failure).headline()
             );
         }
-        let entry = Entry::new(
+        let mut entry = Entry::new(
             target.suite,
             &case,
             finding.failure.clone(),
@@ -156,6 +163,9 @@ impl Findings<'_> {
         };
         let earlier = traced.map(|traced| traced.entry).or_else(|| self.entries.iter().position(is_same));
         if earlier.is_none() && !is_known_to_flake {
+            if let (Standing::New(finding), false) = (&mut entry.standing, is_old) {
+                **finding = crate::drive::blame::add(target, (**finding).clone());
+            }
             self.push(&case, entry);
             return Ok(Some(Traced::to(self.entries.len() - 1)));
         }
@@ -167,8 +177,13 @@ impl Findings<'_> {
     /// Whether the case fails in this way each time that it is generated. It may well hold other faults too.
     fn always_fails(&self, recipe: &Recipe, lenience: &Lenience, failure: &Failure) -> Result<bool> {
         for _ in 0..if failure.cause.kind() == Kind::Hang { 1 } else { REPEATS } {
-            let search = CheckAll { cases: vec![recipe.clone()], lenience: lenience.clone(), stops_at_a_hit: true };
-            let first = match self.target.ask(search)?.outcome {
+            let search = CheckAll {
+                cases: vec![recipe.clone()],
+                lenience: lenience.clone(),
+                stops_at_a_hit: true,
+                ..CheckAll::default()
+            };
+            let first = match self.target.unhurried().ask(search)?.outcome {
                 Ok(hits) => hits.into_iter().next().map(|hit| hit.failure),
                 Err(lost) => Some(lost.failure),
             };

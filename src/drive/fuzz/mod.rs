@@ -305,7 +305,7 @@ impl Fuzzer {
         let (_, axis, case) = self.promising.pop_front()?;
         self.next_trial = self.inputs + INPUTS_PER_TRIAL;
         let axis = self.suite().declared_axes().swap_remove(axis);
-        Some(Case { bystanders: Some(axis.at(generate::sizes(axis.largest, rng), generate::WARM_UP)), ..case })
+        Some(Case { bystanders: Some(axis.at(generate::sizes(&axis, rng), generate::WARM_UP)), ..case })
     }
 
     /// Writes a mix of two inputs to `out`, and returns its length.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 /// Beside a target's folder of inputs, so that whatever keeps that from night to night keeps this too.
 const UNREAD: &str = ".unread";
 
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(super) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = if corpus::exists(folder)? { corpus::entries(folder)? } else { Vec::new() };
     Ok(entries.into_iter().filter(|entry| entry.is_file()).collect())
 }

@@ -45,10 +45,15 @@ impl Profiler<'_> {
                 chosen.extend(suspected.iter().filter(|(_, change)| change.verdict == Verdict::Dearer).cloned());
             }
             let about = Vec::from_iter(chosen.iter().map(|(_, change)| change.clone()));
-            let chosen = BTreeSet::from_iter(chosen.into_iter().map(|(index, _)| index));
+            // What would fail the run comes first, in case the time runs out.
+            if chosen.iter().any(|(_, change)| change.verdict == Verdict::Dearer) {
+                chosen.retain(|(_, change)| change.verdict == Verdict::Dearer);
+            }
+            let mut chosen = BTreeSet::from_iter(chosen.into_iter().map(|(index, _)| index));
             if chosen.is_empty() {
                 break;
             }
+            let mut done = BTreeSet::new();
             self.measure(|index, climb| {
                 let inquiry = Inquiry { climb, recorded: recorded.map(|trials| &trials[index]), terms, about: &about };
                 let (confirmed, trials) = match chosen.contains(&index).then(|| inquiry.confirmed())? {
@@ -57,9 +62,19 @@ impl Profiler<'_> {
                 };
                 changes.confirmed.extend(confirmed.into_iter().map(|change| (index, change)));
                 changes.trials.insert(index, trials);
+                done.insert(index);
                 None
             })?;
+            if self.whole().is_err() {
+                chosen = done;
+            }
             suspected.retain(|(index, _)| !chosen.contains(index));
+            if self.whole().is_err() {
+                let open =
+                    cost::most_telling(&suspected, &changes.confirmed, |_| ()).into_iter().map(|(_, change)| change);
+                changes.unconfirmed.extend(open.filter(|change| change.verdict == Verdict::Dearer));
+                break;
+            }
         }
         // What failed on the way up is not confirmed, and must not pass for unchanged.
         changes.trials.retain(|&index, _| self.climbs[index].failure.is_none());

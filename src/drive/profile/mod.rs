@@ -5,12 +5,12 @@ mod finding;
 mod trials;
 
 pub(super) use changes::Confirm;
-pub(super) use trials::draw;
+pub(super) use trials::{draw, draw_steady};
 
 use super::Target;
 use super::findings::Findings;
 use crate::cost::{Climb, Rung};
-use crate::data::{Result, Tally};
+use crate::data::{Doing, Error, Result, Tally};
 use crate::judge::Lenience;
 use crate::worker::Measure;
 
@@ -20,8 +20,8 @@ pub(super) struct Profiler<'a> {
     pub climbs: Vec<Climb>,
     /// Ops are given the classes that the contract allows them.
     pub by_contract: bool,
-    /// It measures nothing more once this says so.
-    pub is_late: &'a dyn Fn() -> bool,
+    /// The time has run out, so it measures nothing more.
+    late: Option<Error>,
     pub tally: Tally,
     /// The bystanders that have been loaded into the build under test.
     pub units: u64,
@@ -35,7 +35,7 @@ impl<'a> Profiler<'a> {
             builds: builds.iter().map(|build| build.alone()).collect(),
             climbs,
             by_contract: false,
-            is_late: &|| false,
+            late: None,
             tally: Tally::default(),
             units: 0,
             remarks: Vec::new(),
@@ -46,20 +46,28 @@ impl<'a> Profiler<'a> {
         self.builds[self.builds.len() - 1]
     }
 
-    /// However late it is, there must be something to show.
-    fn must_stop(&self) -> bool {
-        (self.is_late)() && self.climbs.iter().any(|climb| climb.glance(0).is_ok())
+    /// A late error, if it has had to leave something out.
+    pub fn whole(&self) -> Result<()> {
+        self.late.clone().map_or(Ok(()), Err)
     }
 
     /// Measures, in all builds side by side, the size that `next` asks of each climb, until it asks for none.
-    /// A climb in which a subject fails ends there.
-    pub fn measure(&mut self, mut next: impl FnMut(usize, &Climb) -> Option<Rung>) -> Result<()> {
+    /// A climb in which a subject fails ends there, and all end when the time does.
+    pub fn measure(&mut self, next: impl FnMut(usize, &Climb) -> Option<Rung>) -> Result<()> {
+        match self.target().doing(Doing::Measuring, || self.measure_in_waves(next)) {
+            Err(error) if error.is_late() => self.late = Some(error),
+            outcome => outcome?,
+        }
+        Ok(())
+    }
+
+    fn measure_in_waves(&mut self, mut next: impl FnMut(usize, &Climb) -> Option<Rung>) -> Result<()> {
         let mut open = Vec::from_iter(0..self.climbs.len());
         loop {
             open.retain(|&index| self.climbs[index].failure.is_none());
             let wanted =
                 Vec::from_iter(open.iter().filter_map(|&index| Some((index, next(index, &self.climbs[index])?))));
-            if wanted.is_empty() || self.must_stop() {
+            if wanted.is_empty() || self.late.is_some() {
                 return Ok(());
             }
             open = wanted.iter().map(|(index, _)| *index).collect();
@@ -71,13 +79,11 @@ impl<'a> Profiler<'a> {
             let requests = Vec::from_iter(wanted.iter().map(request));
             let send = |build: &Target<'a>| build.run.workers.all(build.terms, requests.clone().into_iter());
             let mut replies = Vec::from_iter(self.builds.iter().map(send));
-            for (done, &(index, rung)) in wanted.iter().enumerate() {
-                if self.must_stop() {
-                    return Ok(());
-                }
+            for &(index, rung) in &wanted {
                 let climb = &mut self.climbs[index];
-                for (build, replies) in replies.iter_mut().enumerate() {
-                    let reply = replies.next().expect("each request has a reply").1?;
+                let replies = replies.iter_mut().map(|replies| replies.next().expect("each request has a reply").1);
+                // All builds have a size, or none has.
+                for (build, reply) in replies.collect::<std::result::Result<Vec<_>, _>>()?.into_iter().enumerate() {
                     self.tally.merge(reply.tally);
                     match reply.outcome {
                         Ok(measurement) => _ = climb.measured[build].insert(rung, measurement),
@@ -85,7 +91,6 @@ impl<'a> Profiler<'a> {
                     }
                 }
                 self.units += rung.size as u64;
-                self.builds[0].progress("measuring", done as f64 / wanted.len() as f64);
             }
         }
     }
@@ -133,7 +138,9 @@ impl<'a> Profiler<'a> {
         }
         case.ops.retain(|op| kind.is_some_and(|kind| op.kind != kind));
         let failure = climb.failure.take().filter(|_| case.ops.is_empty());
+        let dearest = climb.dearest;
         *climb = Climb::new(case.to_text(), climb.role, self.builds.len());
+        climb.dearest = dearest;
         climb.failure = failure;
         Ok(!case.ops.is_empty())
     }

@@ -3,7 +3,7 @@
 use super::Profiler;
 use crate::cost::{self, Climb, Role};
 use crate::data::text::{grouped, listed};
-use crate::data::{Axis, Case, Result};
+use crate::data::{Axis, Case, FIRST_SIZE, Result};
 use crate::drive::findings::Findings;
 use crate::drive::{Target, axes};
 use crate::generate::Recipe;
@@ -18,6 +18,9 @@ const LEAST_DECLARED: usize = 256;
 /// An echo is long, so there is one for each so many ops of the suite's budget.
 const OPS_FOR_AN_ECHO: u64 = 2_000;
 const MOST_ECHOES: u64 = 6;
+const LEAST_ROUND_TO_WEAR: u64 = 8_000;
+/// Trials are measured this many at a time, so that the first are whole however little time there is.
+const TOGETHER: usize = 4;
 /// With no axis, costs are taken from so many cases of the search.
 const PLAIN_CASES: u64 = 8;
 
@@ -25,24 +28,39 @@ const PLAIN_CASES: u64 = 8;
 pub(in crate::drive) fn draw(target: Target<'_>, seed: u64, remarks: &mut Vec<String>) -> Result<Vec<Case>> {
     let suite = target.suite;
     let mut recipes = Vec::new();
-    let axes = all_axes(target, remarks)?;
+    let mut axes = all_axes(target, remarks)?;
+    axes::fit(target, &mut axes, target.settings.dearest())?;
+    let worn = if is_light(target, &axes) { axes::worn(target, &axes, axes::AxisKeys::Any)? } else { <_>::default() };
+    axes.extend(worn.drained);
+    let mut planned = Vec::new();
     for (index, axis) in axes.iter().enumerate() {
         // Each placement of a derived axis has trials of its own.
         let trials = suite.defaults.trials.div_ceil(if axis.derived.is_some() { 2 } else { 1 }).max(LEAST_TRIALS);
         // Beside declared axes, only its first placement has both orders.
-        let is_further = !suite.axes.is_empty() && axes[..index].iter().any(|other| other.name == axis.name);
-        let numbers = if is_further { index as u64..index as u64 + 1 } else { 0..trials };
-        recipes.extend(numbers.map(|number| Recipe::Trial { seed, axis: axis.clone(), number }));
+        let is_further = axes[..index].iter().any(|other| other.name == axis.name);
+        let numbers = if is_further && !suite.axes.is_empty() { index as u64..index as u64 + 1 } else { 0..trials };
+        planned.extend(numbers.enumerate().map(|(rank, number)| ((is_further, rank), axis.clone(), number)));
     }
+    planned.extend(worn.in_part.into_iter().zip(0..).map(|(axis, number)| ((true, usize::MAX), axis, number)));
+    // Each axis has its first trials before any has more, in case the time runs out.
+    planned.sort_by_key(|(rank, ..)| *rank);
+    recipes.extend(planned.into_iter().map(|(_, axis, number)| Recipe::Trial { seed, axis, number }));
     if recipes.is_empty() {
         recipes.extend((0..PLAIN_CASES).map(|index| Recipe::Plain { seed, index }));
     }
-    match axes::steady_trials(target, axes::AxisKeys::Any)? {
-        Some(Ok(steady)) => recipes.extend(steady.into_iter().map(Recipe::Given)),
-        Some(Err(why)) => remarks.push(format!("Leaks were not looked for: {why}.")),
-        None => {}
-    }
     recipes.iter().map(|recipe| recipe.case(suite)).collect()
+}
+
+/// Whether there is time to find the ops that remove, and for the trials that take them.
+fn is_light(target: Target<'_>, axes: &[Axis]) -> bool {
+    target.suite.defaults.ops >= LEAST_ROUND_TO_WEAR && axes.iter().any(|axis| axis.first == FIRST_SIZE)
+}
+
+/// Those in which leaks show.
+pub(in crate::drive) fn draw_steady(target: Target<'_>, remarks: &mut Vec<String>) -> Result<Vec<Case>> {
+    let trials = axes::steady_trials(target, axes::AxisKeys::Any)?.unwrap_or(Ok(Vec::new()));
+    let trials = trials.inspect_err(|why| remarks.push(format!("Leaks were not looked for: {why}.")));
+    trials.unwrap_or_default().iter().map(|case| target.suite.parse(case)).collect()
 }
 
 fn all_axes(target: Target<'_>, remarks: &mut Vec<String>) -> Result<Vec<Axis>> {
@@ -67,9 +85,12 @@ fn all_axes(target: Target<'_>, remarks: &mut Vec<String>) -> Result<Vec<Axis>> 
 }
 
 impl Profiler<'_> {
-    /// Measures `trials` at their small sizes, and chooses the leads.
+    /// Measures `trials` at their small sizes.
     pub fn start(&mut self, findings: &mut Findings<'_>, trials: &[Case]) -> Result<()> {
-        self.add(findings, trials.iter().map(Case::to_text).collect(), Role::Side)?;
+        self.add(findings, trials.iter().map(Case::to_text).collect(), Role::Side)
+    }
+
+    pub fn choose_leads(&mut self) {
         // The axes that a suite declares are those that its data grows along.
         let has_declared = !self.target().suite.axes.is_empty();
         let climbs = |case: &Case<String>| !case.is_steady() && case.is_derived() != has_declared;
@@ -77,7 +98,6 @@ impl Profiler<'_> {
         for axis in BTreeSet::from_iter(cases.filter(|case| climbs(case)).map(|case| case.axis().to_owned())) {
             cost::choose_leads(self.climbs.iter_mut().filter(|climb| climb.case.axis() == axis).collect());
         }
-        Ok(())
     }
 
     pub fn add_echoes(&mut self, findings: &mut Findings<'_>) -> Result<()> {
@@ -87,7 +107,14 @@ impl Profiler<'_> {
     }
 
     fn add(&mut self, findings: &mut Findings<'_>, cases: Vec<Case<String>>, role: Role) -> Result<()> {
-        self.climbs.extend(cases.into_iter().map(|case| Climb::new(case, role, self.builds.len())));
-        self.measure_what_runs(findings, |_, climb| climb.glance(0).err())
+        for cases in cases.chunks(TOGETHER) {
+            for case in cases {
+                let mut climb = Climb::new(case.clone(), role, self.builds.len());
+                climb.dearest = self.target().settings.dearest();
+                self.climbs.push(climb);
+            }
+            self.measure_what_runs(findings, |_, climb| climb.glance(0).err())?;
+        }
+        Ok(())
     }
 }

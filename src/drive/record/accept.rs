@@ -1,7 +1,7 @@
 //! Writes the profile of a survey to the cost record.
 
 use crate::corpus::{self, Record};
-use crate::cost::{Change, Climb, Leeway, Profile, Trial};
+use crate::cost::{self, Change, Climb, Leeway, Profile, Trial};
 use crate::data::text::measured;
 use crate::data::{Result, bail};
 use crate::drive::Target;
@@ -10,7 +10,10 @@ use crate::drive::profile::{Confirm, Profiler};
 use crate::probe::{build, is_automatic};
 use crate::report::Survey;
 use std::collections::BTreeSet;
+use std::time::Duration;
 
+/// Checking a record may be this many times the work of a trial's largest size.
+const CHECK_IN_SIZES: u32 = 12;
 /// So many changes are listed.
 const SHOWN: usize = 24;
 
@@ -35,7 +38,14 @@ pub(in crate::drive) fn accept(
     }
     let target = profiler.target();
     let suite = profiler.target().run.suite;
-    let trials = Vec::from_iter(profiler.climbs.iter().filter_map(|climb| trial(target, climb, survey)));
+    let all = Vec::from_iter(profiler.climbs.iter().filter_map(|climb| trial(target, climb, survey)));
+    let count = all.len();
+    let trials = cost::within(all, CHECK_IN_SIZES * target.settings.dearest());
+    if trials.len() < count {
+        survey
+            .remarks
+            .push(format!("The record has {} of the {count} trials, so that its check fits a run.", trials.len()));
+    }
     let is_measured =
         |name: &String| trials.iter().flat_map(|trial| &trial.rows).any(|row| row.cells.contains_key(name));
     let counters = Vec::from_iter(suite.counters.iter().map(|counter| counter.name.clone()).filter(is_measured));
@@ -58,8 +68,8 @@ pub(in crate::drive) fn accept(
     Ok(())
 }
 
-/// No class is worse than the survey has confirmed.
-fn trial(target: Target<'_>, climb: &Climb, survey: &Survey) -> Option<Trial> {
+/// With the work of measuring it. No class is worse than the survey has confirmed.
+fn trial(target: Target<'_>, climb: &Climb, survey: &Survey) -> Option<(Trial, Duration)> {
     let height = climb.usual_height().ok().filter(|_| climb.failure.is_none())?;
     let measured = climb.pass(0, 0, height).ok()?;
     let mut trial = climb.trial(&climb.rows(height).ok()?, &target.suite.counters, &measured, false);
@@ -68,7 +78,7 @@ fn trial(target: Target<'_>, climb: &Climb, survey: &Survey) -> Option<Trial> {
             cell.settle(survey.class_of(row.op, climb.case.axis(), counter).filter(|_| !row.explained));
         }
     }
-    Some(trial).filter(|trial| !trial.rows.is_empty())
+    (!trial.rows.is_empty()).then(|| (trial, measured.iter().map(|at| at.work).sum()))
 }
 
 /// What differs from the earlier record, the worse first.

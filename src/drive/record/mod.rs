@@ -3,6 +3,7 @@
 mod accept;
 mod file;
 
+use super::search::Turn;
 pub(super) use accept::{accept, earlier};
 pub(super) use file::stale_ones;
 use file::{find, how_to_accept, read, stale};
@@ -19,7 +20,33 @@ use crate::report::{Finding, HeldTo, Report};
 use std::collections::BTreeSet;
 use std::path::Path;
 
-pub(super) fn check(findings: &mut Findings<'_>, report: &mut Report) -> Result<()> {
+/// The check has one turn, since it runs just what was recorded.
+#[derive(Default)]
+pub(super) struct Check {
+    is_made: bool,
+}
+
+impl Check {
+    pub fn take(&mut self, turn: Turn, findings: &mut Findings<'_>, report: &mut Report) -> Result<()> {
+        if turn == Turn::Shallow {
+            check(findings, report)?;
+            self.is_made = true;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, findings: &Findings<'_>, report: &mut Report) -> Result<()> {
+        if !self.is_made && !findings.is_done() {
+            let path = find(findings.target, &mut Report::new(findings.target.suite, 0))?;
+            report
+                .notes
+                .add_all(Weight::Unjudged, path.map(|path| format!("{} was not checked in full", path.display())));
+        }
+        Ok(())
+    }
+}
+
+fn check(findings: &mut Findings<'_>, report: &mut Report) -> Result<()> {
     let target = findings.target;
     let suite = findings.target.run.suite;
     let Some(path) = find(target, report)? else { return Ok(()) };
@@ -65,11 +92,13 @@ fn hold_to(profile: &Profile, path: &Path, findings: &mut Findings<'_>, report: 
         }
     }
     profiler.report(findings, &changes, &HeldTo::Record(path.to_owned()))?;
+    profiler.whole()?;
 
     let (checked, unmeasured) = judge::record::checked_rows(&changes);
     if let Some((op, axis)) = unmeasured {
         report.notes.unjudged(stale(target, path, format!("no trial measures `{op}` in `{axis}`")).to_string());
     }
+    changes.trials.values().for_each(|[_, new]| new.note_reach(&mut report.tally));
     let rows = counted(checked as u64, "row");
     let units = counted(profiler.units, "unit");
     report.notes.remark(format!("cost record: {rows} checked, on {units} in all"));

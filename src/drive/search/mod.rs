@@ -1,25 +1,43 @@
-//! Searches for failures, to the end of the budget.
+//! Searches for failures, for as long as the run is.
 
-mod deep;
+mod big;
+mod faults;
 mod glance;
-mod guide;
+mod growth;
 mod plan;
 mod pursuit;
 mod steering;
 
+pub(super) use plan::Turn;
+
 use super::findings::Findings;
+use super::length::{Times, dearest_in};
 use super::{Target, axes};
-use crate::data::Weight;
-use crate::data::text::listed;
-use crate::data::{Axis, Claim, Resource, Result, Tally, bail, repeated_ops};
+use crate::cost::FOR_DOUBT;
+use crate::data::text::{counted, listed};
+use crate::data::{Doing, Result, Tally, Weight, in_time};
 use crate::generate::Recipe;
 use crate::judge::coverage;
-use crate::report::Report;
+use crate::report::{Again, Report};
 use crate::worker::{self, Hit, Reply};
 use plan::Schedule;
 use std::cell::RefCell;
 use std::collections::{BTreeSet, VecDeque};
+use std::time::Duration;
 use steering::{Batch, Steering};
+
+/// The functions that a report's text names.
+const NAMED: usize = 8;
+
+/// The checks that are not the search's own, which have their turns in its pauses.
+pub(super) type Others<'o> = &'o mut dyn FnMut(Turn, &mut Findings<'_>, &mut Report) -> Result<()>;
+
+/// How far a search is to go.
+#[derive(Clone, Copy)]
+pub(super) struct Reach {
+    pub times: Option<Times>,
+    pub ops: u64,
+}
 
 struct Search<'f, 'a> {
     findings: &'f mut Findings<'a>,
@@ -27,51 +45,79 @@ struct Search<'f, 'a> {
     tally: Tally,
     /// The kinds of op that were taken out of trials to get past a finding. `None` stands for a whole trial.
     left_out: BTreeSet<Option<&'static str>>,
-    share: Box<dyn Fn(u64) -> f64>,
-    guide: guide::Guide,
-    /// The ops that big states are made with, once they have been looked for.
+    /// The most work that one size of a trial may be, where nothing is in doubt.
+    dearest: Duration,
+    /// The ops that put a unit in and take it out, once they have been looked for.
     churning: Option<Vec<axes::PutAndRemove>>,
+    growth: Growth,
+    /// So far, of each fault.
+    fault_cases: u64,
 }
 
-/// Searches until the budget is spent, or there are findings enough. A time budget is shared among `sharers`.
-pub(super) fn search(findings: &mut Findings<'_>, sharers: usize, report: &mut Report) -> Result<()> {
+/// How far the checks of growth have come.
+#[derive(Default)]
+struct Growth {
+    has_axes: bool,
+    has_glanced: bool,
+    has_watched_levels: bool,
+    /// What small sizes have judged. That counts only where there is no time for a trial.
+    glanced: Tally,
+    /// A kind of op that looks like a scan and is being tried, with the axis.
+    suspect: Option<(&'static str, String)>,
+}
+
+/// Searches until the run is over, or there are findings enough. It gives the ops that it got to.
+pub(super) fn search(
+    findings: &mut Findings<'_>,
+    reach: Reach,
+    others: Others<'_>,
+    report: &mut Report,
+) -> Result<u64> {
     let target = findings.target;
-    let mut plan = Schedule::new(target.run.suite, target.run.settings, sharers);
-    let mut search = Search::new(findings, Box::new(plan.share()));
-    let outcome = search.follow(&mut plan).and_then(|()| search.watch_levels(report));
+    let mut plan = Schedule::new(target, reach.times, reach.ops);
+    let mut search = Search::new(findings);
+    let outcome = in_time(search.follow(&mut plan, others, report));
+    let outcome = outcome.and_then(|whole| Ok(in_time(search.judge_the_rest(&plan))?.and(whole)));
     report.notes.add_all(Weight::Warning, search.steering.warnings());
     if let Some(why) = &search.steering.dead_end {
         report.notes.unjudged(why.clone());
-    } else if outcome.is_ok() && !search.findings.is_done() {
-        let is_left_out = |kind: &str| {
-            search.left_out.iter().any(|other| other.is_none_or(|other| other == kind))
-                || search.steering.kinds().any(|other| other == kind)
-        };
-        let blind = coverage::of_search(target.suite, &search.tally, &plan.axes, &is_left_out, &mut report.notes);
-        report.findings.extend(blind.map(|failure| target.caseless(failure)));
-        search.guide.review(target, report);
+    } else if let (Ok(whole), false) = (&outcome, search.findings.is_done()) {
+        search.review(&plan, whole.is_none(), report);
+    }
+    if reach.times.is_some() && !target.pace.goes_by_work {
+        report.notes.remark(how_to_repeat(target, plan.ops));
     }
     report.tally.merge(search.tally);
-    outcome
+    outcome.map(|_| plan.ops)
 }
 
-/// Searches just these cases, of which `share` says how far along they are.
-pub(super) fn among(findings: &mut Findings<'_>, cases: &mut dyn Iterator<Item = Recipe>, share: f64) -> Result<Tally> {
-    let mut search = Search::new(findings, Box::new(move |_| share));
-    search.run(&mut cases.map(|case| vec![case])).map(|()| search.tally)
+fn how_to_repeat(target: Target<'_>, ops: u64) -> String {
+    let seed = target.settings.seed;
+    let settings = match target.again() {
+        Again::Cli { .. } => format!("run {} --seed {seed} --ops {ops}", target.suite.name),
+        _ => format!("TWINCHECK_SEED={seed} TWINCHECK_OPS={ops}"),
+    };
+    format!("to repeat this search: {settings}")
+}
+
+/// Searches just these cases.
+#[cfg(feature = "cli")]
+pub(super) fn among(findings: &mut Findings<'_>, cases: Vec<Recipe>) -> Result<Tally> {
+    let mut search = Search::new(findings);
+    search.run(&mut cases.chunks(16).map(<[Recipe]>::to_vec)).map(|()| search.tally)
 }
 
 impl<'f, 'a> Search<'f, 'a> {
-    fn new(findings: &'f mut Findings<'a>, share: Box<dyn Fn(u64) -> f64>) -> Self {
-        let steering = Steering::of(findings);
+    fn new(findings: &'f mut Findings<'a>) -> Self {
         Search {
+            steering: Steering::of(findings),
             findings,
-            steering,
             tally: Default::default(),
             left_out: Default::default(),
-            share,
-            guide: Default::default(),
+            dearest: dearest_in(0),
             churning: None,
+            growth: Default::default(),
+            fault_cases: 0,
         }
     }
 
@@ -83,81 +129,63 @@ impl<'f, 'a> Search<'f, 'a> {
         self.steering.target(self.findings.target)
     }
 
-    fn follow(&mut self, plan: &mut Schedule<'_>) -> Result<()> {
-        let mut has_glanced = false;
+    fn follow(&mut self, plan: &mut Schedule<'_>, others: Others<'_>, report: &mut Report) -> Result<()> {
         loop {
-            self.run(&mut plan.resume())?;
-            if self.is_over() {
-                return Ok(());
+            self.run(plan)?;
+            let Some(turn) = plan.turn().filter(|_| !self.is_over()) else { break };
+            if turn >= Turn::Shallow {
+                self.start_growth(plan)?;
             }
-            if plan.trials_in_a_round > 0 && !self.tally.claims.is_empty() && !std::mem::replace(&mut has_glanced, true)
-            {
-                // With no axis, a growth class could never fail.
-                if plan.axes.is_empty() {
-                    // Each placement of an axis has trials of its own.
-                    plan.axes = self.derived_axes()?;
-                    plan.trials_in_a_round = plan.trials_in_a_round.div_ceil(2);
+            self.inject_faults(plan, turn)?;
+            if !self.is_over() {
+                others(turn, self.findings, report)?;
+                self.steering = Steering::of(self.findings);
+            }
+            if turn >= Turn::Shallow {
+                self.watch_levels(report)?;
+            }
+            match turn {
+                Turn::Deep => {
+                    self.wear_bystanders(plan)?;
+                    self.start_big_states(plan)?;
                 }
-                self.glance(&plan.axes)?;
-            } else if let Some((round, ops)) = plan.end_round() {
-                self.go_deeper(round, ops)?;
-            } else if plan.is_spent() {
+                Turn::EndOfRound if plan.is_whole() => self.big_states(plan.round, usize::MAX)?,
+                _ => {}
+            }
+            if turn == Turn::EndOfRound && !plan.start_next_round() {
                 break;
             }
-        }
-        // Nor could one that applies in some setups only, or after some ops, if no trial drew those.
-        for with_lead_up in [false, true].into_iter().filter(|_| plan.trials_in_a_round > 0) {
-            let seed = self.target().settings.seed;
-            let focus = |axis: &Axis, claim: &Claim| {
-                vec![Recipe::Focused { seed, axis: axis.clone(), claim: claim.clone().into(), with_lead_up }]
-            };
-            let trials =
-                plan.axes.iter().flat_map(|axis| self.tally.unjudged(&axis.name).map(move |claim| focus(axis, claim)));
-            self.run(&mut trials.collect::<Vec<_>>().into_iter())?;
-        }
-        Ok(())
-    }
-
-    /// Holds what the candidate holds to the contract, if that has a growth class and is about it.
-    fn watch_levels(&mut self, report: &mut Report) -> Result<()> {
-        let target = self.target();
-        let suite = self.findings.target.run.suite;
-        let memory = suite.counters.iter().position(|counter| counter.resource == Resource::HeldMemory);
-        let Some(memory) = memory else { return Ok(()) };
-        if self.is_over() || !self.tally.forbids_leaks || suite.defaults.trials == 0 || target.settings.shard.index > 0
-        {
-            return Ok(());
-        }
-        let unchecked = match axes::steady_trials(target, axes::AxisKeys::Generated)? {
-            Some(Ok(trials)) => {
-                self.run(&mut trials.into_iter().map(|case| vec![Recipe::Given(case)]))?;
-                (self.tally.moved.get(memory) != Some(&true) && !self.is_over())
-                    .then_some("the global allocator cannot be asked; wrap it in a `CountingAllocator`")
+            self.dearest = dearest_in(plan.round);
+            // The verdict is settled, and a base takes twice as long as other runs.
+            if self.target().others.is_some() && self.target().settings.length.is_none() && self.findings.new_ones() > 0
+            {
+                plan.times.iter_mut().for_each(|times| times.heavy = times.heavy.min(times.end / 6));
             }
-            Some(Err(why)) => Some(why),
-            None => None,
-        };
-        if let Some(why) = unchecked {
-            coverage::leaks_unchecked(&suite.counters[memory], why, &mut report.notes);
         }
         Ok(())
     }
 
-    /// They must include those that the contract has named.
-    fn derived_axes(&self) -> Result<Vec<Axis>> {
-        let axes = axes::derive(self.target(), axes::AxisKeys::Generated)?.grown;
-        let suite = &self.target().run.suite.name;
-        if axes.is_empty() {
-            bail!(
-                "suite `{suite}` has a growth contract, but no axis could be derived from its ops; add an `.axis(…)`"
-            );
+    fn review(&mut self, plan: &Schedule<'_>, is_cut: bool, report: &mut Report) {
+        let target = self.findings.target;
+        let is_left_out = |kind: &str| {
+            self.left_out.iter().any(|other| other.is_none_or(|other| other == kind))
+                || self.steering.kinds().any(|other| other == kind)
+        };
+        let blind = coverage::of_search(target.suite, &self.tally, &plan.axes, &is_left_out, is_cut, &mut report.notes);
+        report.findings.extend(blind.map(|failure| target.caseless(failure)));
+        self.review_growth(report);
+        self.review_faults(report);
+
+        // With two builds, the blocks may be the other's.
+        if target.others.is_none() && plan.round + u64::from(!is_cut) > 0 {
+            let (unreached, all) = crate::probe::coverage::unreached(&std::mem::take(&mut self.tally.reached));
+            let more = if unreached.len() > NAMED { ", …" } else { "" };
+            let names = listed(unreached.iter().take(NAMED).map(|function| &function.name));
+            let all = counted(all as u64, "function");
+            let warning = format!("no case reached {} of {all}: {names}{more}", unreached.len());
+            report.notes.add_all(Weight::Warning, (!unreached.is_empty()).then_some(warning));
+            report.unreached.extend(unreached);
         }
-        let derived: BTreeSet<&str> = axes.iter().map(|axis| axis.name.as_str()).collect();
-        let mut named = self.tally.claims.iter().filter_map(|claim| claim.axis.as_deref());
-        if let Some(name) = named.find(|name| !derived.contains(name) && repeated_ops(name).is_none()) {
-            bail!("suite `{suite}` has no axis `{name}`; its derived axes: {}", listed(&derived));
-        }
-        Ok(axes)
     }
 
     /// Each batch is run under the steering that those before it have led to. Those that were sent
@@ -169,19 +197,26 @@ impl<'f, 'a> Search<'f, 'a> {
             let steering = self.steering.clone();
             let sent = RefCell::new(VecDeque::new());
             let stops_at_a_hit = target.settings.first && self.findings.is_empty();
+            let dearest = Some(self.dearest * FOR_DOUBT);
+            let tells_reach = target.others.is_none() && self.dearest == dearest_in(0);
             let requests = std::iter::from_fn(|| waiting.pop_front().or_else(|| batches.next())).map(|batch| {
                 sent.borrow_mut().push_back(batch.clone());
-                worker::CheckAll { cases: steering.steer(batch), stops_at_a_hit, ..Default::default() }
+                let lenience = steering.lenience.clone();
+                worker::CheckAll { cases: steering.steer(batch), lenience, stops_at_a_hit, dearest, tells_reach }
             });
-            for (request, reply) in target.run.workers.all(target.terms, requests) {
+            let mut replies = target.run.workers.all(target.terms, requests);
+            loop {
+                let doing =
+                    sent.borrow().front().and_then(|batch| batch.first()).map_or(Doing::Searching, Recipe::doing);
+                let Some((request, reply)) = target.doing(doing, || replies.next()) else { break };
                 sent.borrow_mut().pop_front();
-                self.take_in(request, reply?)?;
-                target.progress("searching", (self.share)(self.tally.ops));
+                target.doing(doing, || self.take_in(request, reply?))?;
                 self.steering = Steering::of(self.findings);
                 if self.is_over() || self.steering != steering {
                     break;
                 }
             }
+            drop(replies);
             if self.steering == steering {
                 break;
             }
@@ -194,9 +229,6 @@ impl<'f, 'a> Search<'f, 'a> {
         loop {
             let before = self.tally.ops + self.tally.growth_ops;
             self.findings.count_cases(reply.tally.cases + reply.tally.trials);
-            for (index, reached) in std::mem::take(&mut reply.tally.novelties) {
-                self.guide.offer(&request.cases[index], reached);
-            }
             self.tally.merge(reply.tally);
             let lost = match reply.outcome {
                 Ok(hits) => {

@@ -1,162 +1,217 @@
-//! The order of a search: batches of cases, with trials on every axis spread among them.
+//! The order of a search: batches of cases, with trials among them, and pauses in which the other checks have a turn.
+//!
+//! The seed fixes that order. The length of a run only says how far it gets.
 
 use crate::data::Axis;
-use crate::drive::{Budget, Settings};
-use crate::generate::{self, Recipe, Sampled};
-use crate::probe::instrumented;
+use crate::drive::length::Times;
+use crate::drive::{Run, Target};
+use crate::generate::{self, HARD_LENGTH, Recipe, VARIED_LENGTH};
 use std::collections::VecDeque;
-use std::time::Instant;
 
-/// A round is split into about this many batches: enough to share out, few enough to cost nothing.
-const BATCHES: u64 = 24;
+/// A batch has this share of the ops so far, within these bounds: little is lost if the time ends in one, and sending
+/// them costs nothing.
+const BATCH_SHARE: u64 = 16;
+const LEAST_BATCH: u64 = 64;
+const LEAST_BATCHES: u64 = 24;
+/// One op in so many goes to hard values, and to runs that are repeated with one value changed.
+const HARD: u64 = 10;
+const VARIED: u64 = 20;
+/// Later rounds have this share of the trials, which seldom find more.
+const LATER_TRIALS: u64 = 4;
 
-/// The percentages of a round's ops that go to hard values, and to the offspring of cases.
-pub(super) const HARD: u64 = 10;
-const GUIDED: u64 = 40;
-
-pub(super) fn reserved() -> u64 {
-    HARD + if instrumented() { GUIDED } else { 0 }
+/// A pause between cases.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(in crate::drive) enum Turn {
+    /// For what a few short cases can show.
+    Early,
+    /// Every kind of check is made, at small sizes.
+    Shallow,
+    /// The checks beside the search go to their usual depth.
+    Deep,
+    Later,
+    EndOfRound,
 }
 
-/// Gives batches. A *round* is a default budget of ops, and has so many trials along each axis.
+/// Each with the share of a round's ops that comes before it.
+const FIRST_ROUND: [(u64, Turn); 6] = [
+    (128, Turn::Early),
+    (24, Turn::Shallow),
+    (8, Turn::Deep),
+    (4, Turn::Later),
+    (2, Turn::Later),
+    (1, Turn::EndOfRound),
+];
+const LATER_ROUNDS: [(u64, Turn); 2] = [(2, Turn::Later), (1, Turn::EndOfRound)];
+
 pub(super) struct Schedule<'a> {
-    suite: &'a Sampled,
-    settings: &'a Settings,
-    budget: Budget,
-    started: Instant,
+    run: &'a Run<'a>,
+    pub times: Option<Times>,
+    /// No case is started past this many ops. It is set when the time is up.
+    limit: u64,
+    /// With a number of ops, the first round's checks are made however few those are.
+    owes_first_round: bool,
     pub axes: Vec<Axis>,
-    pub trials_in_a_round: u64,
-    /// The plan pauses after its first batch, so that growth can have an early look, and before the end of each round.
-    pause_at: u64,
-    /// The percentage of each round that is left to the cases that the plan does not make.
-    reserved: u64,
-    rounds: u64,
-    /// Cases, ops and trial numbers handed out so far.
-    cases: u64,
-    ops: u64,
-    numbers: u64,
-    trials: VecDeque<Recipe>,
+    pub round: u64,
+    /// Of this round.
+    pauses: VecDeque<(u64, Turn)>,
+    /// Each with the ops at which it is due, its axis and its number in the round.
+    trials: VecDeque<(u64, usize, u64)>,
+    loaded: Option<Recipe>,
+    has_been_shallow: bool,
+    /// Handed out so far. The cases are plain, hard and varied ones.
+    pub ops: u64,
+    cases: [u64; 3],
 }
 
 impl<'a> Schedule<'a> {
-    /// A time budget is shared among `sharers`.
-    pub fn new(suite: &'a Sampled, settings: &'a Settings, sharers: usize) -> Self {
-        let budget = match settings.budget.unwrap_or(Budget::Ops(suite.defaults.ops)) {
-            Budget::Time(time) => Budget::Time(time / sharers as u32),
-            ops => ops,
-        };
-        let axes = suite.declared_axes();
-        let trials_in_a_round = suite.defaults.trials;
-        let started = Instant::now();
-        let trials = VecDeque::new();
-        Schedule {
-            suite,
-            settings,
-            budget,
-            started,
-            axes,
-            trials_in_a_round,
-            pause_at: 0,
-            reserved: reserved(),
-            rounds: 0,
-            cases: 0,
+    pub fn new(target: Target<'a>, times: Option<Times>, most_ops: u64) -> Self {
+        let run = target.run;
+        let mut plan = Schedule {
+            run,
+            times,
+            limit: most_ops,
+            owes_first_round: times.is_none(),
+            axes: Vec::new(),
+
+            round: 0,
+            pauses: VecDeque::new(),
+            trials: VecDeque::new(),
+            loaded: None,
+            has_been_shallow: false,
             ops: 0,
-            numbers: 0,
-            trials,
-        }
+            cases: [0; 3],
+        };
+        plan.plan_pauses(&FIRST_ROUND);
+        plan
     }
 
-    /// The share of the budget that is spent once so many ops have run.
-    pub fn share(&self) -> impl Fn(u64) -> f64 + use<> {
-        let budget = self.budget;
-        let started = self.started;
-        move |done| match budget {
-            Budget::Ops(ops) => done as f64 / ops as f64,
-            Budget::Time(time) => started.elapsed().div_duration_f64(time),
-        }
+    fn length(&self) -> u64 {
+        self.run.suite.defaults.ops.max(1)
     }
 
-    /// The batches up to the next pause, or to the end.
-    pub fn resume(&mut self) -> impl Iterator<Item = Vec<Recipe>> {
-        let (start, end) = self.this_round();
-        self.pause_at = if self.cases == 0 { self.round().div_ceil(BATCHES) } else { u64::MAX };
-        self.pause_at = self.pause_at.min(end - (end - start) * self.reserved / 100);
-        std::iter::from_fn(|| self.next())
+    fn start(&self) -> u64 {
+        self.round * self.length()
     }
 
-    /// In ops.
-    fn this_round(&self) -> (u64, u64) {
-        let start = self.rounds * self.round();
-        (start, (start + self.round()).min(self.limit()).max(start))
+    fn plan_pauses(&mut self, pauses: &[(u64, Turn)]) {
+        self.pauses =
+            pauses.iter().map(|&(share, turn)| (self.start() + self.length().div_ceil(share), turn)).collect();
     }
 
-    /// If the plan's part of a round is over: the round's number and its ops. The rest of those then counts as spent.
-    pub fn end_round(&mut self) -> Option<(u64, u64)> {
-        let (start, end) = self.this_round();
-        let is_late = matches!(self.budget, Budget::Time(_)) && self.is_spent();
-        if is_late || end == start || self.ops < end - (end - start) * self.reserved / 100 {
-            return None;
-        }
-        self.ops = self.ops.max(end);
-        self.rounds += 1;
-        Some((self.settings.shard.nth(self.rounds - 1), end - start))
+    /// Along each axis, in the first round. Each placement of a derived axis has its own.
+    fn trials_each(&self, axis: &Axis) -> u64 {
+        self.run.suite.defaults.trials.div_ceil(if axis.derived.is_some() { 2 } else { 1 })
     }
 
-    pub fn is_spent(&self) -> bool {
-        self.ops >= self.limit()
+    /// Spreads this round's trials over it. They come closer together at its start, which is all that slow ops get to.
+    pub fn plan_trials(&mut self) {
+        let count = |axis| self.trials_each(axis).div_ceil(if self.round == 0 { 1 } else { LATER_TRIALS });
+        let most = self.axes.iter().map(count).max().unwrap_or(0);
+        let along = |number| (0..self.axes.len()).map(move |axis| (axis, number));
+        let all = Vec::from_iter((0..most).flat_map(along).filter(|&(axis, number)| number < count(&self.axes[axis])));
+        let due =
+            |index: usize| self.start() + (self.length() as f64 * (index as f64 / all.len() as f64).powi(2)) as u64;
+        self.trials = all.iter().enumerate().map(|(index, &(axis, number))| (due(index), axis, number)).collect();
     }
 
-    fn round(&self) -> u64 {
-        self.suite.defaults.ops.max(1)
+    /// Takes out of the plan the first trial along each axis that is `wanted`.
+    pub fn first_trials(&mut self, wanted: impl Fn(&Axis) -> bool) -> Vec<Vec<Recipe>> {
+        let (first, rest) = self.trials.iter().partition(|&&(_, axis, number)| number == 0 && wanted(&self.axes[axis]));
+        self.trials = rest;
+        let trials = Vec::from_iter(first.into_iter().map(|(_, axis, number)| self.trial(axis, number)));
+        (0..2).flat_map(|which| trials.iter().map(move |pair| vec![pair[which].clone()])).collect()
     }
 
-    fn limit(&self) -> u64 {
-        match self.budget {
-            Budget::Ops(ops) => ops,
-            Budget::Time(time) if self.started.elapsed() < time || self.cases == 0 => u64::MAX,
-            Budget::Time(_) => self.ops,
-        }
+    /// The trial, and the long stream that runs beside it.
+    fn trial(&self, axis: usize, number: u64) -> [Recipe; 2] {
+        let seed = self.run.settings.seed;
+        let axis = self.axes[axis].clone();
+        let each = self.trials_each(&axis);
+        let number = self.run.settings.shard.nth(self.round) * each + (number + self.round) % each;
+        [Recipe::Trial { seed, axis: axis.clone(), number }, Recipe::Loaded { seed, axis, number }]
     }
 
-    /// Whether the search has come far enough for the next trial. However small the budget, those of
-    /// one round run, or growth would go unchecked.
-    fn is_trial_due(&self) -> bool {
-        let each = self.trials_in_a_round;
-        if each == 0 || self.ops == 0 || self.axes.is_empty() {
+    fn is_due(&self, ops: u64) -> bool {
+        self.ops >= ops || (self.owes_first_round && self.round == 0 && self.ops >= self.limit)
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.ops >= self.start() + self.length()
+    }
+
+    /// Call it when the batches have run out. `None` ends the search.
+    pub fn turn(&mut self) -> Option<Turn> {
+        let &(_, turn) = self.pauses.front().filter(|(ops, _)| self.is_due(*ops))?;
+        self.pauses.pop_front();
+        self.has_been_shallow |= turn == Turn::Shallow;
+        Some(turn)
+    }
+
+    /// False if this one has not had all of its ops.
+    pub fn start_next_round(&mut self) -> bool {
+        if !self.is_whole() || self.ops >= self.limit {
             return false;
         }
-        let due_at = (2 * u128::from(self.numbers) + 1) * u128::from(self.round()) / u128::from(2 * each);
-        match self.budget {
-            _ if self.is_spent() && self.numbers < each => true,
-            Budget::Time(_) if self.is_spent() => false,
-            _ => u128::from(self.ops) >= due_at,
-        }
+        self.round += 1;
+        self.plan_pauses(&LATER_ROUNDS);
+        self.plan_trials();
+        true
     }
 
-    fn next(&mut self) -> Option<Vec<Recipe>> {
-        let seed = self.settings.seed;
-        let shard = self.settings.shard;
-        let each = self.trials_in_a_round;
-        if self.trials.is_empty() && self.is_trial_due() {
-            let number = shard.nth(self.numbers / each) * each + self.numbers % each;
-            for axis in &self.axes {
-                self.trials.push_back(Recipe::Trial { seed, axis: axis.clone(), number });
-                self.trials.push_back(Recipe::Loaded { seed, axis: axis.clone(), number });
+    fn is_time_up(&self) -> bool {
+        let Some(Times { light, heavy, .. }) = self.times else { return false };
+        let now = self.run.pace.now();
+        // Counts vary a little, and this way that seldom changes how far a run gets.
+        let may_end = !self.run.pace.goes_by_work || self.pauses.len() == LATER_ROUNDS.len() && self.is_at_start();
+        (self.has_been_shallow && now >= heavy) || (self.round > 0 && may_end && now >= light)
+    }
+
+    fn is_at_start(&self) -> bool {
+        self.ops < self.start() + self.length().div_ceil(LEAST_BATCHES)
+    }
+
+    fn next_case(&mut self) -> Recipe {
+        let Run { suite, settings, .. } = self.run;
+        let seed = settings.seed;
+        let is_due =
+            |sort: usize, length: usize, share: u64| (self.cases[sort] + 1) * length as u64 * share <= self.ops;
+        let sort = if is_due(1, HARD_LENGTH, HARD) { 1 } else { 2 * usize::from(is_due(2, VARIED_LENGTH, VARIED)) };
+        let index = settings.shard.nth(self.cases[sort]);
+        let (recipe, length) = match sort {
+            0 if self.round > 0 && generate::is_long(seed, index) => {
+                (Recipe::Long { seed, index }, generate::long_length(suite, seed, index))
             }
-            self.numbers += 1;
+            0 => (Recipe::Plain { seed, index }, generate::length(suite, seed, index)),
+            1 => (Recipe::Hard { seed, index }, HARD_LENGTH),
+            _ => (Recipe::Varied { seed, index }, VARIED_LENGTH),
+        };
+        self.cases[sort] += 1;
+        self.ops += length as u64;
+        recipe
+    }
+}
+
+/// The batches up to the next pause.
+impl Iterator for Schedule<'_> {
+    type Item = Vec<Recipe>;
+
+    fn next(&mut self) -> Option<Vec<Recipe>> {
+        if let Some(loaded) = self.loaded.take() {
+            return Some(vec![loaded]);
         }
-        if let Some(trial) = self.trials.pop_front() {
+        let &(pause, _) = self.pauses.front()?;
+        if let Some(&(_, axis, number)) = self.trials.front().filter(|(due, ..)| self.is_due(*due) && *due < pause) {
+            self.trials.pop_front();
+            let [trial, loaded] = self.trial(axis, number);
+            self.loaded = Some(loaded);
             return Some(vec![trial]);
         }
-        let end = self.limit().min(self.pause_at).min(self.ops + self.round().div_ceil(BATCHES));
-        let mut batch = Vec::new();
-        while self.ops < end {
-            let index = shard.nth(self.cases);
-            self.cases += 1;
-            self.ops += generate::length(self.suite, seed, index) as u64;
-            batch.push(Recipe::Plain { seed, index });
+        if self.ops < pause && self.is_time_up() {
+            self.limit = self.ops;
         }
-        // The time may have run out since the first trials were looked at.
-        if batch.is_empty() { self.is_trial_due().then(|| self.next())? } else { Some(batch) }
+        let size = (self.ops / BATCH_SHARE).min(self.length().div_ceil(LEAST_BATCHES)).max(LEAST_BATCH);
+        let end = self.limit.min(pause).min(self.ops + size);
+        let batch = Vec::from_iter(std::iter::from_fn(|| (self.ops < end).then(|| self.next_case())));
+        Some(batch).filter(|batch| !batch.is_empty())
     }
 }

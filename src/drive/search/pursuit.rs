@@ -1,6 +1,7 @@
 //! Gets the most out of a case that failed: it runs again without the ops at fault, until it passes.
 
 use super::Search;
+use crate::cost::FOR_DOUBT;
 use crate::data::{Case, Failure, Kind, Purpose, Result, Scale};
 use crate::drive::findings::Traced;
 use crate::generate::Recipe;
@@ -54,7 +55,7 @@ impl Search<'_, '_> {
         let case = recipe.case(self.target().suite)?;
         let search = (self.target().settings.seed, ops_so_far);
         let mut pursuit =
-            Pursuit { recipe, case, lenience: Lenience::default(), hit: BTreeSet::new(), search, reruns: 0 };
+            Pursuit { recipe, case, lenience: self.steering.lenience.clone(), hit: BTreeSet::new(), search, reruns: 0 };
         let mut next = Some(failure);
         while let Some(failure) = next.take().filter(|_| !self.is_over()) {
             let Some(shown) = self.confirmed(&pursuit, failure)? else {
@@ -88,10 +89,11 @@ impl Search<'_, '_> {
         let rest = (step..pursuit.case.ops.len()).collect();
         let case = pursuit.case.without(&rest);
         let recipe = Recipe::Without(pursuit.recipe.clone().into(), rest);
-        let reply = target.ask(worker::CheckAll {
+        let reply = target.unhurried().ask(worker::CheckAll {
             cases: vec![recipe.clone()],
             lenience: pursuit.lenience.clone(),
             stops_at_a_hit: true,
+            ..Default::default()
         })?;
         let earlier = reply
             .outcome
@@ -170,8 +172,13 @@ impl Search<'_, '_> {
         counted: &mut u64,
     ) -> Result<Option<Failure>> {
         let cases = vec![pursuit.recipe.clone()];
-        let mut reply =
-            target.ask(worker::CheckAll { cases, lenience: pursuit.lenience.clone(), stops_at_a_hit: true })?;
+        let mut reply = target.ask(worker::CheckAll {
+            cases,
+            lenience: pursuit.lenience.clone(),
+            stops_at_a_hit: true,
+            dearest: Some(self.dearest * FOR_DOUBT),
+            tells_reach: false,
+        })?;
         self.tally.ops -= std::mem::replace(counted, reply.tally.ops);
         reply.tally.cases = 0;
         reply.tally.trials = 0;

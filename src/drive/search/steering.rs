@@ -1,10 +1,11 @@
-//! Steers the search round findings that take their worker down, once they have cost enough time.
+//! Steers the search round findings that cost it time: growth, and those that take their worker down.
 
 use crate::data::Kind;
 use crate::data::text::listed;
 use crate::drive::Target;
 use crate::drive::findings::Findings;
 use crate::generate::{Avoid, Recipe};
+use crate::judge::Lenience;
 
 /// After this many cases the op is left out where it comes as in the finding, and after twice as many everywhere.
 const HANGS: u64 = 8;
@@ -17,6 +18,8 @@ pub(super) struct Steering {
     avoided: Vec<(Kind, Avoid)>,
     /// A hang has been found, so the next is not waited for as long.
     expects_hangs: bool,
+    /// Growth that has been found is not confirmed again.
+    pub lenience: Lenience,
     /// Why the search cannot go on.
     pub dead_end: Option<String>,
 }
@@ -24,6 +27,7 @@ pub(super) struct Steering {
 impl Steering {
     pub fn of(findings: &Findings<'_>) -> Steering {
         let mut steering = Steering::default();
+        findings.new_growth().for_each(|failure| steering.lenience.allow(failure));
         for (failure, hits, ops) in
             findings.stops().filter(|(failure, ..)| matches!(failure.cause.kind(), Kind::Crash | Kind::Hang))
         {

@@ -6,7 +6,7 @@ use crate::judge::Screen;
 use crate::subject::Parts;
 
 /// Shrinking stops after this many attempts, or this many times the suite's budget in ops.
-pub(super) const MOST_ATTEMPTS: u64 = 5_000;
+const MOST_ATTEMPTS: u64 = 5_000;
 const MOST_BUDGETS: u64 = 40;
 const LEAST_BUDGET: u64 = 1_000;
 /// All findings of a run together get this many times as much.

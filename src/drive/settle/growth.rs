@@ -1,7 +1,7 @@
 //! The steps of shrinking that only a growth finding takes.
 
 use super::Settling;
-use crate::data::{Case, Failure, Place, SCREEN};
+use crate::data::{Case, DRAINED, Failure, Place, SCREEN};
 use crate::judge::Screen;
 use crate::shrink::Oracle;
 
@@ -37,6 +37,16 @@ impl Settling<'_> {
             let failure = self.fails(&attempt, failure)?;
             (failure.growth()?.dearest[SCREEN - 1] as f64 <= limit).then_some((attempt, failure))
         })
+    }
+
+    /// The case with no wear and no long values, if it needs neither.
+    pub(super) fn with_plain_bystanders(&mut self, case: &Case, failure: &Failure) -> Option<(Case, Failure)> {
+        let mut plain = case.clone();
+        let bystanders = plain.bystanders.as_mut().filter(|bystanders| !bystanders.axis.ends_with(DRAINED))?;
+        let long = bystanders.derived.as_mut().and_then(|derived| derived.long.take());
+        let failure = (bystanders.wear.take().is_some() || long.is_some()).then(|| self.fails(&plain, failure))??;
+        self.improved(&plain, &failure);
+        Some((plain, failure))
     }
 
     /// The other kinds of op may only turn these bystanders into those of another axis, as marking

@@ -7,17 +7,24 @@ mod oracle;
 
 pub(super) use attempts::Effort;
 
-use super::{Target, blame, ceilings};
+use super::{Target, ceilings};
 use crate::corpus::{self, CaseFile, FoundCost, Loads, Saver};
-use crate::data::{Act, Case, Failure, Kind, Result};
+use crate::data::{Act, Case, Doing, Error, Failure, Kind, Result};
 use crate::judge::{Lenience, Sought, identity};
 use crate::report::{Finding, Kept, Shrinking};
-use crate::shrink::Shrinker;
+use crate::shrink::{Oracle, Shrinker};
 use crate::worker::{Check, Failed};
 use attempts::Attempts;
+use std::time::Duration;
 
 /// How often a failure must come back before it is shrunk as one that always does.
 const CONFIRMATIONS: usize = 2;
+
+const FEW_BYSTANDERS: usize = 16;
+
+const OUT_OF_TIME: &str = "its share of the time ran out. TWINCHECK_TIME gives more.";
+/// One finding gets this share of the time that is left.
+const SHARE_OF_TIME: u32 = 5;
 
 /// Says whether a case, with its failure, is still this finding and not an earlier one.
 type Fence<'a> = &'a dyn Fn(&Case, &Failure) -> bool;
@@ -50,10 +57,17 @@ struct Settling<'a> {
     best: (Case, Failure),
     saver: Saver,
     attempts: Attempts,
+    /// Shrinking ends here, which leaves time for other findings.
+    until: Option<Duration>,
 }
 
-/// If that cannot be done to the end, the finding is the best so far, and says why.
-pub(super) fn settle<'a>(target: Target<'a>, mut case: Case, failure: Failure, limits: Limits<'a>) -> Settled {
+/// If that cannot be done to the end, the finding is the best so far, and says why. It has no lines to blame yet.
+pub(super) fn settle<'a>(target: Target<'a>, case: Case, failure: Failure, limits: Limits<'a>) -> Settled {
+    target.doing(Doing::Shrinking, || settled(target, case, failure, limits))
+}
+
+fn settled<'a>(target: Target<'a>, case: Case, failure: Failure, limits: Limits<'a>) -> Settled {
+    let (mut case, failure) = by_an_earlier_fault(target, &case, &failure).unwrap_or((case, failure));
     let saver = Saver::new(target.folder());
     if failure.cause.kind() == Kind::BlindProbe {
         return Settled { finding: target.caseless(failure), case, saver, effort: limits.spent };
@@ -74,7 +88,10 @@ pub(super) fn settle<'a>(target: Target<'a>, mut case: Case, failure: Failure, l
         case.ops[recovery.step] = Act::InjectFault(recovery.outage.fault).into();
     }
     let best = (case.clone(), failure.clone());
-    let mut settling = Settling { target, limits, original: failure, best, saver, attempts: Attempts::default() };
+    let now = target.pace.now();
+    let until = target.terms.until.map(|end| now + end.saturating_sub(now) / SHARE_OF_TIME);
+    let mut settling =
+        Settling { target, limits, original: failure, best, saver, attempts: Attempts::default(), until };
     // What is sought has been announced, by what it is held to.
     if limits.sought.is_none() {
         target.announce(&settling.as_it_stands().announcement());
@@ -86,8 +103,19 @@ pub(super) fn settle<'a>(target: Target<'a>, mut case: Case, failure: Failure, l
     let finding = settling.with_own_disagreement(finding);
     let mut finding = settling.with_what_it_needs(finding);
     finding.shrinking.attempts = settling.attempts.effort.attempts;
-    let finding = blame::add(target, finding);
+
     Settled { finding, effort: settling.run_effort(), case: settling.best.0, saver: settling.saver }
+}
+
+/// What one fault has lost may show only after the next, which is then not to blame.
+fn by_an_earlier_fault(target: Target<'_>, case: &Case, failure: &Failure) -> Option<(Case, Failure)> {
+    let (last, shown_at) = (failure.recovery()?.step, failure.step()?);
+    let looks = case.ops.get(last + 1..=shown_at)?;
+    (0..last).filter(|&step| case.ops[step].fault().is_some()).find_map(|step| {
+        let shorter = case.with_ops([&case.ops[..=step], looks].concat());
+        let failure = target.ask(Check::briefly(&shorter)).ok()?.outcome.err()?.failure;
+        failure.recovery().is_some().then_some((shorter, failure))
+    })
 }
 
 impl Settling<'_> {
@@ -120,7 +148,7 @@ impl Settling<'_> {
     /// Saves it again, with all that a mark on it would go by, and what it is saved for.
     fn with_what_it_needs(&mut self, finding: Finding) -> Finding {
         // Such a case is not saved.
-        if self.limits.sought.is_some() {
+        if self.limits.sought.is_some() || !self.target.is_blamed {
             return finding;
         }
         let (case, earlier) = self.best.clone();
@@ -167,6 +195,10 @@ impl Settling<'_> {
             {
                 return Ok(Finding { shrinking, ..finding });
             }
+            if self.target.pace.is_past(self.until) {
+                self.best = (case.clone(), self.original.clone());
+                return Err(Error::late(OUT_OF_TIME));
+            }
             if !self.tighten() {
                 return self.unreliable(case);
             }
@@ -185,6 +217,9 @@ impl Settling<'_> {
         if let Some(colder) = self.without_warm_up(&case, &failure) {
             (case, failure) = colder;
         }
+        if let Some(plainer) = self.with_plain_bystanders(&case, &failure) {
+            (case, failure) = plainer;
+        }
         if let Some(shorter) = self.limits.sought.is_none().then(|| self.along_another_axis(&case, &failure)).flatten()
         {
             (case, failure) = shorter;
@@ -194,7 +229,27 @@ impl Settling<'_> {
         let needs_a_changed_op = shrinker.case.has_changed_op();
         shrinker.finish();
         self.best = (shrinker.case, shrinker.failure);
+        if let Some((case, failure)) = self.with_bystanders_as_ops() {
+            let mut shrinker = Shrinker::new(&suite.ops, &suite.setups, self, case, failure);
+            shrinker.delete_ops();
+            shrinker.finish();
+            self.best = (shrinker.case, shrinker.failure);
+        }
         Ok((self.best.0.clone(), Shrinking { from, needs_a_changed_op, cut_short: self.why_exhausted()?, attempts: 0 }))
+    }
+
+    /// The best case with its few bystanders in the stream, where they can be shrunk too.
+    fn with_bystanders_as_ops(&mut self) -> Option<(Case, Failure)> {
+        let (case, failure) = self.best.clone();
+        let suite = self.target.run.suite;
+        let bystanders = case.bystanders.as_ref().filter(|_| !case.has_fault() && case.switch().is_none())?;
+        let (&[size @ ..=FEW_BYSTANDERS], None) = (&bystanders.sizes[..], failure.cause.counter()) else { return None };
+        let load =
+            suite.load(bystanders, size).ok().filter(|load| load.iter().all(|op| suite.ops.generator.allows(op)))?;
+        let plain =
+            Case { setup: suite.setup(&case, Some(size)).ok()?, bystanders: None, ops: [load, case.ops].concat() };
+        let failure = self.fails(&plain, &failure)?;
+        Some((plain, failure))
     }
 
     /// Saves `case`, and reports it if what was saved fails the same way in a fresh worker.

@@ -1,7 +1,7 @@
 //! Says whether an attempt of the shrinker still fails.
 
 use super::Settling;
-use super::attempts::{Attempts, Effort, MOST_ATTEMPTS};
+use super::attempts::{Attempts, Effort};
 use crate::data::text::counted;
 use crate::data::{Case, Cause, Failure, Kind, Result, SCREEN};
 use crate::judge::Screen;
@@ -53,6 +53,9 @@ impl Settling<'_> {
     pub(super) fn why_exhausted(&self) -> Result<Option<String>> {
         let Attempts { effort, wasted_ops, hangs, trouble, .. } = &self.attempts;
         let suite = self.target.suite;
+        if trouble.is_none() && self.target.pace.is_past(self.until) {
+            return Ok(Some(super::OUT_OF_TIME.to_owned()));
+        }
         let own = Effort { ops: effort.ops - wasted_ops, ..*effort };
         let is_spent = own.reaches(suite, 1) || self.run_effort().is_spent(suite) || *hangs >= MOST_HANGS;
         trouble.clone().map_or(
@@ -90,7 +93,7 @@ impl Settling<'_> {
 impl Oracle for Settling<'_> {
     fn fails(&mut self, case: &Case, like: &Failure) -> Option<Failure> {
         self.attempts.effort.attempts += 1;
-        self.target.progress("shrinking", self.attempts.effort.attempts as f64 / MOST_ATTEMPTS as f64);
+
         let Attempts { tries, repeats, margin, .. } = self.attempts;
         let screen = self.attempts.screen.clone();
         let is_same = |failure: &Failure| like.same_as(failure);

@@ -20,7 +20,7 @@ pub(super) fn remarks(target: Target<'_>, findings: &Findings<'_>, tally: &mut T
         Ok(Measure { case: case.to_text(), size: 0, by_contract: false })
     };
     let cases = (target.suite.defaults.ops / OPS_FOR_A_CASE).clamp(CASES.0, CASES.1);
-    let outcomes = target.ask_all("surveying", (0..cases).map(short).collect::<Result<_>>()?, tally)?;
+    let outcomes = target.ask_all((0..cases).map(short).collect::<Result<_>>()?, tally)?;
     let mut remarks = Vec::new();
     if let Some(failed) =
         outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).find(|failed| !findings.may_know(&failed.failure))

@@ -26,12 +26,7 @@ fn forms(row: &SurveyRow) -> [Case<String>; 5] {
 }
 
 /// Of the rows with these indexes.
-pub(super) fn shorten(
-    target: Target<'_>,
-    rows: &mut [SurveyRow],
-    shown: &[usize],
-    is_late: &dyn Fn() -> bool,
-) -> Result<()> {
+pub(super) fn shorten(target: Target<'_>, rows: &mut [SurveyRow], shown: &[usize]) -> Result<()> {
     let mut long_ones = 0;
     for &index in shown {
         let row = &mut rows[index];
@@ -39,11 +34,11 @@ pub(super) fn shorten(
         let tries = Vec::from_iter(screens.iter().flat_map(|screen| forms(row).map(|form| (screen, form))));
         let mut is_short = row.witness.is_steady();
         for (screen, form) in tries {
-            is_short = is_short || (!is_late() && adopt(target, row, screen, form)?);
+            is_short = is_short || adopt(target, row, screen, form)?;
         }
         if let Some(screen) = screens.last().filter(|_| !is_short && long_ones < MOST_LONG_ONES) {
             long_ones += 1;
-            delete_ops(row, &|row, form| Ok(!is_late() && adopt(target, row, screen, form)?))?;
+            delete_ops(row, &|row, form| adopt(target, row, screen, form))?;
         }
     }
     Ok(())

@@ -9,9 +9,16 @@ use crate::generate::Sampled;
 use crate::judge::{self, Brief, Lenience, Review, Sought, Standard};
 use crate::subject::fragile;
 use serde::{Deserialize, Serialize};
+use std::time::Duration;
 
 /// Among other tests, a thread's panic counts only if it comes this many times in a row.
 const THREAD_PANICS_TO_COUNT: usize = 3;
+
+/// What the harness itself takes for each step of a subject or of the judge, and to open a subject.
+const PRICES: [Duration; 2] = match cfg!(debug_assertions) {
+    true => [Duration::from_nanos(2_500), Duration::from_micros(100)],
+    false => [Duration::from_nanos(400), Duration::from_micros(20)],
+};
 
 /// One op at one size.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -24,6 +31,9 @@ pub(crate) struct StepCost {
 
 /// What can be asked of the base, or in the base of the working tree.
 pub(crate) trait OtherBuild {
+    /// What it has done for this request.
+    fn work(&self) -> Duration;
+
     /// What its candidate answers, as far as it gets.
     fn transcribe(&self, case: &Case, size: Option<usize>, with_text: bool) -> Result<Transcript>;
 
@@ -41,6 +51,8 @@ pub(crate) struct Examiner<'a> {
     pub sought: Option<&'a Sought>,
     pub whole_answers: bool,
     pub asked: &'a [usize],
+    /// Doubt takes a trial to no size that would be more work than this.
+    pub dearest: Duration,
     /// What is being measured is the stream of a steady trial.
     pub(crate) is_steady: bool,
     /// No cost is judged, so the counters that are dear to read are left at zero.
@@ -67,6 +79,7 @@ impl<'a> Examiner<'a> {
             sought: None,
             whole_answers: true,
             asked: &[],
+            dearest: Duration::MAX,
             is_steady: false,
             answers_only: false,
             other: None,
@@ -78,7 +91,7 @@ impl<'a> Examiner<'a> {
     pub(crate) fn script(&self, case: &Case, size: Option<usize>) -> Result<Script> {
         let mut script = self.suite.script(case, size)?;
         // The ops of an axis that the suite declares are its author's, and were not generated.
-        let is_declared = case.bystanders.as_ref().is_some_and(|bystanders| bystanders.derived.is_none());
+        let is_declared = case.bystanders.as_ref().is_some_and(|it| it.derived.is_none() && it.wear.is_none());
         let first = if is_declared { script.loaded } else { 0 };
         self.hold_back_names(&mut script, first).map(|()| script)
     }
@@ -102,14 +115,17 @@ impl<'a> Examiner<'a> {
         Ok(())
     }
 
-    /// Adds to the tally's work all that the counters see of `run`.
-    pub(crate) fn weighing<T>(&self, tally: &mut Tally, run: impl FnOnce(&mut Tally) -> T) -> T {
-        let totals = || self.executor.start_probes().ok().map(|()| self.suite.meter.borrow_mut().totals(true));
-        let before = totals().unwrap_or_default();
-        let outcome = run(tally);
-        let spent = totals().into_iter().flatten().zip(before).map(|(after, before)| after.saturating_sub(before));
-        tally.work += spent.zip(&self.suite.counters).map(|(spent, counter)| counter.in_steps(spent)).sum::<u64>();
-        outcome
+    /// What `run` gives, and the CPU time that the counts of its work stand for.
+    pub(crate) fn weighing<T>(&self, run: impl FnOnce() -> T) -> (T, Duration) {
+        let own = || {
+            let parts = self.executor.position.so_far().into_iter().zip(PRICES);
+            let own: u64 = parts.map(|(count, price)| count * price.as_nanos() as u64).sum();
+            Duration::from_nanos(own) + self.other.map_or(Duration::ZERO, OtherBuild::work)
+        };
+        let before = own();
+        let gains = self.suite.meter.borrow_mut().gains();
+        let outcome = run();
+        (outcome, own() - before + self.suite.meter.borrow_mut().work_since(&gains))
     }
 
     /// The ops of a case, at its first size.

@@ -16,7 +16,7 @@ impl Examiner<'_> {
         tally: &mut Tally,
     ) -> Result<Option<Failure>> {
         tally.trials += 1;
-        let standard = Standard::Contract(Some(&bystanders.axis));
+        let standard = Standard::Contract(Some(bystanders.held_along()));
         match scale {
             Scale::BigState => self.big_state(case, bystanders.sizes[0], tally),
             Scale::Growth => self.follow(case, bystanders, standard, tally),
@@ -31,16 +31,12 @@ impl Examiner<'_> {
         }
     }
 
-    /// The work is noted, to keep the next such case within the budget.
     fn big_state(&self, case: &Case, size: usize, tally: &mut Tally) -> Result<Option<Failure>> {
-        let judged = self.weighing(tally, |tally| {
-            let mut own = Tally::default();
-            let examiner = Examiner { answers_only: true, ..*self };
-            let judged = examiner.at_size(case, Some(size), Standard::Survey(None), Answers::Compared, &mut own);
-            tally.merge(Tally { big_states: std::mem::take(&mut own.largest), ..own });
-            judged
-        })?;
-        Ok(judged.err().map(|failure| *failure))
+        let mut own = Tally::default();
+        let examiner = Examiner { answers_only: true, ..*self };
+        let judged = examiner.at_size(case, Some(size), Standard::Survey(None), Answers::Compared, &mut own);
+        tally.merge(Tally { big_states: std::mem::take(&mut own.largest), ..own });
+        Ok(judged?.err().map(|failure| *failure))
     }
 
     /// What the stream costs on `size` bystanders. Contracts, surveys, records and bases all go by this.
@@ -51,18 +47,24 @@ impl Examiner<'_> {
         standard: Standard<'_>,
         tally: &mut Tally,
     ) -> Result<Judged<Measurement>> {
-        match case.is_steady() {
+        self.weighed(|| match case.is_steady() {
             true => self.held_after(case, size, standard, tally),
             false => self.at_size(case, Some(size), standard, Answers::Unchecked, tally),
-        }
+        })
+    }
+
+    fn weighed(&self, measure: impl FnOnce() -> Result<Judged<Measurement>>) -> Result<Judged<Measurement>> {
+        let (judged, work) = self.weighing(measure);
+        Ok(judged?.map(|measurement| Measurement { work, ..measurement }))
     }
 
     pub fn screen(&self, case: &Case, screen: &Screen, tally: &mut Tally) -> Result<Option<Failure>> {
         let Purpose::Scaled(bystanders, Scale::Growth) = case.purpose() else {
             return self.check(case, tally);
         };
-        let standard =
-            self.sought.map_or(Standard::Contract(Some(&bystanders.axis)), |sought| Standard::Survey(Some(sought)));
+        let standard = self
+            .sought
+            .map_or(Standard::Contract(Some(bystanders.held_along())), |sought| Standard::Survey(Some(sought)));
         let mut measured = Vec::new();
         for size in &bystanders.sizes[..SCREEN] {
             match self.measure(case, size / screen.divisor, standard, tally)? {
@@ -84,7 +86,7 @@ impl Examiner<'_> {
         let compares = matches!(standard, Standard::Contract(_)) && !self.lenience.growth_only && !case.is_steady();
         let mut measured = Measured::new();
         loop {
-            let rung = match cost::assess(bystanders, Aim::First, &measured) {
+            let rung = match cost::assess(bystanders, Aim::First, self.dearest, &measured) {
                 Ok(trends) => {
                     judge::note_cut_short(self.suite, bystanders, &trends, tally);
                     return Ok(judge::against_contract(&self.suite.counters, &bystanders.axis, &trends, tally));
@@ -92,7 +94,7 @@ impl Examiner<'_> {
                 Err(rung) => rung,
             };
             let judged = match compares && measured.len() < SCREEN {
-                true => self.at_size(case, Some(rung.size), standard, Answers::Compared, tally),
+                true => self.weighed(|| self.at_size(case, Some(rung.size), standard, Answers::Compared, tally)),
                 false => self.measure(case, rung.size, standard, tally),
             };
             match judged? {

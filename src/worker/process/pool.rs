@@ -5,6 +5,7 @@ use super::launch::{self, Hello, Launch};
 use crate::data::{Error, Result, Side, Stop, Tally};
 use crate::execute::{Whereabouts, Who};
 use crate::generate::Sampled;
+use crate::worker::Pace;
 use crate::worker::request::{Failed, Replied, Reply, Request, Terms, Trouble};
 use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
@@ -24,7 +25,10 @@ const OWN_CODE_LIMIT: Duration = Duration::from_secs(120);
 const MOST_STARTS: u32 = 32;
 const MOST_STARTING: Duration = Duration::from_secs(3);
 
-/// Names a request while it is in the pool.
+/// A request whose op has taken this long is awaited past the run's limit, since it may be a hang.
+const MAY_HANG: Duration = Duration::from_secs(1);
+
+/// Names a request while it is in the pool. None has 0.
 type Turn = u64;
 
 struct Busy {
@@ -111,6 +115,13 @@ impl Pool {
     fn cancel(&mut self, turn: Turn) {
         self.busy.retain(|busy| busy.turn != turn);
         self.ended.remove(&turn);
+    }
+
+    fn may_hang(&mut self, turn: Turn) -> bool {
+        let is_stuck = |worker: &mut Worker| {
+            worker.whereabouts().is_some_and(|at| at.is_inside) && worker.stalled(Duration::ZERO) >= MAY_HANG
+        };
+        self.busy.iter_mut().any(|busy| busy.turn == turn && is_stuck(&mut busy.worker))
     }
 
     /// Waits a moment for news of the busy workers, and acts on it.
@@ -239,7 +250,8 @@ fn may_start_again(Busy { starts: (count, since), .. }: &Busy) -> bool {
 }
 
 /// Keeps the pool busy with some requests, and gives their replies in order.
-pub(crate) struct Replies<'a, R, I> {
+pub(crate) struct Replies<'a, 'p, R, I> {
+    pace: &'a Pace<'p>,
     pool: &'a RefCell<Pool>,
     suite: &'a Sampled,
     terms: Terms,
@@ -247,9 +259,9 @@ pub(crate) struct Replies<'a, R, I> {
     sent: VecDeque<(Turn, R)>,
 }
 
-impl<'a, R: Request, I: Iterator<Item = R>> Replies<'a, R, I> {
-    pub fn new(pool: &'a RefCell<Pool>, suite: &'a Sampled, terms: Terms, requests: I) -> Self {
-        Replies { pool, suite, terms, requests: requests.fuse(), sent: VecDeque::new() }
+impl<'a, 'p, R: Request, I: Iterator<Item = R>> Replies<'a, 'p, R, I> {
+    pub fn new(pool: &'a RefCell<Pool>, suite: &'a Sampled, pace: &'a Pace<'p>, terms: Terms, requests: I) -> Self {
+        Replies { pace, pool, suite, terms, requests: requests.fuse(), sent: VecDeque::new() }
     }
 
     /// Gives the idle workers requests, and says whether there are none left.
@@ -257,7 +269,9 @@ impl<'a, R: Request, I: Iterator<Item = R>> Replies<'a, R, I> {
         let pool = &mut *self.pool.borrow_mut();
         while pool.busy.len() < pool.jobs && self.sent.len() < LEAD * pool.jobs {
             let Some(request) = self.requests.next() else { return true };
-            self.sent.push_back((pool.submit(self.terms, &request), request));
+            // It would only cost a worker, which would have to be replaced.
+            let is_late = self.pace.is_past(self.terms.until);
+            self.sent.push_back((if is_late { 0 } else { pool.submit(self.terms, &request) }, request));
         }
         false
     }
@@ -286,13 +300,23 @@ impl<'a, R: Request, I: Iterator<Item = R>> Replies<'a, R, I> {
     }
 }
 
-impl<R: Request, I: Iterator<Item = R>> Iterator for Replies<'_, R, I> {
+impl<R: Request, I: Iterator<Item = R>> Iterator for Replies<'_, '_, R, I> {
     type Item = (R, Replied<R::Output>);
 
     fn next(&mut self) -> Option<Self::Item> {
+        let mut may_hang = false;
         loop {
             let is_drained = self.send();
             let pool = &mut *self.pool.borrow_mut();
+            if let Some(&(turn, _)) = self.sent.front() {
+                let is_lost = matches!(pool.ended.get(&turn), Some(Ending::Lost(..)));
+                may_hang = !self.pace.goes_by_work && (pool.may_hang(turn) || (may_hang && is_lost));
+                if let Err(late) = self.pace.check(self.terms.until.filter(|_| !may_hang)) {
+                    pool.cancel(turn);
+                    return Some((self.sent.pop_front()?.1, Err(Trouble::Workers(late))));
+                }
+            }
+            self.pace.tick();
             match self.sent.front().map(|(turn, _)| pool.ended.remove(turn)) {
                 Some(Some(ending)) => {
                     let (_, request) = self.sent.pop_front()?;
@@ -306,7 +330,7 @@ impl<R: Request, I: Iterator<Item = R>> Iterator for Replies<'_, R, I> {
     }
 }
 
-impl<R, I> Drop for Replies<'_, R, I> {
+impl<R, I> Drop for Replies<'_, '_, R, I> {
     fn drop(&mut self) {
         self.sent.iter().for_each(|(turn, _)| self.pool.borrow_mut().cancel(*turn));
     }

@@ -1,13 +1,14 @@
 //! The requests for a verdict on cases.
 
 use crate::corpus::CaseFile;
-use crate::data::{Case, Failure, Purpose, Result, Tally};
+use crate::data::{Case, Failure, Result, Tally};
 use crate::generate::{Recipe, Sampled};
 use crate::judge::{self, Lenience, Screen, Sought};
-use crate::probe::coverage::{self, Reached};
+use crate::probe::coverage;
 use crate::worker::Examiner;
 use crate::worker::request::{Outcome, Request, outcome};
 use serde::{Deserialize, Serialize};
+use std::time::Duration;
 
 /// Judges one case under the suite's contract.
 #[derive(Clone, Serialize, Deserialize)]
@@ -88,6 +89,10 @@ pub(crate) struct CheckAll {
     pub cases: Vec<Recipe>,
     pub lenience: Lenience,
     pub stops_at_a_hit: bool,
+    /// If there is one, doubt takes a trial to no size that would be more work.
+    pub dearest: Option<Duration>,
+    /// The tally is to say which functions have run.
+    pub tells_reach: bool,
 }
 
 impl Request for CheckAll {
@@ -98,23 +103,16 @@ impl Request for CheckAll {
     }
 
     fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Vec<Hit>>> {
-        let examiner = Examiner { lenience: &self.lenience, whole_answers: false, ..examiner };
+        let dearest = self.dearest.unwrap_or(Duration::MAX);
+        let examiner = Examiner { lenience: &self.lenience, whole_answers: false, dearest, ..examiner };
         let mut hits = Vec::new();
-        let mut reached = Reached::default();
-        coverage::take();
+
         for (index, recipe) in self.cases.iter().enumerate() {
             examiner.executor.position.set_case(index);
             let case = recipe.case(examiner.suite)?;
             let before = tally.ops;
             let failure =
                 examiner.check(&case, tally)?.and_then(|failure| judge::unless_dropped(&case, failure, tally));
-            let mut new = coverage::take();
-            if matches!(case.purpose(), Purpose::Plain) && failure.is_none() {
-                new.retain(|reach| reached.add(*reach));
-                if !new.is_empty() {
-                    tally.novelties.push((index, new));
-                }
-            }
             hits.extend(failure.map(|failure| Hit {
                 index,
                 failure,
@@ -124,6 +122,9 @@ impl Request for CheckAll {
             if self.stops_at_a_hit && !hits.is_empty() {
                 break;
             }
+        }
+        if self.tells_reach {
+            tally.reached = coverage::take();
         }
         Ok(Ok(hits))
     }

@@ -23,7 +23,7 @@ pub(crate) struct Load {
 pub(crate) enum Timed {
     Workload(String),
     /// Its bystanders, at their first size, are the load.
-    Case(Case<String>),
+    Case(Box<Case<String>>),
 }
 
 impl Load {
@@ -161,6 +161,8 @@ pub(crate) struct Time(pub Load);
 
 impl Request for Time {
     type Output = Times;
+
+    const IS_COUNTED: bool = false;
 
     fn case(&self, suite: &Sampled, _: usize) -> Result<Case> {
         self.0.case(suite)

@@ -68,7 +68,7 @@ impl Request for ListFiles {
         suite.parse(&self.0)
     }
 
-    fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Self::Output>> {
+    fn carry_out(&self, examiner: Examiner<'_>, _: &mut Tally) -> Result<Outcome<Self::Output>> {
         let size = self.0.first_size();
         let script = examiner.script(&self.case(examiner.suite, 0)?, size)?;
         if examiner.executor.has_picks(&script) {
@@ -85,7 +85,7 @@ impl Request for ListFiles {
             }
         };
         let part = Part { who: Who::Candidate(examiner.candidate), scratch: &scratch, ops: 0..script.len() };
-        let history = examiner.weighing(tally, |_| examiner.executor.run_part(&script, part, &look))?;
+        let history = examiner.executor.run_part(&script, part, &look)?;
         if history.stop.is_none() {
             look(Place::Close);
         }

@@ -1,6 +1,6 @@
 //! The requests for counts, and for the lines behind them.
 
-use crate::data::{Blamed, Case, Measurement, Place, Result, Tally};
+use crate::data::{Blamed, Bystanders, Case, Measurement, Place, Result, Tally};
 use crate::generate::Sampled;
 use crate::judge::Standard;
 use crate::worker::request::{Outcome, Request, outcome};
@@ -25,7 +25,8 @@ impl Request for Measure {
 
     fn carry_out(&self, examiner: Examiner<'_>, tally: &mut Tally) -> Result<Outcome<Measurement>> {
         let case = self.case(examiner.suite, 0)?;
-        let standard = if self.by_contract { Standard::Contract(Some(case.axis())) } else { Standard::Survey(None) };
+        let along = case.bystanders.as_ref().map_or("", Bystanders::held_along);
+        let standard = if self.by_contract { Standard::Contract(Some(along)) } else { Standard::Survey(None) };
         Ok(outcome(examiner.measure(&case, self.size, standard, tally)?, examiner))
     }
 }

@@ -94,7 +94,7 @@ pub fn from_outside(name: &str, supports: fn(&Op) -> bool) -> Builder<Op, Setup,
         .size(|step| if let Answer::Count(rows) = step.answer() { *rows } else { 0 })
         .workload("full-scan", || workloads::scan(false))
         .workload("sparse-deletes", || workloads::scan(true))
-        .ops(2_000)
+        .round_of(2_000)
         .trials(2);
     let suite = BY_NAME
         .into_iter()

@@ -11,6 +11,7 @@ pub fn twincheck(dir: &Path, arguments: &[&str]) -> (i32, String, String) {
         .args(arguments)
         .current_dir(dir)
         .env("CI", "true")
+        .env("TWINCHECK_ROUNDS", "1")
         .output()
         .unwrap();
     (

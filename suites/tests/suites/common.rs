@@ -9,7 +9,7 @@ pub fn corpus() -> PathBuf {
 
 /// A search with nothing to replay and nothing saved.
 pub fn search(seed: u64) -> Settings {
-    Settings::default().seed(seed).corpus("no-such-corpus").save(false)
+    Settings::default().rounds(1).seed(seed).corpus("no-such-corpus").save(false)
 }
 
 #[track_caller]

@@ -12,7 +12,7 @@ fn each_turns_the_record_red(suite: Suite, wasteful: &[&str]) {
     let mut wrong = Vec::new();
     for seed in seeds() {
         let corpus = tempfile::tempdir().unwrap();
-        let settings = Settings::default().corpus(corpus.path()).save(false).faults([]);
+        let settings = Settings::default().rounds(1).corpus(corpus.path()).save(false).faults([]);
         suite.accept(&settings.clone().seed(seed)).unwrap();
         // The search for wrong answers is cut short, since it judges no cost.
         let settings = settings.seed(0).ops(1).first(true);

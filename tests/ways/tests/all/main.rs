@@ -5,5 +5,5 @@ mod honest;
 mod record;
 
 fn settings(seed: u64) -> twincheck::Settings {
-    twincheck::Settings::default().seed(seed).jobs(1).corpus("no-such-corpus").save(false)
+    twincheck::Settings::default().rounds(1).seed(seed).jobs(1).corpus("no-such-corpus").save(false)
 }

@@ -1,0 +1,97 @@
+//! Searches cases with faults, and says what they could not show.
+
+use super::Search;
+use super::plan::{Schedule, Turn};
+use crate::data::text::counted;
+use crate::data::{Axis, Fault, Injected, Result, Weight};
+use crate::generate::{Faulty, Recipe, rng_for};
+use crate::judge::coverage;
+use crate::report::Report;
+
+/// Unless the suite says, there is a case for each so many ops of a round, for crashes and again for errors.
+const OPS_FOR_A_CASE: u64 = 500;
+const LEAST_CASES: u64 = 16;
+/// The cases go in lots, each of which knows from those before it which kinds of op write. The first is small.
+const LOT: u64 = 16;
+const FIRST_LOT: u64 = 3;
+/// Of so many cases, one is of any kind of op, one is on bystanders, and one is of the first open.
+const ANY_KIND: u64 = 4;
+const LOADED: u64 = 8;
+const FIRST_OPEN: u64 = 32;
+
+impl Search<'_, '_> {
+    /// As many cases as are due by now.
+    pub(super) fn inject_faults(&mut self, plan: &Schedule<'_>, turn: Turn) -> Result<()> {
+        let target = self.findings.target;
+        let faults = target.faults();
+        let defaults = &target.suite.defaults;
+        let usual = defaults.fault_cases.unwrap_or((defaults.ops / OPS_FOR_A_CASE).max(LEAST_CASES));
+        // With these, the open and each kind of op meet a fault.
+        let least = target.suite.ops.kinds.len() as u64 + 1;
+        let due = |injected: &Injected| match turn {
+            Turn::Early => FIRST_LOT.min(least),
+            Turn::Shallow if !injected.writers.is_empty() => 0,
+            _ => (usual.saturating_mul(plan.ops) / defaults.ops.max(1)).max(least),
+        };
+        let mut outcome = Ok(());
+        let start = self.fault_cases;
+        while !faults.is_empty() && self.fault_cases < due(&self.tally.injected) && !self.is_over() && outcome.is_ok() {
+            // A process that a subject has left running would not get through the filter for faults.
+            if self.fault_cases == start {
+                target.workers.restart();
+            }
+            let done = self.fault_cases;
+            self.fault_cases =
+                due(&self.tally.injected).min(done + if turn == Turn::Shallow { FIRST_LOT } else { LOT });
+            let case = |number| faults.iter().map(move |&fault| (number, fault));
+            let cases =
+                (done..self.fault_cases).flat_map(case).map(|(number, fault)| vec![self.faulty(number, fault, least)]);
+            let mut cases = Vec::from_iter(cases).into_iter();
+            // Their ops are not the search's.
+            let [cases_so_far, ops] = [self.tally.cases, self.tally.ops];
+            outcome = self.run(&mut cases);
+            [self.tally.cases, self.tally.ops] = [cases_so_far, ops];
+        }
+        // A worker that has injected a fault stays slow.
+        if self.fault_cases > start {
+            target.workers.restart();
+        }
+        outcome
+    }
+
+    fn faulty(&self, number: u64, fault: Fault, least: u64) -> Recipe {
+        let target = self.findings.target;
+        let kinds = Vec::from_iter(target.suite.ops.kinds.iter().map(|kind| kind.name.to_owned()));
+        let writers = self.tally.injected.writers.clone();
+        let seed = target.settings.seed;
+        let index = target.settings.shard.nth(number);
+        let mut rng = rng_for(&[index, seed]);
+        let in_flight = match rng.choice(&writers) {
+            _ if number.is_multiple_of(FIRST_OPEN.max(least)) => None,
+            _ if number < least => kinds.get(number as usize - 1),
+            Some(writer) if rng.u64(..ANY_KIND) > 0 => Some(writer),
+            _ => rng.choice(&kinds),
+        };
+        // Each error runs the whole case again.
+        let is_loaded = number % LOADED == LOADED - 1 && fault != Fault::Errors;
+        let axis: Option<Axis> = rng.choice(target.suite.declared_axes()).filter(|_| is_loaded);
+        Recipe::Faulty(Faulty { seed, index, fault, in_flight: in_flight.cloned(), writers, axis }.into())
+    }
+
+    pub(super) fn review_faults(&self, report: &mut Report) {
+        let injected = &self.tally.injected;
+        let Injected { cases, images, errors, passed_over, .. } = *injected;
+        if self.findings.target.faults().is_empty() {
+            return;
+        }
+        report.notes.add_all(Weight::Unjudged, coverage::why_faults_show_nothing(injected));
+        let passed_over = match passed_over {
+            0 => String::new(),
+            calls => format!("; {} of long ops met none", counted(calls, "call")),
+        };
+        let images = counted(images, "crash image");
+        let errors = counted(errors, "I/O error");
+        let cases = counted(cases, "case");
+        report.notes.remark(format!("faults: {images} and {errors} in {cases}{passed_over}"));
+    }
+}
