@@ -28,7 +28,7 @@ pub fn runtime(folder: &Path, scratch: &Path, counted: &[String], build: &str) -
     compile(
         folder,
         scratch,
-        &[RUNTIME, &text("twincheck_counted_2", &counted.join(",")), &text("twincheck_build_2", build)].concat(),
+        &[RUNTIME, &text("twincheck_counted_3", &counted.join(",")), &text("twincheck_build_3", build)].concat(),
     )
 }
 

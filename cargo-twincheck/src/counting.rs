@@ -93,6 +93,10 @@ impl Builder<'_> {
             }
             libraries.clear();
         }
+        // A dependency's checks of itself are no cost of the code that ships.
+        for package in libraries.iter().filter(|package| !profile.sets(package, "debug-assertions")) {
+            command.arg("--config").arg(profile.setting(package, "debug-assertions=false"));
+        }
         let own = workspace.packages.iter().filter(|package| counted.contains(&package.name)).collect();
         for (packages, mark) in [(own, wrapper::MARK), (libraries, wrapper::LIBRARY_MARK)] {
             for package in packages {

@@ -64,6 +64,12 @@ impl<'a> Profile<'a> {
         self.counted_by.iter().fold(self.name.to_owned(), |text, setting| format!("{text}, {setting}"))
     }
 
+    /// Whether the user has given `package` a value of its own for this setting.
+    pub fn sets(&self, package: &Package, setting: &str) -> bool {
+        let start = format!("{}.{setting}=", self.key(package));
+        self.counted_by.iter().any(|given| given.starts_with(&start))
+    }
+
     /// The value of a `--config` that gives `package` this setting.
     pub fn setting(&self, package: &Package, setting: &str) -> String {
         format!("profile.{}.package.{:?}.{setting}", self.name, self.key(package))

@@ -8,7 +8,7 @@
 
 use core::ffi::{c_int, c_void};
 use core::ptr::null_mut;
-use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 /// As in src/probe/event.rs.
 #[derive(Clone, Copy)]
@@ -24,11 +24,82 @@ enum Event {
     Written,
 }
 
+/// Sixteen of blocks, and then one for each event.
+const TOTALS: usize = 32;
+const FIRST_EVENT: usize = 16;
+
+/// The totals of one thread. An atomic addition for each block would take most of a run's time, and these need none.
+#[repr(align(128))]
+struct Lane {
+    /// A thread that takes over the stack of one that has ended takes over its lane too.
+    thread: AtomicUsize,
+    totals: [AtomicU64; TOTALS],
+}
+
+static LANES: [Lane; 64] =
+    [const { Lane { thread: AtomicUsize::new(0), totals: [const { AtomicU64::new(0) }; TOTALS] } }; 64];
+/// A bit for each lane that has a thread.
+static TAKEN: AtomicU64 = AtomicU64::new(0);
+
+/// It is never 0, and no other live thread has it.
+#[inline(always)]
+fn thread() -> usize {
+    let id: usize;
+    // SAFETY: each way only reads the thread's own pointer.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        core::arch::asm!("mov {}, fs:0", out(reg) id, options(nostack, pure, readonly, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        core::arch::asm!("mrs {}, tpidr_el0", out(reg) id, options(nostack, pure, nomem, preserves_flags));
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+        {
+            unsafe extern "C" {
+                fn pthread_self() -> usize;
+            }
+            id = pthread_self();
+        }
+    }
+    id
+}
+
+#[inline(always)]
+fn add(total: usize, amount: u64) {
+    let thread = thread();
+    let lane = ((thread as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58) as usize;
+    if LANES[lane].thread.load(Relaxed) != thread {
+        return add_with_no_lane(total, amount, lane);
+    }
+    let total = &LANES[lane].totals[total % TOTALS];
+    total.store(total.load(Relaxed).wrapping_add(amount), Relaxed);
+}
+
+#[cold]
+#[inline(never)]
+fn add_with_no_lane(total: usize, amount: u64, lane: usize) {
+    let owner = &LANES[lane % 64].thread;
+    if owner.load(Relaxed) == 0 && owner.compare_exchange(0, thread(), Relaxed, Relaxed).is_ok() {
+        TAKEN.fetch_or(1 << (lane % 64), Relaxed);
+    }
+    RUNTIME.shared[total % TOTALS].fetch_add(amount, Relaxed);
+}
+
+extern "C" fn sum(first: usize, count: usize) -> u64 {
+    let of = |totals: &[AtomicU64; TOTALS]| {
+        totals.iter().skip(first).take(count).fold(0, |sum: u64, total| sum.wrapping_add(total.load(Relaxed)))
+    };
+    let (mut sum, mut taken) = (of(&RUNTIME.shared), TAKEN.load(Relaxed));
+    while taken != 0 {
+        sum = sum.wrapping_add(of(&LANES[taken.trailing_zeros() as usize % 64].totals));
+        taken &= taken - 1;
+    }
+    sum
+}
+
 /// src/probe/runtime.rs has the same layout, and says what the fields are.
 #[repr(C)]
 pub struct Runtime {
-    totals: [AtomicU64; 16],
-    events: [AtomicU64; 16],
+    shared: [AtomicU64; TOTALS],
+    sum: extern "C" fn(usize, usize) -> u64,
     guards: [AtomicPtr<AtomicU32>; 2],
     addresses: AtomicPtr<[usize; 2]>,
     hook: AtomicPtr<()>,
@@ -36,10 +107,10 @@ pub struct Runtime {
     watching: AtomicBool,
 }
 
-#[unsafe(export_name = "twincheck_runtime_2")]
+#[unsafe(export_name = "twincheck_runtime_3")]
 pub static RUNTIME: Runtime = Runtime {
-    totals: [const { AtomicU64::new(0) }; 16],
-    events: [const { AtomicU64::new(0) }; 16],
+    shared: [const { AtomicU64::new(0) }; TOTALS],
+    sum,
     guards: [const { AtomicPtr::new(null_mut()) }; 2],
     addresses: AtomicPtr::new(null_mut()),
     hook: AtomicPtr::new(null_mut()),
@@ -68,7 +139,7 @@ pub extern "C" fn __sanitizer_cov_trace_pc_guard(guard: &AtomicU32) {
     // Its other bits count the block's own runs. One that is lost in a race does no harm.
     let state = guard.load(Relaxed);
     guard.store(state.wrapping_add(16), Relaxed);
-    RUNTIME.totals[state as usize % 16].fetch_add(1, Relaxed);
+    add(state as usize % 16, 1);
 }
 
 #[unsafe(no_mangle)]
@@ -83,7 +154,7 @@ fn count(event: Event, amount: usize) {
         // SAFETY: the library stores only a function of this type.
         unsafe { core::mem::transmute::<*mut (), extern "C" fn(usize, u64)>(sampler)(event as usize, amount as u64) };
     }
-    RUNTIME.events[event as usize].fetch_add(amount as u64, Relaxed);
+    add(FIRST_EVENT + event as usize, amount as u64);
 }
 
 #[inline(always)]

@@ -104,7 +104,7 @@ fn users_own(variable: &str) -> Option<OsString> {
 
 fn link_arguments(runtime: OsString) -> [OsString; 3] {
     let wraps: String = archives::wrapped().map(|name| format!(",--wrap={name}")).collect();
-    let exports = ["runtime", "counted", "build"].map(|name| format!(",--export-dynamic-symbol=twincheck_{name}_2"));
+    let exports = ["runtime", "counted", "build"].map(|name| format!(",--export-dynamic-symbol=twincheck_{name}_3"));
     // The runtime calls libc, which a linker that reads its inputs in order must then see again.
     [link_argument(runtime), link_argument(format!("-Wl{wraps}{}", exports.concat())), link_argument("-lc")]
 }

@@ -38,6 +38,8 @@ pub struct Counter {
     pub(crate) depends_on_build: bool,
     /// A bound that names no counter holds for it as written. Otherwise only a class does, and never below `log`.
     pub(crate) is_budgeted: bool,
+    /// False for room that is asked for, and may never be touched.
+    pub(crate) takes_time: bool,
 }
 
 impl Counter {
@@ -49,7 +51,7 @@ impl Counter {
 
     pub(crate) fn of(resource: Resource, name: &str, unit: Unit) -> Counter {
         let depends_on_build = unit == Unit::Block || matches!(resource, Resource::Cpu | Resource::HeldMemory);
-        Counter { name: name.to_owned(), unit, resource, depends_on_build, is_budgeted: true }
+        Counter { name: name.to_owned(), unit, resource, depends_on_build, is_budgeted: true, takes_time: true }
     }
 
     /// It is of what a subject holds, so no op has a count of it.

@@ -115,7 +115,7 @@ impl Probe for Allocations {
     fn typed_counters(&self) -> Vec<Counter> {
         vec![
             Counter::of(Resource::Cpu, "alloc.calls", Unit::Call),
-            Counter::of(Resource::Cpu, "alloc.bytes", Unit::Byte),
+            Counter { takes_time: false, ..Counter::of(Resource::Cpu, "alloc.bytes", Unit::Byte) },
         ]
     }
 

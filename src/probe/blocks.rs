@@ -5,7 +5,6 @@ use super::runtime::{Runtime, SLOTS};
 use super::{Probe, blame};
 use crate::data::{Counter, Resource, Unit};
 use std::sync::PoisonError;
-use std::sync::atomic::Ordering::Relaxed;
 
 /// Counts `blocks`, the basic blocks executed on every thread. It needs no change to the code under
 /// test, but the program must be built by `cargo twincheck test` or `cargo twincheck run`.
@@ -77,7 +76,7 @@ impl Probe for Blocks {
 
     fn read(&mut self, totals: &mut [u64]) {
         let Some(runtime) = Runtime::get() else { return };
-        totals[0] = runtime.totals.iter().map(|total| total.load(Relaxed)).sum();
-        totals[1..].iter_mut().zip(&self.slots).for_each(|(total, &slot)| *total = runtime.totals[slot].load(Relaxed));
+        totals[0] = runtime.blocks_run(0, SLOTS);
+        totals[1..].iter_mut().zip(&self.slots).for_each(|(total, &slot)| *total = runtime.blocks_run(slot, 1));
     }
 }

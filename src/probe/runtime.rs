@@ -13,9 +13,10 @@ pub(super) const SLOTS: usize = 16;
 #[repr(C)]
 pub(super) struct Runtime {
     /// Each block adds to the total whose index is in the lowest four bits of its guard. The others count its runs.
-    pub totals: [AtomicU64; SLOTS],
-    /// The total of each [`Event`].
-    events: [AtomicU64; 16],
+    /// After those comes the total of each [`Event`]. Most threads add to copies of their own.
+    shared: [AtomicU64; 2 * SLOTS],
+    /// Of so many totals from this one on, in all copies.
+    sum: extern "C" fn(usize, usize) -> u64,
     guards: [AtomicPtr<AtomicU32>; 2],
     /// An address and flags for each guard.
     addresses: AtomicPtr<[usize; 2]>,
@@ -68,21 +69,28 @@ impl Runtime {
     }
 
     pub fn total(&self, event: Event) -> u64 {
-        self.events[event as usize].load(Relaxed)
+        (self.sum)(SLOTS + event as usize, 1)
+    }
+
+    /// The blocks that have run in so many `slots`, from the `first` on.
+    pub fn blocks_run(&self, first: usize, slots: usize) -> u64 {
+        (self.sum)(first, slots)
     }
 
     /// Runs code of the harness's own in the middle of an op, and takes back the events that it caused.
     pub fn uncounted<T>(&self, code: impl FnOnce() -> T) -> T {
-        let before = self.events.each_ref().map(|total| total.load(Relaxed));
+        let before: [u64; SLOTS] = std::array::from_fn(|event| (self.sum)(SLOTS + event, 1));
         let result = code();
-        self.events.iter().zip(before).for_each(|(total, before)| total.store(before, Relaxed));
+        for (total, before) in (SLOTS..).zip(&before) {
+            self.shared[total].fetch_sub((self.sum)(total, 1).wrapping_sub(*before), Relaxed);
+        }
         result
     }
 }
 
 fn find() -> Option<&'static Runtime> {
-    // SAFETY: only the runtime defines this name, as a static of this layout, all of whose fields are atomic.
-    unsafe { symbol(c"twincheck_runtime_2").cast::<Runtime>().as_ref() }
+    // SAFETY: only the runtime defines this name, as a static of this layout, all of whose fields are atomic or never change.
+    unsafe { symbol(c"twincheck_runtime_3").cast::<Runtime>().as_ref() }
 }
 
 pub(crate) fn instrumented() -> bool {
@@ -91,13 +99,13 @@ pub(crate) fn instrumented() -> bool {
 
 /// The packages whose blocks `cargo twincheck` tells apart.
 pub(super) fn counted_crates() -> impl Iterator<Item = &'static str> {
-    text(c"twincheck_counted_2").split_terminator(',')
+    text(c"twincheck_counted_3").split_terminator(',')
 }
 
 /// What decides the counts of the automatic counters: the profile, and the flags of `cargo twincheck`.
 pub(crate) fn build() -> &'static str {
     match instrumented() {
-        true => text(c"twincheck_build_2"),
+        true => text(c"twincheck_build_3"),
         false if cfg!(debug_assertions) => "plain dev",
         false => "plain release",
     }

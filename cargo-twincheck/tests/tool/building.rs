@@ -90,14 +90,23 @@ fn a_user_s_wrapper_of_rustc_gets_the_counted_builds() {
 fn a_user_s_settings_for_a_package_hold_with_two_versions_of_it() {
     let more = "[dependencies]\none = { package = \"twice\", path = \"one\" }\ntwo = { package = \"twice\", path = \"two\" }\n\
                 once = { path = \"once\" }\n[workspace]\nexclude = [\"one\", \"two\", \"once\"]\n\
-                [profile.dev.package.twice]\ndebug-assertions = false\n";
+                [profile.dev.package.twice]\ndebug-assertions = true\n";
     let project = program("overridden", more, "print!(\"{:?}\", [one::checks(), two::checks(), once::checks()])");
     for (folder, name) in [("one", "twice"), ("two", "twice"), ("once", "once")] {
         project.package(folder, name, "", "pub fn checks() -> bool { cfg!(debug_assertions) }");
     }
     project.edit("two/Cargo.toml", "1.0.0", "2.0.0");
-    project.write(".cargo/config.toml", "profile.dev.package.\"once@1\".debug-assertions = false");
-    assert_says(project.passes("cargo twincheck run"), "[false, false, false]");
+    project.write(".cargo/config.toml", "profile.dev.package.\"once@1\".debug-assertions = true");
+    assert_says(project.passes("cargo twincheck run"), "[true, true, true]");
     let built = project.passes("touch */src/lib.rs && cargo twincheck build -v");
     assert_eq!(built.matches("codegen-units=245").count(), 3, "{built}");
+}
+
+#[test]
+fn a_dependency_s_checks_of_itself_are_not_counted_and_the_user_s_own_are() {
+    let more = "[dependencies]\nwary = { path = \"wary\" }\n[workspace]\nexclude = [\"wary\"]\n";
+    let project = program("asserting", more, "print!(\"{:?}\", [cfg!(debug_assertions), wary::checks()])");
+    project.package("wary", "wary", "", "pub fn checks() -> bool { cfg!(debug_assertions) }");
+    assert_says(project.passes("cargo twincheck run"), "[true, false]");
+    assert_says(project.passes("cargo twincheck run --count wary"), "[true, true]");
 }
