@@ -111,7 +111,12 @@ impl Suite {
             }
             Job::Replay(paths) => return self.enter(settings, keep_quiet, |run| replay(run, &paths)).map(Some),
             // The other tests of the crate leave the file alone.
-            Job::Export(path) if !self.names().contains(&&*corpus::Loaded::open(&path)?.suite()?) => String::new(),
+            Job::Export(path) | Job::Shrink(path)
+                if !self.names().contains(&&*corpus::Loaded::open(&path)?.suite()?) =>
+            {
+                String::new()
+            }
+            Job::Shrink(path) => return self.enter(settings, say, |run| drive::replay::shrink(run, &path)).map(Some),
             Job::Export(path) => {
                 format!("\n{}\n", self.enter(settings, keep_quiet, |run| drive::export::export(run, &path))?)
             }

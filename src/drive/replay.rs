@@ -128,7 +128,7 @@ pub(super) fn cases(
 }
 
 /// Shrinks the case in a file, on the candidate named there unless the settings name one.
-#[cfg(feature = "cli")]
+
 pub(crate) fn shrink(run: &Run<'_>, path: &Path) -> Result<Report> {
     let file = Loaded::open(path)?.read(run.suite)?;
     let named = file.candidate.as_ref().filter(|_| run.settings.candidates.is_empty());
@@ -143,7 +143,6 @@ pub(crate) fn shrink(run: &Run<'_>, path: &Path) -> Result<Report> {
     run.conclude(report)
 }
 
-#[cfg(feature = "cli")]
 pub(super) fn first_failure(
     target: super::Target<'_>,
     file: &CaseFile,

@@ -58,3 +58,20 @@ fn a_bad_variable_is_an_error() {
 async fn a_suite_runs_inside_an_async_test() {
     assert_eq!(finds(forgetful().build()).ops(), SHORTEST_HIT);
 }
+
+#[test]
+fn a_test_shrinks_a_fuzzer_s_artifact_of_its_own_suite_into_the_corpus() {
+    let artifact = tempfile::NamedTempFile::new().unwrap();
+    let shrink = |suite: &str| {
+        let case = format!("(version: 1, suite: {suite:?}, setup: (), ops: [Put(5, 9), Put(7, 1), Get(3), Get(7)])");
+        std::fs::write(&artifact, case).unwrap();
+        let dir = tempfile::tempdir().unwrap();
+        let variables = [("TWINCHECK_SHRINK", artifact.path().to_str().unwrap())];
+        let (passed, text) = run_test("under_test::second_of_two_checks_fails", dir.path(), &variables);
+        (passed, text, std::fs::read_dir(dir.path().join("corpus/toy")).map_or(0, Iterator::count))
+    };
+    let (passed, text, saved) = shrink("toy");
+    assert!(!passed && saved == 1, "{text}");
+    assert_says(text, "shrunk from 4 ops");
+    assert!(matches!(shrink("other"), (true, _, 0)));
+}

@@ -72,11 +72,7 @@ fn obey(suites: &[Suite]) -> Result<bool> {
             let compare: Compare = arguments.group();
             return compare.run(named(suites, &compare.suite)?, &settings, &output);
         }
-        (Verb::Shrink, _) => {
-            let report =
-                with_progress(suite_of(suites, &paths[0])?, &settings, |run| drive::replay::shrink(run, &paths[0]));
-            return publish(std::iter::once(report), &output);
-        }
+        (Verb::Shrink, _) => Job::Shrink(paths.remove(0)),
         (Verb::Fuzz, _) => {
             return fuzz(suites, &names, &arguments.values::<PathBuf>("fuzz-dir")[0], &settings, &output);
         }
@@ -91,6 +87,10 @@ fn obey(suites: &[Suite]) -> Result<bool> {
         Job::Run | Job::Accept => search_in(suites, &names, settings, &output),
         Job::Replay(paths) => replay(suites, &names, &paths, &settings, &output),
         Job::Export(file) => export(suites, &file, &settings),
+        Job::Shrink(file) => {
+            let report = with_progress(suite_of(suites, &file)?, &settings, |run| drive::replay::shrink(run, &file));
+            publish(std::iter::once(report), &output)
+        }
     }
 }
 

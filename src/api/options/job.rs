@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-/// A command of the command line. Three of them are variables too, which a test obeys.
+/// A command of the command line. Four of them are variables too, which a test obeys.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Verb {
     List,
@@ -34,7 +34,9 @@ impl Verb {
             }
             Verb::Export => ("export", "Print a case as a Rust test, with the reference's answers as assertions"),
             Verb::Survey => ("survey", "Print the growth class of every op; this needs no contract and no axis"),
-            Verb::Fuzz => ("fuzz", "Fuzz on every core, then shrink and merge the findings; it needs cargo-fuzz"),
+            Verb::Fuzz => {
+                ("fuzz", "Search and fuzz in turn on every core, and shrink the findings; it needs cargo-fuzz")
+            }
             Verb::Compare => ("compare", "Time two candidates on one stream, once their answers agree"),
         }
     }
@@ -49,4 +51,5 @@ pub(crate) enum Job {
     /// Writes the cost record, or an acceptance if there is a base.
     Accept,
     Export(PathBuf),
+    Shrink(PathBuf),
 }

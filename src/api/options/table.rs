@@ -67,7 +67,7 @@ const ALL_THAT_RUN: &[Verb] =
 const SEEDED: &[Verb] = &[Verb::Run, Verb::Survey, Verb::Fuzz];
 
 /// Of those that ask for a job or a length, a later one wins.
-pub static SETTINGS: [&Setting; 22] = [
+pub static SETTINGS: [&Setting; 23] = [
     &SEED,
     &ROUNDS,
     &OPS,
@@ -90,6 +90,7 @@ pub static SETTINGS: [&Setting; 22] = [
     &REPLAY,
     &SURVEY,
     &EXPORT,
+    &SHRINK,
 ];
 
 static SEED: Setting = Setting {
@@ -134,7 +135,7 @@ static SHARD: Setting = Setting {
     flag: "shard",
     form: FlagForm::Value("I/N"),
     help: "Search share I of N disjoint ones, counted from 1; give each the same seed",
-    verbs: &[Verb::Run],
+    verbs: &[Verb::Run, Verb::Fuzz],
     is_needed_again: false,
     set: |options, value| parsed(value).map(|shard| options.settings.shard = shard),
 };
@@ -285,6 +286,15 @@ pub static SURVEY: Setting = Setting {
     verbs: &[],
     is_needed_again: false,
     set: |options, value| survey(value).map(|job| options.job = job.or(options.job.take())),
+};
+
+static SHRINK: Setting = Setting {
+    flag: Verb::Shrink.name(),
+    form: FlagForm::Value("FILE"),
+    help: Verb::Shrink.help(),
+    verbs: &[],
+    is_needed_again: false,
+    set: |options, value| path(value).map(|file| options.job = Some(Job::Shrink(file))),
 };
 
 static EXPORT: Setting = Setting {

@@ -35,8 +35,14 @@ impl Artifacts {
 
 /// The finding, and the command that shrinks its file.
 pub(super) fn describe(finding: &Finding, file: Option<&Path>) -> String {
+    // A test runs in its package's folder.
+    let file = file.and_then(|file| std::path::absolute(file).ok());
     let file = file.map_or("FILE".to_owned(), |file| shell_word(&file.to_string_lossy()));
-    format!("{finding}\nshrink it: cargo run -- shrink {file} --candidate {}", shell_word(finding.candidate()))
+    let candidate = shell_word(finding.candidate());
+    format!(
+        "{finding}\nshrink it: TWINCHECK_SHRINK={file} cargo test\n\
+         or, with a command line of your own: cargo run -- shrink {file} --candidate {candidate}"
+    )
 }
 
 /// Ends the process with libFuzzer's status for a crash, but without the stack trace that it would
