@@ -21,6 +21,8 @@ const STEADY_GAIN: f64 = 4.0;
 const CLEAR_GAIN: f64 = 3.0;
 /// Up to this size, the rows that a trial's own ops add may outnumber the bystanders.
 const TINY: usize = 100;
+/// Below this one they surely do, and hide some of the first increment.
+const FEW: usize = 8;
 /// On a line, the gains for each unit are within this factor of each other.
 const LINE_SPREAD: f64 = 1.1;
 
@@ -159,7 +161,7 @@ impl Curve<'_> {
         let upper = third / second;
         first > 0.0
             && lower.min(upper) >= ratio.max(STEADY_RATIO)
-            && lower.max(upper) <= STEADY_SPREAD * lower.min(upper)
+            && (lower.max(upper) <= STEADY_SPREAD * lower.min(upper) || (self.sizes[0] < FEW && lower > upper))
             && self.costs[3] >= STEADY_GAIN * self.costs[1]
     }
 

@@ -16,6 +16,7 @@ const DEAR_LOAD: u64 = 1 << 22;
 const DEAREST_LOAD: u64 = 1 << 28;
 /// No size is tried below a first one that is smaller than this.
 const LEAST_TO_GO_BELOW: usize = 48;
+const LEAST_IF_TOO_MUCH: usize = 12;
 
 /// How far the rule follows a trial.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,7 +55,12 @@ pub(crate) fn assess<'m>(
         dearest,
     };
     let mut first = Pass::over(trial, 0, None, measured)?;
-    let sizes = bystanders.starting_at(first.taken[0].size).sizes;
+    let mut sizes = bystanders.starting_at(first.taken[0].size).sizes;
+    if let [.., before, top] = first.taken[..]
+        && top.next_work(before) > dearest
+    {
+        sizes.truncate(first.taken.len());
+    }
     // A repeat that ended below the first pass would dismiss what that has found.
     let repeat = Assessment { sizes: &sizes, dearest: dearest.saturating_mul(16), ..trial };
     for pass in 1..=REPEATS {
@@ -105,16 +111,14 @@ impl<'m> Pass<'m> {
                 || (index + 1 == SCREEN && answers_bend(&pass.taken, trial.warm_up));
             let load = pass.quadratic_load().unwrap_or(0);
             // The scans that have been found would run at each further size, and make it four times as dear.
-            let is_dear = load.max(pass.taken[index].stream) > DEAR_LOAD;
+            let is_dear = first.is_none() && load.max(pass.taken[index].stream) > DEAR_LOAD;
             if !in_doubt || (!pass.exceeding.is_empty() && (!trial.thorough || is_dear)) {
                 break;
             }
             let is_too_much = pass.taken[index].next_work(pass.taken[index - 1]) > trial.dearest;
-            if index + 1 == SCREEN
-                && (load > DEAR_LOAD || is_too_much)
-                && trial.sizes[0] >= LEAST_TO_GO_BELOW
-                && first.is_none()
-            {
+            // Where it is a constant that makes a load dear, so few units may only be filling a buffer.
+            let least = if is_too_much && (trial.thorough || load > 0) { LEAST_IF_TOO_MUCH } else { LEAST_TO_GO_BELOW };
+            if index + 1 == SCREEN && (load > DEAR_LOAD || is_too_much) && trial.sizes[0] >= least && first.is_none() {
                 pass.taken.insert(0, at(trial.sizes[0] / 4)?);
                 pass.read(trial, first, false);
                 if !pass.exceeding.is_empty() {
@@ -236,6 +240,19 @@ mod tests {
         // A tenth of a millisecond for each unit.
         let at = |n: u64| ((n * 100_000) << 20, vec![op(1_000_000 + n, 1)]);
         assert_eq!(assessed(keys(), Aim::First, at), (vec![], vec![256, 1_024, 4_096, 64]));
+    }
+
+    #[test]
+    fn a_scan_that_is_too_dear_to_climb_shows_on_a_few_units_whatever_the_trial_s_own_rows_add() {
+        let along = Bystanders { sizes: vec![16, 64, 256, 1_024], ..keys() };
+        let classes = |cost: fn(u64) -> u64| {
+            let at = |n: u64| ((n * n * 30_000) << 20, vec![op(cost(n), 1), scan(n)]);
+            assessed(along.clone(), Aim::All, at).0.len()
+        };
+        fn scan(n: u64) -> MeasuredOp {
+            MeasuredOp { label: Label { kind: "other", shape: "" }, ..op(500 * n, 1) }
+        }
+        assert_eq!([classes(|n| 8_000 * n.max(11)), classes(|n| 8_000 * u64::from(n.max(11).ilog2()))], [2, 1]);
     }
 
     #[test]

@@ -206,6 +206,11 @@ impl<T> Case<T> {
         self.bystanders.as_ref().is_some_and(Bystanders::are_steady)
     }
 
+    /// Whether some of its bystanders, but not all, are deleted or updated.
+    pub fn is_worn(&self) -> bool {
+        self.bystanders.as_ref().is_some_and(|bystanders| bystanders.held_along().is_empty())
+    }
+
     pub fn is_derived(&self) -> bool {
         self.bystanders.as_ref().is_some_and(|bystanders| bystanders.derived.is_some())
     }

@@ -228,9 +228,11 @@ pub(crate) fn of_cut(cut: Cut, shares: &[(Doing, f64)], summary: impl FnOnce() -
     let went = Vec::from_iter(large.map(|(doing, share)| format!("{:.0}% to {}", 100.0 * share, doing.words())));
     let advice = match shares.first() {
         Some((Doing::Deriving, _)) => "Declare an `.axis(…)`, so that none has to be derived",
-        Some((Doing::Measuring, _)) => "Load bystanders in one commit, with an `.axis(…)` of an op that adds many",
+        Some((Doing::Measuring, _)) => {
+            "Load bystanders in one commit, with an `.axis(…)` of an op that adds many, or build with `opt-level = 1`"
+        }
         Some((Doing::Replaying, _)) => "Delete saved cases that are slow",
-        _ => "Make cases shorter with `.round_of(2_000)`, or optimize the slow crates in cargo's profile",
+        _ => "Make cases shorter with `.round_of(2_000)`, or build with `opt-level = 1`",
     };
     notes.unjudged(format!(
         "{why}: it went {}. {advice}. Or give the run longer, with TWINCHECK_TIME or TWINCHECK_ROUNDS=1",

@@ -143,8 +143,10 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(verdict) = self.against_base() {
+            // A pass says that in its summary.
+            let how_far = if self.passed() { String::new() } else { self.how_far() };
             let lines: String = self.base_lines().iter().map(|line| format!("  {line}\n")).collect();
-            writeln!(f, "{}", printable(&format!("{} {verdict}\n\n{lines}", self.suite)))?;
+            writeln!(f, "{}", printable(&format!("{} {verdict}{how_far}\n\n{lines}", self.suite)))?;
         }
         if !self.passed() {
             let overview = self.overview().map(|(heading, rows)| {

@@ -81,6 +81,11 @@ impl Survey {
                 None => chosen.push(index),
             }
         }
+        // A scan that shows without wear is the same scan.
+        let unworn = Vec::from_iter(chosen.iter().map(|&index| &self.rows[index]).filter(|row| !row.witness.is_worn()));
+        chosen.retain(|&index| {
+            !self.rows[index].witness.is_worn() || unworn.iter().all(|row| row.op != self.rows[index].op)
+        });
         chosen
     }
 

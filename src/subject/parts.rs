@@ -131,7 +131,7 @@ pub(crate) struct Defaults {
     pub tolerance: Option<f64>,
     pub faults: Vec<Fault>,
     pub denies_warnings: bool,
-    /// `None` leaves it to the budget of ops.
+    /// `None` leaves it to the length of a round.
     pub fault_cases: Option<u64>,
 }
 

@@ -44,6 +44,10 @@ impl<'a> Pace<'a> {
         if self.goes_by_work { self.work.get() / CORES } else { self.started.elapsed() }
     }
 
+    pub fn work(&self) -> Duration {
+        self.work.get()
+    }
+
     /// Replies are charged in the order in which they are taken, so the number of jobs changes nothing.
     pub(super) fn charge(&self, tally: &crate::data::Tally) {
         self.work.update(|work| work.saturating_add(tally.work));

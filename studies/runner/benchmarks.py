@@ -54,12 +54,14 @@ def hidden(study: Study, options: Options) -> bool:
 
 
 def verdict(study: Study, options: Options) -> bool:
-    """A default run, once it is built: against an earlier version, or else a survey."""
+    """A default run, once it is built: against the earlier of two versions, or else a survey."""
     holds = True
     for root in [ROOT, *([release()] if "--beside" in options.arguments else [])]:
-        project = Project(study, "bad", harness=root)
-        against = [f"--against={study.crate}@{study.base}"] if study.base else []
-        command = [tool(root), "test", "--quiet", *against, "--", "--nocapture"]
+        against = ["--against=HEAD"] if study.bad and study.fixed else []
+        if against:
+            commit(Project(study, "bad", harness=root, name="both"))
+        project = Project(study, "fixed", harness=root, name="both")
+        command = [tool(root), "test", "--quiet", f"--count={study.crate}", "--deps", *against, "--", "--nocapture"]
         # No test has this name, so both builds are made and nothing is run.
         output([*command, "--exact", "none"], {}, project.folder)
         for seed, corpus in corpora(options):
@@ -71,6 +73,12 @@ def verdict(study: Study, options: Options) -> bool:
             (project.folder / f"{seed}.log").write_text(log)
             holds &= root != ROOT or "never" not in said or complain(study, f"seed {seed} has not said all of {study.says}", log)
     return holds
+
+
+def commit(project: Project) -> None:
+    git = ["git", "-c", "user.name=study", "-c", "user.email=study@example.com", "-c", "commit.gpgsign=false"]
+    for command in (["cargo", "fetch", "--quiet"], [*git, "init", "--quiet"], [*git, "add", "Cargo.toml", "Cargo.lock"], [*git, "commit", "--allow-empty", "-m", "base"]):
+        subprocess.run(command, cwd=project.folder, check=True, stdout=subprocess.DEVNULL)
 
 
 def timed_lines(command: list[str], settings: Table, folder: Path) -> list[tuple[float, str]]:

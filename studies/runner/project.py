@@ -54,10 +54,10 @@ def tool(harness: Path = ROOT) -> str:
 class Project:
     """It stays where it is, so that a second run builds nothing."""
 
-    def __init__(self, study: Study, version: Version, source: Path | None = None, only_checked: bool = False, harness: Path = ROOT) -> None:
+    def __init__(self, study: Study, version: Version, source: Path | None = None, only_checked: bool = False, harness: Path = ROOT, name: str = "") -> None:
         self.study = study
         self.harness = harness
-        self.name = f"{study.method}-{study.name}-{version}{'-exported' if source else ''}{'' if harness == ROOT else '-released'}"
+        self.name = f"{study.method}-{study.name}-{name or version}{'-exported' if source else ''}{'' if harness == ROOT else '-released'}"
         self.folder = BUILDS / ("checked" if only_checked else "crates") / self.name
         self.is_a_program = study.method in PROGRAMS and not study.has_tests
         profile = CHECKED if only_checked else ({} if study.method in ("confirm", "verdict") else QUICK) | study.profile

@@ -28,7 +28,6 @@ class Study:
     alias: str = ""
     bad: str = ""
     fixed: str = ""
-    base: str = ""
     features: list[str] = field(default_factory=list)
     needs: Table = field(default_factory=dict)
     bad_needs: Table = field(default_factory=dict)

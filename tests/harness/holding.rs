@@ -94,7 +94,7 @@ enum Edit {
 
 /// It has no reference. `keeps` says which ops leave something behind, and `Undo` does nothing unless it `undoes`.
 fn editor(keeps: fn(&Edit) -> bool, undoes: Option<bool>) -> twincheck::Suite {
-    type State = (std::collections::BTreeSet<u32>, Vec<u32>);
+    type State = (std::collections::BTreeSet<u32>, Vec<[u32; 8]>);
     let apply = move |(keys, past): &mut State, edit: &Edit| {
         visit(1);
         let (key, answer) = match *edit {
@@ -103,11 +103,11 @@ fn editor(keeps: fn(&Edit) -> bool, undoes: Option<bool>) -> twincheck::Suite {
             Edit::Has(key) => (key, keys.contains(&key).into()),
             Edit::Count => (0, keys.len()),
             Edit::Undo => {
-                past.pop_if(|_| undoes == Some(true)).map(|key| keys.remove(&key) || keys.insert(key));
+                past.pop_if(|_| undoes == Some(true)).map(|[key, ..]| keys.remove(&key) || keys.insert(key));
                 (0, 0)
             }
         };
-        past.extend(keeps(edit).then_some(key));
+        past.extend(keeps(edit).then_some([key; 8]));
         answer
     };
     let edits = twincheck::ops::arbitrary().valid(move |edit| undoes.is_some() || !matches!(edit, Edit::Undo));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use twincheck::{Cost, Kind};
 
 /// So many visits stand for a millisecond.
-const MILLISECOND: u64 = 100_000;
+const MILLISECOND: u64 = 500_000;
 
 fn slow(cost: impl Fn(&Map, &Op) -> u64 + 'static) -> Toy {
     let contract = |op: &Op| if let Op::Get(_) = op { Cost::log() } else { Cost::any() };
@@ -20,7 +20,7 @@ fn engine() {
     let suite = match which.as_str() {
         "light" => slow(|_, _| MILLISECOND / 2),
         "syncing" => slow(move |_, op| 1 + 10 * MILLISECOND * is_write(op)),
-        "rewriting" => slow(move |map, op| 1 + 200 * map.len() as u64 * is_write(op)),
+        "rewriting" => slow(move |map, op| 1 + 1_000 * map.len() as u64 * is_write(op)),
         "hopeless" => slow(move |map, op| if map.len() > 100 { 1_000 * MILLISECOND * is_write(op) } else { 1 }),
         _ => with_fault(seven_bugs).counter("visits", visits),
     };

@@ -5,7 +5,7 @@ use crate::project::{Project, assert_says};
 #[test]
 fn a_counted_search_names_the_functions_that_it_has_not_reached() {
     let project = Project::new("reached", "");
-    project.write("src/lib.rs", "pub fn press(digit: u8) -> u8 { digit / 2 } pub fn reset() -> u8 { 0 }");
+    project.write("src/lib.rs", "pub fn press(digit: u8) -> u8 { digit / 2 }\npub fn reset() -> u8 { 0 }");
     project.write(
         "tests/twin.rs",
         "twincheck::calls! { suite lock { candidate: () } fn press(digit: u8) { reached::press(digit) } }

@@ -196,8 +196,9 @@ impl<'a> Deriving<'a> {
         seconds: &[Template],
         templates: &[Template],
     ) -> Result<Vec<[Template; 2]>> {
-        let left_by =
-            |unit: &[Template]| self.glimpses(&[], &axis_of(unit, Placement::Below), templates, &[MANY], Read::Answers);
+        let left_by = |unit: &[Template]| {
+            self.glimpses(&[], &axis_of(unit, Placement::Below), templates, &[2 * FEW], Read::Answers)
+        };
         let Some(alone) = left_by(std::slice::from_ref(first))? else { return Ok(Vec::new()) };
         let mut shown = Vec::new();
         for pair in pairs(first, seconds) {
@@ -278,10 +279,13 @@ impl<'a> Deriving<'a> {
         if !self.fits(axis) {
             return Ok(None);
         }
-        let numbers = (BETWEEN..MANY).chain(FEW + IN_A_ROW..BETWEEN).cycle();
+        let most = sizes[sizes.len() - 1];
+        let numbers = (most / 3..most).rev().cycle();
         let ops =
             templates.iter().zip(numbers).map(|(it, number)| self.unit(it, number).unwrap_or_else(|| it.0.text()));
-        let ops = Vec::from_iter(ops.flat_map(|op| vec![op; IN_A_ROW]));
+        // An op with a key of its own drains nothing.
+        let times = templates.iter().map(|(op, keys)| if keys.is_empty() || op.changed { FEW + 1 } else { 1 });
+        let ops = Vec::from_iter(ops.zip(times).flat_map(|(op, times)| vec![op; times]));
         let cases =
             sizes.iter().flat_map(|&size| both_orders(first, &ops).map(|ops| self.steps(Some((axis, size)), ops)));
         match self.measure(cases.collect(), read)?.into_iter().collect::<std::result::Result<Vec<_>, _>>() {

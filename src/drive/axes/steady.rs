@@ -31,7 +31,7 @@ pub(in crate::drive) fn trials(target: Target<'_>, keys: AxisKeys) -> Result<Opt
     }
     let largest = SIZES.into_iter().rfind(|&size| size as f64 * SHARE * SHARE <= suite.defaults.ops as f64);
     let Some(largest) = largest.filter(|&largest| largest >= LEAST_LARGEST) else {
-        return Ok(Some(Err("the suite's budget of ops is too small")));
+        return Ok(Some(Err("the suite's round is too short")));
     };
     let trials = Deriving::new(target, keys)?.steady(keys, largest)?;
     Ok(Some(if trials.is_empty() { Err("no op was seen to leave the data the same size") } else { Ok(trials) }))
@@ -164,14 +164,15 @@ impl Deriving<'_> {
     /// held is read, since a subject may free nothing until it is asked to.
     fn upkeep(&self, adder: &Template, templates: &[Template]) -> Result<Vec<String>> {
         let axis = axis_of(std::slice::from_ref(adder), Placement::Below);
-        let (mut upkeep, Some(without)) = (Vec::new(), self.glimpses(&[], &axis, templates, &[MANY], Read::Answers)?)
+        let (mut upkeep, Some(without)) =
+            (Vec::new(), self.glimpses(&[], &axis, templates, &[2 * FEW], Read::Answers)?)
         else {
             return Ok(Vec::new());
         };
         for kind in self.target.suite.ops.kinds.iter().filter(|kind| kind.is_bare && kind.examples[0].act.is_none()) {
             let op = [kind.examples[0].text()];
             if self
-                .glimpses(&op, &axis, templates, &[MANY], Read::Answers)?
+                .glimpses(&op, &axis, templates, &[2 * FEW], Read::Answers)?
                 .is_some_and(|with| !answers_differ(&without[0], &with[0]))
             {
                 upkeep.extend(op);

@@ -8,12 +8,12 @@ use crate::generate::{Recipe, switch_after, switching};
 use crate::worker::{ListFiles, Transcribe};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// There is a small case for each so many ops of the suite's budget, within these numbers.
+/// There is a small case for each so many ops of a round, within these numbers.
 const OPS_FOR_A_CASE: u64 = 250;
 const CASES: (u64, u64) = (16, 200);
 /// One in so many of those is also watched to its end for new kinds of file.
 const WATCHED: u64 = 4;
-/// States grow fourfold from this size to a third of the budget of ops, and on for as long as new kinds of file come.
+/// States grow fourfold from this size to a third of a round's ops, and on for as long as new kinds of file come.
 const SMALLEST: usize = 64;
 const OPS_FOR_A_UNIT: u64 = 3;
 

@@ -24,7 +24,7 @@ pub(super) struct Comparison<'a> {
     accepted: Vec<Accepted>,
     seed: u64,
     profiler: Profiler<'a>,
-    /// Of the deepest turn that has got to its end, or else of what there was time for.
+    /// Of the turn that has compared the most trials.
     changes: Option<Changes>,
     unconfirmed: BTreeSet<String>,
     warnings: Vec<String>,
@@ -68,13 +68,17 @@ impl<'a> Comparison<'a> {
         if self.base.accepts && turn == Turn::Shallow {
             return Ok(());
         }
-        let confirm = if self.base.accepts { Confirm::EveryDearerRow } else { Confirm::OneOfEachSort };
+        let confirm = match turn {
+            _ if self.base.accepts => Confirm::EveryDearerRow,
+            Turn::Shallow => Confirm::Failures,
+            _ => Confirm::OneOfEachSort,
+        };
         let terms = leeway(ours, self.base, &self.accepted);
         let changes = self.profiler.changes(findings, None, terms, confirm)?;
         self.unconfirmed = changes.unconfirmed.iter().map(|change| change.op.to_string()).collect();
         let reported = if self.base.accepts { Ok(()) } else { self.profiler.report(findings, &changes, &HeldTo::Base) };
         let is_dearer = changes.confirmed.iter().any(|(_, change)| change.verdict == Verdict::Dearer);
-        if self.profiler.whole().is_ok() || self.changes.is_none() || is_dearer {
+        if is_dearer || self.changes.as_ref().is_none_or(|earlier| earlier.trials.len() <= changes.trials.len()) {
             self.changes = Some(changes);
         }
         reported.and(self.profiler.whole())
@@ -92,8 +96,7 @@ impl<'a> Comparison<'a> {
         profiler.measure(|_, climb| climb.glance(0).err())?;
         // The search reports what fails.
         profiler.climbs.retain(|climb| climb.failure.is_none());
-        let changes =
-            profiler.changes(findings, None, leeway(ours, self.base, &self.accepted), Confirm::OneOfEachSort)?;
+        let changes = profiler.changes(findings, None, leeway(ours, self.base, &self.accepted), Confirm::Failures)?;
         let dearer = changes.confirmed.iter().map(|(_, change)| change).filter(|it| it.verdict == Verdict::Dearer);
         if let Some(worst) = dearer.filter(|it| it.factor >= PLAIN_FACTOR).max_by_key(|it| it.factor as u64) {
             ours.announce(&format!(

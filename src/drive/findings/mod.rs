@@ -166,7 +166,7 @@ impl<'a> Findings<'a> {
     /// Shrinks a trial in which an op costs more than it did. Nothing is saved.
     pub fn settle_against(&mut self, sought: &Sought, case: Case, failure: Failure) -> (Case, Finding) {
         let target = self.target.to_the_end();
-        let fence = |case: &Case, _: &Failure| {
+        let fence = |_: &(Case, Failure), case: &Case, _: &Failure| {
             target
                 .failure_elsewhere(Check { sought: Some(sought.clone()), ..Check::of(case) })
                 .is_ok_and(|other| other.is_none())

@@ -116,9 +116,8 @@ impl Findings<'_> {
         let failure = Failure { later: Vec::new(), ..failure.clone() };
         target.rule_out_full_disk(&failure)?;
         let is_new = self.passes_elsewhere(case, &failure, lenience);
-        let fence = |shorter: &Case, attempt: &Failure| {
-            self.stays_apart((case, &failure), shorter, attempt)
-                && (!is_new || self.passes_elsewhere(shorter, attempt, lenience))
+        let fence = |whole: &(Case, Failure), shorter: &Case, attempt: &Failure| {
+            self.stays_apart(whole, shorter, attempt) && (!is_new || self.passes_elsewhere(shorter, attempt, lenience))
         };
         let limits = Limits { spent: self.shrinking, lenience: Some(lenience), fence: Some(&fence), sought: None };
         let Settled { finding, case, saver, effort } = settle::settle(target, case.clone(), failure.clone(), limits);
@@ -195,8 +194,10 @@ impl Findings<'_> {
     }
 
     /// Whether an attempt to shrink `original` has kept clear of the earlier findings.
-    fn stays_apart(&self, (whole, original): (&Case, &Failure), case: &Case, attempt: &Failure) -> bool {
-        if attempt.op_kind != original.op_kind && self.entries.iter().any(|entry| is_alike(&entry.failure, attempt)) {
+    fn stays_apart(&self, (whole, original): &(Case, Failure), case: &Case, attempt: &Failure) -> bool {
+        // A missing sync is the same whichever op is in flight.
+        let is_in_other_op = attempt.op_kind != original.op_kind && original.recovery().is_none();
+        if is_in_other_op && self.entries.iter().any(|entry| is_alike(&entry.failure, attempt)) {
             return false;
         }
         let has_rival = self.entries.iter().any(|entry| entry.is_known() && is_alike(&entry.failure, original));

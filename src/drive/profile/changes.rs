@@ -8,7 +8,9 @@ use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::drive) enum Confirm {
-    /// That is enough for a verdict.
+    /// One of each sort that would fail the run.
+    Failures,
+    /// The same, and then the other changes.
     OneOfEachSort,
     /// An acceptance must cover them all.
     EveryDearerRow,
@@ -46,7 +48,7 @@ impl Profiler<'_> {
             }
             let about = Vec::from_iter(chosen.iter().map(|(_, change)| change.clone()));
             // What would fail the run comes first, in case the time runs out.
-            if chosen.iter().any(|(_, change)| change.verdict == Verdict::Dearer) {
+            if confirm == Confirm::Failures || chosen.iter().any(|(_, change)| change.verdict == Verdict::Dearer) {
                 chosen.retain(|(_, change)| change.verdict == Verdict::Dearer);
             }
             let mut chosen = BTreeSet::from_iter(chosen.into_iter().map(|(index, _)| index));

@@ -9,12 +9,17 @@ use crate::judge::{self, Rise, Sought};
 use crate::report::{Finding, HeldTo};
 use crate::worker::Check;
 
+/// Once shrinking has taken this share of a run, the lesser changes are reported as they were measured.
+const SHARE_OF_A_RUN: u32 = 8;
+
 impl Profiler<'_> {
     /// Adds a finding for each op that is dearer.
     pub fn report(&self, findings: &mut Findings<'_>, changes: &Changes, held_to: &HeldTo) -> Result<()> {
-        for rise in judge::dearer_first(changes, &self.climbs, &self.target().suite.counters) {
+        let target = self.target();
+        let until = target.times.map(|times| target.pace.now() + times.end / SHARE_OF_A_RUN);
+        for rise in judge::dearer_first(changes, &self.climbs, &target.suite.counters) {
             if !findings.is_done()
-                && let Some((case, finding)) = self.finding(findings, &rise, held_to)?
+                && let Some((case, finding)) = self.finding(findings, &rise, held_to, !target.pace.is_past(until))?
             {
                 let failure = rise.as_compared(finding.failure);
                 findings.add(&case, Finding { failure, held_to: held_to.clone(), ..finding });
@@ -29,6 +34,7 @@ impl Profiler<'_> {
         findings: &mut Findings<'_>,
         rise: &Rise<'_>,
         held_to: &HeldTo,
+        has_time: bool,
     ) -> Result<Option<(Case, Finding)>> {
         let target = findings.target;
         let is_held = rise.change.resource.is_held();
@@ -40,9 +46,10 @@ impl Profiler<'_> {
 
         // With no base to ask, shrinking an echo would end at the first such op, which was always dear.
         let has_base = self.builds.len() > 1;
-        let can_shrink = rise.climb.role != Role::Echo || has_base;
+        let can_shrink = has_time && (rise.climb.role != Role::Echo || has_base);
         let failure_of = |case: &Case, sought: &Sought| -> Result<Option<Failure>> {
-            let outcome = target.ask(Check { sought: Some(sought.clone()), ..Check::of(case) })?.outcome;
+            let dearest = target.times.map(|_| rise.climb.dearest);
+            let outcome = target.ask(Check { sought: Some(sought.clone()), dearest, ..Check::of(case) })?.outcome;
             Ok(outcome.err().map(|failed| failed.failure).filter(|failure| failure.cause.counter().is_some()))
         };
         let announce = |failure| {

@@ -15,7 +15,7 @@ const LEAST_TRIALS: u64 = 2;
 /// declared one has to end below the second number, since the ops are then too dear.
 const LARGEST_BESIDE_DECLARED: usize = 4_096;
 const LEAST_DECLARED: usize = 256;
-/// An echo is long, so there is one for each so many ops of the suite's budget.
+/// An echo is long, so there is one for each so many ops of a round.
 const OPS_FOR_AN_ECHO: u64 = 2_000;
 const MOST_ECHOES: u64 = 6;
 const LEAST_ROUND_TO_WEAR: u64 = 8_000;
@@ -96,7 +96,8 @@ impl Profiler<'_> {
         let climbs = |case: &Case<String>| !case.is_steady() && case.is_derived() != has_declared;
         let cases = self.climbs.iter().map(|climb| &climb.case);
         for axis in BTreeSet::from_iter(cases.filter(|case| climbs(case)).map(|case| case.axis().to_owned())) {
-            cost::choose_leads(self.climbs.iter_mut().filter(|climb| climb.case.axis() == axis).collect());
+            let along = self.climbs.iter_mut().filter(|climb| climb.case.axis() == axis && !climb.case.is_worn());
+            cost::choose_leads(along.collect());
         }
     }
 

@@ -35,14 +35,15 @@ impl Search<'_, '_> {
 
     /// The smallest of them.
     pub(super) fn start_big_states(&mut self, plan: &Schedule<'_>) -> Result<()> {
-        if plan.ops >= self.target().suite.defaults.ops / 8 { self.big_states(u64::from(u32::MAX), 1) } else { Ok(()) }
+        if plan.ops >= self.target().suite.defaults.ops / 8 { self.big_states(plan, 1) } else { Ok(()) }
     }
 
     /// Of the first few `sizes`.
-    pub(super) fn big_states(&mut self, round: u64, sizes: usize) -> Result<()> {
+    pub(super) fn big_states(&mut self, plan: &Schedule<'_>, sizes: usize) -> Result<()> {
         let target = self.target();
         let Some(largest) = self.largest_state() else { return Ok(()) };
         let pairs = self.churning()?.to_vec();
+        let round = if sizes == 1 { u32::MAX.into() } else { plan.round };
         let first = target.settings.shard.nth(round).wrapping_mul(INDEXES);
         let mut rng = rng_for(&[target.settings.seed, first]);
         let mut indexes = first..;
@@ -51,7 +52,7 @@ impl Search<'_, '_> {
         let mut next = for_an_op * OPS_OF_A_UNIT * (largest / SIZES[0].0) as f64;
         let mut last = f64::INFINITY;
         for (divisor, count) in SIZES.into_iter().take(sizes).filter(|_| !pairs.is_empty()) {
-            if next * count as f64 > (TRIALS_WORTH * self.dearest).as_secs_f64() {
+            if plan.is_time_up() || next * count as f64 > (TRIALS_WORTH * self.dearest).as_secs_f64() {
                 break;
             }
             let mut cases = Vec::new();

@@ -2,7 +2,7 @@
 
 use super::Search;
 use super::plan::{Schedule, Turn};
-use crate::data::text::counted;
+use crate::data::text::{counted, listed};
 use crate::data::{Axis, Fault, Injected, Result, Weight};
 use crate::generate::{Faulty, Recipe, rng_for};
 use crate::judge::coverage;
@@ -13,7 +13,7 @@ const OPS_FOR_A_CASE: u64 = 500;
 const LEAST_CASES: u64 = 16;
 /// The cases go in lots, each of which knows from those before it which kinds of op write. The first is small.
 const LOT: u64 = 16;
-const FIRST_LOT: u64 = 3;
+const FIRST_LOT: u64 = 2;
 /// Of so many cases, one is of any kind of op, one is on bystanders, and one is of the first open.
 const ANY_KIND: u64 = 4;
 const LOADED: u64 = 8;
@@ -28,14 +28,22 @@ impl Search<'_, '_> {
         let usual = defaults.fault_cases.unwrap_or((defaults.ops / OPS_FOR_A_CASE).max(LEAST_CASES));
         // With these, the open and each kind of op meet a fault.
         let least = target.suite.ops.kinds.len() as u64 + 1;
+        let round = defaults.ops.max(1);
+        let share = |cases: u64| cases.saturating_mul(plan.mark()) / round;
         let due = |injected: &Injected| match turn {
             Turn::Early => FIRST_LOT.min(least),
             Turn::Shallow if !injected.writers.is_empty() => 0,
-            _ => (usual.saturating_mul(plan.ops) / defaults.ops.max(1)).max(least),
+            Turn::Shallow | Turn::EndOfRound => share(usual).max(least),
+            Turn::Deep | Turn::Later => share(usual).max(share(least).min(least)),
         };
         let mut outcome = Ok(());
         let start = self.fault_cases;
-        while !faults.is_empty() && self.fault_cases < due(&self.tally.injected) && !self.is_over() && outcome.is_ok() {
+        while !faults.is_empty()
+            && self.fault_cases < due(&self.tally.injected)
+            && !self.is_over()
+            && outcome.is_ok()
+            && !plan.is_time_up()
+        {
             // A process that a subject has left running would not get through the filter for faults.
             if self.fault_cases == start {
                 target.workers.restart();
@@ -46,10 +54,10 @@ impl Search<'_, '_> {
             let case = |number| faults.iter().map(move |&fault| (number, fault));
             let cases =
                 (done..self.fault_cases).flat_map(case).map(|(number, fault)| vec![self.faulty(number, fault, least)]);
-            let mut cases = Vec::from_iter(cases).into_iter();
+            let mut cases = Vec::from_iter(cases).into_iter().take_while(|_| !plan.is_time_up());
             // Their ops are not the search's.
             let [cases_so_far, ops] = [self.tally.cases, self.tally.ops];
-            outcome = self.run(&mut cases);
+            outcome = self.run_until(plan.end(), &mut cases);
             [self.tally.cases, self.tally.ops] = [cases_so_far, ops];
         }
         // A worker that has injected a fault stays slow.
@@ -91,6 +99,11 @@ impl Search<'_, '_> {
         };
         let images = counted(images, "crash image");
         let errors = counted(errors, "I/O error");
+        let kinds = Vec::from_iter(self.findings.target.suite.ops.kinds.iter().map(|kind| kind.name));
+        let spared = kinds.iter().skip((cases as usize / self.findings.target.faults().len()).saturating_sub(1));
+        if self.findings.target.times.is_some() && spared.len() > 0 {
+            report.notes.remark(format!("faults: there was no time for a case of {}", listed(spared)));
+        }
         let cases = counted(cases, "case");
         report.notes.remark(format!("faults: {images} and {errors} in {cases}{passed_over}"));
     }

@@ -92,6 +92,9 @@ impl Search<'_, '_> {
         let glanced = std::mem::take(&mut self.growth.glanced);
         if plan.times.is_some_and(|times| usual.pace.is_past(Some(times.heavy))) {
             self.tally.merge(glanced.clone());
+            if self.findings.new_ones() > 0 {
+                return Ok(());
+            }
         }
         self.findings.target = usual.to_the_end();
         let outcome = [false, true].into_iter().try_for_each(|with_lead_up| {

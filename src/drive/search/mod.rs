@@ -32,6 +32,21 @@ const NAMED: usize = 8;
 /// The checks that are not the search's own, which have their turns in its pauses.
 pub(super) type Others<'o> = &'o mut dyn FnMut(Turn, &mut Findings<'_>, &mut Report) -> Result<()>;
 
+/// What a pause may have, in order.
+#[derive(Clone, Copy, Debug)]
+enum Step {
+    Others,
+    Growth,
+    Faults,
+    Leaks,
+    Wear,
+    BigStates,
+}
+
+const STEPS: [Step; 6] = [Step::Others, Step::Growth, Step::Faults, Step::Leaks, Step::Wear, Step::BigStates];
+/// Of all work, cases with no bystanders are owed one part in so many.
+const SHARE_OF_CASES: u32 = 4;
+
 /// How far a search is to go.
 #[derive(Clone, Copy)]
 pub(super) struct Reach {
@@ -43,6 +58,9 @@ struct Search<'f, 'a> {
     findings: &'f mut Findings<'a>,
     steering: Steering,
     tally: Tally,
+    /// All that the run had counted at its start, and what its cases with no bystanders have since.
+    work_before: Duration,
+    work_of_cases: Duration,
     /// The kinds of op that were taken out of trials to get past a finding. `None` stands for a whole trial.
     left_out: BTreeSet<Option<&'static str>>,
     /// The most work that one size of a trial may be, where nothing is in doubt.
@@ -111,6 +129,8 @@ impl<'f, 'a> Search<'f, 'a> {
     fn new(findings: &'f mut Findings<'a>) -> Self {
         Search {
             steering: Steering::of(findings),
+            work_before: findings.target.pace.work(),
+            work_of_cases: Duration::ZERO,
             findings,
             tally: Default::default(),
             left_out: Default::default(),
@@ -131,38 +151,44 @@ impl<'f, 'a> Search<'f, 'a> {
 
     fn follow(&mut self, plan: &mut Schedule<'_>, others: Others<'_>, report: &mut Report) -> Result<()> {
         loop {
-            self.run(plan)?;
-            let Some(turn) = plan.turn().filter(|_| !self.is_over()) else { break };
-            if turn >= Turn::Shallow {
-                self.start_growth(plan)?;
-            }
-            self.inject_faults(plan, turn)?;
-            if !self.is_over() {
-                others(turn, self.findings, report)?;
-                self.steering = Steering::of(self.findings);
-            }
-            if turn >= Turn::Shallow {
-                self.watch_levels(report)?;
-            }
-            match turn {
-                Turn::Deep => {
-                    self.wear_bystanders(plan)?;
-                    self.start_big_states(plan)?;
+            self.run_until(plan.end(), plan)?;
+            let Some(turn) = plan.turn().filter(|_| !self.is_over()) else { return Ok(()) };
+            for step in STEPS {
+                if self.is_over() || plan.is_time_up() {
+                    return Ok(());
                 }
-                Turn::EndOfRound if plan.is_whole() => self.big_states(plan.round, usize::MAX)?,
-                _ => {}
+                match (step, turn) {
+                    (Step::Growth, _) if turn >= Turn::Shallow => self.start_growth(plan)?,
+                    (Step::Others, _) => others(turn, self.findings, report)?,
+                    (Step::Faults, _) => self.inject_faults(plan, turn)?,
+                    (Step::Leaks, _) if turn >= Turn::Shallow => self.watch_levels(report)?,
+                    (Step::Wear, Turn::Deep) => self.wear_bystanders(plan)?,
+                    (Step::BigStates, Turn::Deep) => self.start_big_states(plan)?,
+                    (Step::BigStates, Turn::EndOfRound) if plan.is_whole() => self.big_states(plan, usize::MAX)?,
+                    _ => continue,
+                }
+                self.steering = Steering::of(self.findings);
+                let target = self.target();
+                // The verdict is settled, and a base takes twice as long as other runs.
+                if target.others.is_some() && target.settings.length.is_none() && self.findings.new_ones() > 0 {
+                    plan.times.iter_mut().for_each(|times| times.heavy = times.heavy.min(times.end / 6));
+                    plan.has_been_shallow |= turn >= Turn::Shallow;
+                }
+                self.catch_up(plan)?;
             }
+            plan.has_been_shallow |= turn == Turn::Shallow;
             if turn == Turn::EndOfRound && !plan.start_next_round() {
-                break;
+                return Ok(());
             }
             self.dearest = dearest_in(plan.round);
-            // The verdict is settled, and a base takes twice as long as other runs.
-            if self.target().others.is_some() && self.target().settings.length.is_none() && self.findings.new_ones() > 0
-            {
-                plan.times.iter_mut().for_each(|times| times.heavy = times.heavy.min(times.end / 6));
-            }
         }
-        Ok(())
+    }
+
+    /// Cases find the most for their work, so they get a share of it however dear the other checks are.
+    fn catch_up(&mut self, plan: &mut Schedule<'_>) -> Result<()> {
+        let owed = ((self.target().pace.work() - self.work_before) / SHARE_OF_CASES).saturating_sub(self.work_of_cases);
+        let ops = owed.div_duration_f64(self.work_of_cases.max(Duration::from_nanos(1))) * plan.ops as f64;
+        if plan.is_time_up() { Ok(()) } else { self.run_until(plan.end(), &mut plan.ahead(ops as u64)) }
     }
 
     fn review(&mut self, plan: &Schedule<'_>, is_cut: bool, report: &mut Report) {
@@ -188,9 +214,13 @@ impl<'f, 'a> Search<'f, 'a> {
         }
     }
 
+    fn run(&mut self, batches: &mut dyn Iterator<Item = Batch>) -> Result<()> {
+        self.run_until(None, batches)
+    }
+
     /// Each batch is run under the steering that those before it have led to. Those that were sent
     /// ahead under another are sent again, so that the number of jobs changes nothing.
-    fn run(&mut self, batches: &mut dyn Iterator<Item = Batch>) -> Result<()> {
+    fn run_until(&mut self, end: Option<Duration>, batches: &mut dyn Iterator<Item = Batch>) -> Result<()> {
         let mut waiting = VecDeque::<Batch>::new();
         while !self.is_over() {
             let target = self.target();
@@ -205,12 +235,15 @@ impl<'f, 'a> Search<'f, 'a> {
                 worker::CheckAll { cases: steering.steer(batch), lenience, stops_at_a_hit, dearest, tells_reach }
             });
             let mut replies = target.run.workers.all(target.terms, requests);
-            loop {
+            while end.is_none_or(|end| target.pace.now() < end) {
                 let doing =
-                    sent.borrow().front().and_then(|batch| batch.first()).map_or(Doing::Searching, Recipe::doing);
-                let Some((request, reply)) = target.doing(doing, || replies.next()) else { break };
-                sent.borrow_mut().pop_front();
-                target.doing(doing, || self.take_in(request, reply?))?;
+                    |batch: Option<&Batch>| batch.and_then(|it| it.first()).map_or(Doing::Searching, Recipe::doing);
+                let awaited = doing(sent.borrow().front());
+                let Some((request, reply)) = target.doing(awaited, || replies.next()) else { break };
+                let doing = doing(sent.borrow_mut().pop_front().as_ref());
+                let reply = reply?;
+                self.work_of_cases += if doing == Doing::Searching { reply.tally.work } else { Duration::ZERO };
+                target.doing(doing, || self.take_in(request, reply))?;
                 self.steering = Steering::of(self.findings);
                 if self.is_over() || self.steering != steering {
                     break;

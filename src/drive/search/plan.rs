@@ -7,6 +7,7 @@ use crate::drive::length::Times;
 use crate::drive::{Run, Target};
 use crate::generate::{self, HARD_LENGTH, Recipe, VARIED_LENGTH};
 use std::collections::VecDeque;
+use std::time::Duration;
 
 /// A batch has this share of the ops so far, within these bounds: little is lost if the time ends in one, and sending
 /// them costs nothing.
@@ -18,6 +19,7 @@ const HARD: u64 = 10;
 const VARIED: u64 = 20;
 /// Later rounds have this share of the trials, which seldom find more.
 const LATER_TRIALS: u64 = 4;
+const MOST_BLIND_ROUNDS: u64 = 4;
 
 /// A pause between cases.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -46,7 +48,7 @@ const LATER_ROUNDS: [(u64, Turn); 2] = [(2, Turn::Later), (1, Turn::EndOfRound)]
 pub(super) struct Schedule<'a> {
     run: &'a Run<'a>,
     pub times: Option<Times>,
-    /// No case is started past this many ops. It is set when the time is up.
+    /// No case is started past this many ops.
     limit: u64,
     /// With a number of ops, the first round's checks are made however few those are.
     owes_first_round: bool,
@@ -56,8 +58,11 @@ pub(super) struct Schedule<'a> {
     pauses: VecDeque<(u64, Turn)>,
     /// Each with the ops at which it is due, its axis and its number in the round.
     trials: VecDeque<(u64, usize, u64)>,
-    loaded: Option<Recipe>,
-    has_been_shallow: bool,
+    /// The long streams of the trials that have been handed out.
+    loaded: VecDeque<Recipe>,
+    /// Every kind of check has had a turn.
+    pub has_been_shallow: bool,
+    mark: u64,
     /// Handed out so far. The cases are plain, hard and varied ones.
     pub ops: u64,
     cases: [u64; 3],
@@ -76,8 +81,9 @@ impl<'a> Schedule<'a> {
             round: 0,
             pauses: VecDeque::new(),
             trials: VecDeque::new(),
-            loaded: None,
+            loaded: VecDeque::new(),
             has_been_shallow: false,
+            mark: 0,
             ops: 0,
             cases: [0; 3],
         };
@@ -116,19 +122,20 @@ impl<'a> Schedule<'a> {
 
     /// Takes out of the plan the first trial along each axis that is `wanted`.
     pub fn first_trials(&mut self, wanted: impl Fn(&Axis) -> bool) -> Vec<Vec<Recipe>> {
-        let (first, rest) = self.trials.iter().partition(|&&(_, axis, number)| number == 0 && wanted(&self.axes[axis]));
+        let (first, rest): (VecDeque<_>, _) =
+            self.trials.iter().partition(|&&(_, axis, number)| number == 0 && wanted(&self.axes[axis]));
         self.trials = rest;
-        let trials = Vec::from_iter(first.into_iter().map(|(_, axis, number)| self.trial(axis, number)));
-        (0..2).flat_map(|which| trials.iter().map(move |pair| vec![pair[which].clone()])).collect()
+        first.into_iter().map(|(_, axis, number)| self.trial(axis, number)).collect()
     }
 
-    /// The trial, and the long stream that runs beside it.
-    fn trial(&self, axis: usize, number: u64) -> [Recipe; 2] {
+    /// The long stream that goes with it is handed out later.
+    fn trial(&mut self, axis: usize, number: u64) -> Vec<Recipe> {
         let seed = self.run.settings.seed;
         let axis = self.axes[axis].clone();
         let each = self.trials_each(&axis);
         let number = self.run.settings.shard.nth(self.round) * each + (number + self.round) % each;
-        [Recipe::Trial { seed, axis: axis.clone(), number }, Recipe::Loaded { seed, axis, number }]
+        self.loaded.push_back(Recipe::Loaded { seed, axis: axis.clone(), number });
+        vec![Recipe::Trial { seed, axis, number }]
     }
 
     fn is_due(&self, ops: u64) -> bool {
@@ -139,17 +146,41 @@ impl<'a> Schedule<'a> {
         self.ops >= self.start() + self.length()
     }
 
+    /// The ops of the search that the latest pause stands for. It may have gone further.
+    pub fn mark(&self) -> u64 {
+        self.mark
+    }
+
+    /// Lets cases go ahead of the other checks, as far as the last pause of this round that `ops` more of them reach.
+    pub fn ahead(&mut self, ops: u64) -> impl Iterator<Item = Vec<Recipe>> {
+        let reached =
+            self.pauses.iter().map(|(pause, _)| *pause).filter(|pause| *pause <= self.ops.saturating_add(ops));
+        let end = reached.max().unwrap_or(0);
+        std::iter::from_fn(move || self.batch(end))
+    }
+
+    fn batch(&mut self, end: u64) -> Option<Vec<Recipe>> {
+        let size = (self.ops / BATCH_SHARE).min(self.length().div_ceil(LEAST_BATCHES)).max(LEAST_BATCH);
+        let end = self.limit.min(end).min(self.ops + size);
+        let batch = Vec::from_iter(std::iter::from_fn(|| (self.ops < end).then(|| self.next_case())));
+        Some(batch).filter(|batch| !batch.is_empty())
+    }
+
     /// Call it when the batches have run out. `None` ends the search.
     pub fn turn(&mut self) -> Option<Turn> {
-        let &(_, turn) = self.pauses.front().filter(|(ops, _)| self.is_due(*ops))?;
+        let &(mark, turn) = self.pauses.front().filter(|(ops, _)| self.is_due(*ops) && !self.is_time_up())?;
         self.pauses.pop_front();
-        self.has_been_shallow |= turn == Turn::Shallow;
+        self.mark = mark.min(self.ops);
         Some(turn)
     }
 
     /// False if this one has not had all of its ops.
     pub fn start_next_round(&mut self) -> bool {
-        if !self.is_whole() || self.ops >= self.limit {
+        // With no blocks, little of an op's work may be counted.
+        let is_blind = self.run.suite.counter_index("blocks").is_none() && self.round + 1 >= MOST_BLIND_ROUNDS;
+        // Counts vary a little. That seldom changes how far a run gets, if a light one ends only between rounds.
+        let is_late = |times: Times| self.run.pace.now() >= times.light || (is_blind && self.run.pace.goes_by_work);
+        if !self.is_whole() || self.ops >= self.limit || self.times.is_some_and(is_late) {
             return false;
         }
         self.round += 1;
@@ -158,16 +189,15 @@ impl<'a> Schedule<'a> {
         true
     }
 
-    fn is_time_up(&self) -> bool {
-        let Some(Times { light, heavy, .. }) = self.times else { return false };
-        let now = self.run.pace.now();
-        // Counts vary a little, and this way that seldom changes how far a run gets.
-        let may_end = !self.run.pace.goes_by_work || self.pauses.len() == LATER_ROUNDS.len() && self.is_at_start();
-        (self.has_been_shallow && now >= heavy) || (self.round > 0 && may_end && now >= light)
+    /// When the cases that are under way are given up, so that it does not matter how many jobs have taken some.
+    pub fn end(&self) -> Option<Duration> {
+        self.times.filter(|_| self.has_been_shallow && self.run.pace.goes_by_work).map(|times| times.heavy)
     }
 
-    fn is_at_start(&self) -> bool {
-        self.ops < self.start() + self.length().div_ceil(LEAST_BATCHES)
+    pub fn is_time_up(&self) -> bool {
+        let Some(Times { light, heavy, .. }) = self.times else { return false };
+        let now = self.run.pace.now();
+        (self.has_been_shallow && now >= heavy) || (self.round > 0 && !self.run.pace.goes_by_work && now >= light)
     }
 
     fn next_case(&mut self) -> Recipe {
@@ -196,22 +226,17 @@ impl Iterator for Schedule<'_> {
     type Item = Vec<Recipe>;
 
     fn next(&mut self) -> Option<Vec<Recipe>> {
-        if let Some(loaded) = self.loaded.take() {
+        if self.is_time_up() {
+            return None;
+        }
+        if let Some(loaded) = self.loaded.pop_front() {
             return Some(vec![loaded]);
         }
         let &(pause, _) = self.pauses.front()?;
         if let Some(&(_, axis, number)) = self.trials.front().filter(|(due, ..)| self.is_due(*due) && *due < pause) {
             self.trials.pop_front();
-            let [trial, loaded] = self.trial(axis, number);
-            self.loaded = Some(loaded);
-            return Some(vec![trial]);
+            return Some(self.trial(axis, number));
         }
-        if self.ops < pause && self.is_time_up() {
-            self.limit = self.ops;
-        }
-        let size = (self.ops / BATCH_SHARE).min(self.length().div_ceil(LEAST_BATCHES)).max(LEAST_BATCH);
-        let end = self.limit.min(pause).min(self.ops + size);
-        let batch = Vec::from_iter(std::iter::from_fn(|| (self.ops < end).then(|| self.next_case())));
-        Some(batch).filter(|batch| !batch.is_empty())
+        self.batch(pause)
     }
 }

@@ -23,11 +23,12 @@ const CONFIRMATIONS: usize = 2;
 const FEW_BYSTANDERS: usize = 16;
 
 const OUT_OF_TIME: &str = "its share of the time ran out. TWINCHECK_TIME gives more.";
-/// One finding gets this share of the time that is left.
+/// One finding gets this share of the time that is left, and no more than this share of all.
 const SHARE_OF_TIME: u32 = 5;
+const SHARE_OF_A_RUN: u32 = 10;
 
-/// Says whether a case, with its failure, is still this finding and not an earlier one.
-type Fence<'a> = &'a dyn Fn(&Case, &Failure) -> bool;
+/// Says whether a case, with its failure, is still the finding that it was shrunk from, and not an earlier one.
+type Fence<'a> = &'a dyn Fn(&(Case, Failure), &Case, &Failure) -> bool;
 
 /// What the run's earlier findings mean for this one.
 #[derive(Clone, Copy, Default)]
@@ -53,6 +54,8 @@ struct Settling<'a> {
     target: Target<'a>,
     limits: Limits<'a>,
     original: Failure,
+    /// What is being shrunk.
+    whole: (Case, Failure),
     /// The smallest case so far that fails.
     best: (Case, Failure),
     saver: Saver,
@@ -89,9 +92,17 @@ fn settled<'a>(target: Target<'a>, case: Case, failure: Failure, limits: Limits<
     }
     let best = (case.clone(), failure.clone());
     let now = target.pace.now();
-    let until = target.terms.until.map(|end| now + end.saturating_sub(now) / SHARE_OF_TIME);
-    let mut settling =
-        Settling { target, limits, original: failure, best, saver, attempts: Attempts::default(), until };
+    let until = target.terms.until.map(|end| now + (end.saturating_sub(now) / SHARE_OF_TIME).min(end / SHARE_OF_A_RUN));
+    let mut settling = Settling {
+        target,
+        limits,
+        original: failure,
+        whole: best.clone(),
+        best,
+        saver,
+        attempts: Attempts::default(),
+        until,
+    };
     // What is sought has been announced, by what it is held to.
     if limits.sought.is_none() {
         target.announce(&settling.as_it_stands().announcement());
@@ -210,6 +221,7 @@ impl Settling<'_> {
         let from = Some(case.ops.len());
         let suite = self.target.run.suite;
         self.best = (case.clone(), failure.clone());
+        self.whole = self.best.clone();
         let mut shrinker = Shrinker::new(&suite.ops, &suite.setups, self, case, failure);
         shrinker.delete_ops();
         let mut case = shrinker.case;
@@ -249,6 +261,7 @@ impl Settling<'_> {
         let plain =
             Case { setup: suite.setup(&case, Some(size)).ok()?, bystanders: None, ops: [load, case.ops].concat() };
         let failure = self.fails(&plain, &failure)?;
+        self.whole = (plain.clone(), failure.clone());
         Some((plain, failure))
     }
 
@@ -275,7 +288,9 @@ impl Settling<'_> {
 
     fn check(&self, case: &Case) -> Check {
         let Limits { lenience, sought, .. } = self.limits;
-        Check { lenience: lenience.cloned().unwrap_or_default(), sought: sought.cloned(), ..Check::of(case) }
+        // A case that is saved must fail with no such limit.
+        let dearest = sought.and(self.target.times).map(|_| self.target.settings.dearest());
+        Check { lenience: lenience.cloned().unwrap_or_default(), sought: sought.cloned(), dearest, ..Check::of(case) }
     }
 
     /// An interrupt then leaves the best case so far. A failure to save is reported at the end.

@@ -103,7 +103,7 @@ impl Oracle for Settling<'_> {
         };
         let failure = failure.filter(|failure| failure.cause.overrun().is_none_or(|over| over >= margin))?;
         let recurs = (0..repeats).all(|_| self.attempt(case, None).as_ref().is_some_and(is_same));
-        (recurs && self.limits.fence.is_none_or(|fence| fence(case, &failure))).then_some(failure)
+        (recurs && self.limits.fence.is_none_or(|fence| fence(&self.whole, case, &failure))).then_some(failure)
     }
 
     fn improved(&mut self, case: &Case, failure: &Failure) {

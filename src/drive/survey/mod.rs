@@ -182,8 +182,8 @@ fn climb(
     let mut steepest = BTreeMap::new();
     for (index, climb) in profiler.climbs.iter().enumerate().filter(|(index, _)| !climbed.contains(index)) {
         for (label, gain) in cost::steep_ops(&climb.glance(0).unwrap_or_default(), climb.warm_up()) {
-            // Beside declared axes, a derived one is for what those do not show.
-            let is_beside = climb.case.is_derived() && !target.suite.axes.is_empty();
+            // Worn bystanders, and a derived axis beside declared ones, are for what the others do not show.
+            let is_beside = climb.case.is_worn() || (climb.case.is_derived() && !target.suite.axes.is_empty());
             if is_beside && (wave == 0 || said.ops.contains(&label)) {
                 continue;
             }

@@ -22,6 +22,8 @@ pub(crate) struct Check {
     pub whole_answers: bool,
     /// Ops of the case, in rising order. The tally is to say what the contract allows them.
     pub asked: Vec<usize>,
+    /// If there is one, doubt takes a trial to no size that would be more work.
+    pub dearest: Option<Duration>,
 }
 
 impl Check {
@@ -44,6 +46,7 @@ impl Check {
             sought: Default::default(),
             whole_answers: true,
             asked: Default::default(),
+            dearest: None,
         }
     }
 }
@@ -62,6 +65,7 @@ impl Request for Check {
             sought: self.sought.as_ref(),
             whole_answers: self.whole_answers,
             asked: &self.asked,
+            dearest: self.dearest.unwrap_or(Duration::MAX),
             ..examiner
         };
         let failure = match &self.screen {
