@@ -1,4 +1,4 @@
-# Each job searches its own shard, fuzzes, and uploads the corpus with what it found.
+# Each job searches and fuzzes its own shard, and uploads the corpus with what it found.
 # To merge the findings, copy the artifacts' folders over corpus/.
 name: nightly
 on:
@@ -34,17 +34,13 @@ jobs:
             fuzz
       - run: cargo fuzz --version || cargo install --locked cargo-fuzz
       - run: cargo build --no-default-features --features "twincheck-suites/$SUITE"
-      - name: Search
-        run: target/debug/twincheck run "$SUITE" --time 2h --seed "$SEED" --shard "$SHARD/$SHARDS"
       - uses: actions/cache/restore@v4
-        if: ${{ !cancelled() }}
         with:
           path: fuzz/corpus
           key: fuzz-${{ matrix.suite }}-${{ matrix.shard }}-${{ github.run_id }}
           restore-keys: fuzz-${{ matrix.suite }}-${{ matrix.shard }}-
-      - name: Fuzz
-        if: ${{ !cancelled() }}
-        run: target/debug/twincheck fuzz "$SUITE" --time 2h --seed "$((SEED + SHARD))"
+      - name: Search and fuzz
+        run: target/debug/twincheck fuzz "$SUITE" --time 4h --seed "$SEED" --shard "$SHARD/$SHARDS"
       - uses: actions/cache/save@v4
         if: ${{ !cancelled() }}
         with:
