@@ -7,6 +7,7 @@ use crate::data::{Axis, Fault, Injected, Result, Weight};
 use crate::generate::{Faulty, Recipe, rng_for};
 use crate::judge::coverage;
 use crate::report::Report;
+use std::time::Duration;
 
 /// Unless the suite says, there is a case for each so many ops of a round, for crashes and again for errors.
 const OPS_FOR_A_CASE: u64 = 500;
@@ -22,43 +23,61 @@ const FIRST_OPEN: u64 = 32;
 impl Search<'_, '_> {
     /// As many cases as are due by now.
     pub(super) fn inject_faults(&mut self, plan: &Schedule<'_>, turn: Turn) -> Result<()> {
+        let (least, usual) = (self.least_faults(), self.usual_faults(plan.mark()));
+        let some_kinds = (least * plan.mark() / self.target().suite.defaults.ops.max(1)).min(least);
+        let lot = if turn == Turn::Shallow { FIRST_LOT } else { LOT };
+        self.inject(plan.end(), |search| {
+            let due = match turn {
+                _ if plan.is_time_up() => 0,
+                Turn::Early => FIRST_LOT.min(least),
+                Turn::Shallow if !search.tally.injected.writers.is_empty() => 0,
+                Turn::Shallow | Turn::EndOfRound => usual.max(least),
+                Turn::Deep | Turn::Later => usual.max(some_kinds),
+            };
+            due.min(search.fault_cases + lot)
+        })
+    }
+
+    /// Takes this round's cases early, until they have had their share of the work.
+    pub(super) fn catch_up_on_faults(&mut self, plan: &Schedule<'_>, end: Option<Duration>) -> Result<()> {
+        let all = self.usual_faults(plan.end_of_round()).max(self.least_faults());
+        self.inject(end, |search| {
+            let is_owed = search.work_of_faults < search.share() && !search.target().pace.is_past(end);
+            if is_owed { all.min(search.fault_cases + FIRST_LOT) } else { 0 }
+        })
+    }
+
+    /// With these, the open and each kind of op meet a fault.
+    fn least_faults(&self) -> u64 {
+        self.target().suite.ops.kinds.len() as u64 + 1
+    }
+
+    fn usual_faults(&self, ops: u64) -> u64 {
+        let defaults = &self.target().run.suite.defaults;
+        let of_a_round = defaults.fault_cases.unwrap_or((defaults.ops / OPS_FOR_A_CASE).max(LEAST_CASES));
+        of_a_round.saturating_mul(ops) / defaults.ops.max(1)
+    }
+
+    /// Runs lots for as long as `next` gives one: the number of cases that there will then have been.
+    fn inject(&mut self, end: Option<Duration>, next: impl Fn(&Self) -> u64) -> Result<()> {
         let target = self.findings.target;
         let faults = target.faults();
-        let defaults = &target.suite.defaults;
-        let usual = defaults.fault_cases.unwrap_or((defaults.ops / OPS_FOR_A_CASE).max(LEAST_CASES));
-        // With these, the open and each kind of op meet a fault.
-        let least = target.suite.ops.kinds.len() as u64 + 1;
-        let round = defaults.ops.max(1);
-        let share = |cases: u64| cases.saturating_mul(plan.mark()) / round;
-        let due = |injected: &Injected| match turn {
-            Turn::Early => FIRST_LOT.min(least),
-            Turn::Shallow if !injected.writers.is_empty() => 0,
-            Turn::Shallow | Turn::EndOfRound => share(usual).max(least),
-            Turn::Deep | Turn::Later => share(usual).max(share(least).min(least)),
-        };
         let mut outcome = Ok(());
         let start = self.fault_cases;
-        while !faults.is_empty()
-            && self.fault_cases < due(&self.tally.injected)
-            && !self.is_over()
-            && outcome.is_ok()
-            && !plan.is_time_up()
-        {
+        while !faults.is_empty() && outcome.is_ok() && !self.is_over() && next(self) > self.fault_cases {
             // A process that a subject has left running would not get through the filter for faults.
             if self.fault_cases == start {
                 target.workers.restart();
             }
-            let done = self.fault_cases;
-            self.fault_cases =
-                due(&self.tally.injected).min(done + if turn == Turn::Shallow { FIRST_LOT } else { LOT });
+            let numbers = self.fault_cases..next(self);
+            self.fault_cases = numbers.end;
             let case = |number| faults.iter().map(move |&fault| (number, fault));
-            let cases =
-                (done..self.fault_cases).flat_map(case).map(|(number, fault)| vec![self.faulty(number, fault, least)]);
-            let mut cases = Vec::from_iter(cases).into_iter().take_while(|_| !plan.is_time_up());
+            let cases = Vec::from_iter(numbers.flat_map(case).map(|(number, fault)| vec![self.faulty(number, fault)]));
             // Their ops are not the search's.
-            let [cases_so_far, ops] = [self.tally.cases, self.tally.ops];
-            outcome = self.run_until(plan.end(), &mut cases);
+            let ([cases_so_far, ops], work) = ([self.tally.cases, self.tally.ops], self.tally.work);
+            outcome = self.run_until(end, &mut cases.into_iter());
             [self.tally.cases, self.tally.ops] = [cases_so_far, ops];
+            self.work_of_faults += self.tally.work - work;
         }
         // A worker that has injected a fault stays slow.
         if self.fault_cases > start {
@@ -67,7 +86,8 @@ impl Search<'_, '_> {
         outcome
     }
 
-    fn faulty(&self, number: u64, fault: Fault, least: u64) -> Recipe {
+    fn faulty(&self, number: u64, fault: Fault) -> Recipe {
+        let least = self.least_faults();
         let target = self.findings.target;
         let kinds = Vec::from_iter(target.suite.ops.kinds.iter().map(|kind| kind.name.to_owned()));
         let writers = self.tally.injected.writers.clone();

@@ -44,8 +44,10 @@ enum Step {
 }
 
 const STEPS: [Step; 6] = [Step::Others, Step::Growth, Step::Faults, Step::Leaks, Step::Wear, Step::BigStates];
-/// Of all work, cases with no bystanders are owed one part in so many.
-const SHARE_OF_CASES: u32 = 4;
+/// Of all work, cases with no bystanders are owed one part in so many, and so are faults.
+const SHARE: u32 = 4;
+/// In the first round they get it after each so many batches, since a few trials may be most of a run.
+const BATCHES: usize = 8;
 
 /// How far a search is to go.
 #[derive(Clone, Copy)]
@@ -61,6 +63,8 @@ struct Search<'f, 'a> {
     /// All that the run had counted at its start, and what its cases with no bystanders have since.
     work_before: Duration,
     work_of_cases: Duration,
+    /// And its cases with faults.
+    work_of_faults: Duration,
     /// The kinds of op that were taken out of trials to get past a finding. `None` stands for a whole trial.
     left_out: BTreeSet<Option<&'static str>>,
     /// The most work that one size of a trial may be, where nothing is in doubt.
@@ -96,6 +100,9 @@ pub(super) fn search(
     let mut search = Search::new(findings);
     let outcome = in_time(search.follow(&mut plan, others, report));
     let outcome = outcome.and_then(|whole| Ok(in_time(search.judge_the_rest(&plan))?.and(whole)));
+    // Faults may go past the last case, for a part of the time that is kept back.
+    let last = plan.times.map(|times| (times.heavy + times.heavy / 3).min(times.checking));
+    let outcome = outcome.and_then(|whole| Ok(in_time(search.catch_up_on_faults(&plan, last))?.and(whole)));
     report.notes.add_all(Weight::Warning, search.steering.warnings());
     if let Some(why) = &search.steering.dead_end {
         report.notes.unjudged(why.clone());
@@ -131,6 +138,7 @@ impl<'f, 'a> Search<'f, 'a> {
             steering: Steering::of(findings),
             work_before: findings.target.pace.work(),
             work_of_cases: Duration::ZERO,
+            work_of_faults: Duration::ZERO,
             findings,
             tally: Default::default(),
             left_out: Default::default(),
@@ -151,7 +159,13 @@ impl<'f, 'a> Search<'f, 'a> {
 
     fn follow(&mut self, plan: &mut Schedule<'_>, others: Others<'_>, report: &mut Report) -> Result<()> {
         loop {
-            self.run_until(plan.end(), plan)?;
+            let (end, most) = (plan.end(), if plan.round == 0 && plan.has_been_shallow { BATCHES } else { usize::MAX });
+            let mut taken = 0;
+            self.run_until(end, &mut plan.by_ref().take(most).inspect(|_| taken += 1))?;
+            if taken == most && !self.is_over() {
+                self.catch_up(plan)?;
+                continue;
+            }
             let Some(turn) = plan.turn().filter(|_| !self.is_over()) else { return Ok(()) };
             for step in STEPS {
                 if self.is_over() || plan.is_time_up() {
@@ -186,9 +200,16 @@ impl<'f, 'a> Search<'f, 'a> {
 
     /// Cases find the most for their work, so they get a share of it however dear the other checks are.
     fn catch_up(&mut self, plan: &mut Schedule<'_>) -> Result<()> {
-        let owed = ((self.target().pace.work() - self.work_before) / SHARE_OF_CASES).saturating_sub(self.work_of_cases);
+        let owed = self.share().saturating_sub(self.work_of_cases);
         let ops = owed.div_duration_f64(self.work_of_cases.max(Duration::from_nanos(1))) * plan.ops as f64;
-        if plan.is_time_up() { Ok(()) } else { self.run_until(plan.end(), &mut plan.ahead(ops as u64)) }
+        if !plan.is_time_up() {
+            self.run_until(plan.end(), &mut plan.ahead(ops as u64))?;
+        }
+        if plan.has_been_shallow { self.catch_up_on_faults(plan, plan.times.map(|times| times.heavy)) } else { Ok(()) }
+    }
+
+    fn share(&self) -> Duration {
+        (self.target().pace.work() - self.work_before) / SHARE
     }
 
     fn review(&mut self, plan: &Schedule<'_>, is_cut: bool, report: &mut Report) {

@@ -146,6 +146,11 @@ impl<'a> Schedule<'a> {
         self.ops >= self.start() + self.length()
     }
 
+    /// The ops at which this round will end.
+    pub fn end_of_round(&self) -> u64 {
+        self.limit.min(self.start() + self.length())
+    }
+
     /// The ops of the search that the latest pause stands for. It may have gone further.
     pub fn mark(&self) -> u64 {
         self.mark
@@ -191,7 +196,7 @@ impl<'a> Schedule<'a> {
 
     /// When the cases that are under way are given up, so that it does not matter how many jobs have taken some.
     pub fn end(&self) -> Option<Duration> {
-        self.times.filter(|_| self.has_been_shallow && self.run.pace.goes_by_work).map(|times| times.heavy)
+        self.times.filter(|_| self.has_been_shallow).map(|times| times.heavy)
     }
 
     pub fn is_time_up(&self) -> bool {
