@@ -128,7 +128,6 @@ pub(super) fn cases(
 }
 
 /// Shrinks the case in a file, on the candidate named there unless the settings name one.
-
 pub(crate) fn shrink(run: &Run<'_>, path: &Path) -> Result<Report> {
     let file = Loaded::open(path)?.read(run.suite)?;
     let named = file.candidate.as_ref().filter(|_| run.settings.candidates.is_empty());

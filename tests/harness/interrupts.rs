@@ -86,6 +86,28 @@ fn ctrl_c_or_a_kill_leaves_the_best_case_so_far_and_nothing_else() {
 }
 
 #[test]
+#[ignore = "slow on purpose; the test below stops it"]
+fn slow_to_open() {
+    let Some(marks) = std::env::var_os("MARKS") else { return };
+    let log = Path::new(&marks).join("log");
+    let open = move |_: &twincheck::Env| {
+        std::thread::sleep(Duration::from_millis(200));
+        if std::fs::read_to_string(&log).unwrap().contains("twincheck: toy: searching, after") {
+            mark("stuck", std::process::id());
+        }
+        Map::new()
+    };
+    reference().writes_to(&marks).candidate("slow", open, apply).round_of(1_000_000).check();
+}
+
+#[test]
+fn a_slow_run_tells_its_log_what_it_is_doing_and_how_far_it_got() {
+    let marks = interrupted("slow_to_open", "-INT");
+    let log = std::fs::read_to_string(marks.path().join("log")).unwrap();
+    assert!(log.contains("the run was stopped. It had got this far: "), "{log}");
+}
+
+#[test]
 #[ignore = "hangs on purpose; the test below kills it"]
 fn stuck_before_the_check() {
     if std::env::var_os("MARKS").is_some() && std::env::var_os("TWINCHECK_WORKER").is_some() {

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 /// What a line starts with that the night run is to pass on.
 pub(crate) const WARNING: &str = "twincheck warns: ";
+/// What comes before the ops that a target has run, which it tells the night run each second.
+pub(crate) const OPS_SO_FAR: &str = "twincheck has run: ";
 /// With this set, a target saves what it finds and goes on.
 pub(crate) const KEEP_GOING: &str = "TWINCHECK__KEEP_GOING";
 

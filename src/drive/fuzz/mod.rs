@@ -6,9 +6,9 @@ mod confine;
 mod feedback;
 mod known;
 
-#[cfg(feature = "cli")]
-pub(crate) use artifact::KEEP_GOING;
 pub(super) use artifact::WARNING;
+#[cfg(feature = "cli")]
+pub(crate) use artifact::{KEEP_GOING, OPS_SO_FAR};
 pub(crate) use confine::confine;
 pub use feedback::Marks;
 
@@ -23,6 +23,7 @@ use crate::report::{Again, Finding, Kept};
 use crate::worker::{Examiner, Home, StepCost};
 use fastrand::Rng;
 use std::collections::VecDeque;
+use std::time::Instant;
 
 /// A growth check costs as much as a hundred inputs or so, and gets its turn that often.
 const INPUTS_PER_TRIAL: u64 = 100;
@@ -54,6 +55,9 @@ pub struct Fuzzer {
     faults: Vec<Fault>,
     injected: Injected,
     inputs: u64,
+    ops: u64,
+    /// When a night run was last told of them.
+    told: Option<Instant>,
     dropped: u64,
     /// How many of the inputs that libFuzzer starts with cannot be read; `None` once it mutates.
     unread: Option<u64>,
@@ -110,6 +114,8 @@ impl Fuzzer {
             faults: run.faults(),
             injected: Injected::default(),
             inputs: 0,
+            ops: 0,
+            told: std::env::var_os(artifact::KEEP_GOING).map(|_| Instant::now()),
             dropped: 0,
             unread: Some(0),
             warned_of_growth: false,
@@ -159,6 +165,7 @@ impl Fuzzer {
         let mut tally = Tally::default();
         let suite = self.suite();
         let verdict = self.verdict(&case, &mut tally);
+        self.count_ops(&tally);
         if self.examiner.executor.held_back.get() > 0 && !std::mem::replace(&mut self.warned_of_names, true) {
             eprintln!("{WARNING}some ops are not run, {}", coverage::UNCONFINED);
         }
@@ -190,6 +197,14 @@ impl Fuzzer {
             Err(failure) => self.report_unless_known(case, *failure),
         }
         false
+    }
+
+    fn count_ops(&mut self, tally: &Tally) {
+        self.ops += tally.ops + tally.growth_ops;
+        if let Some(told) = self.told.as_mut().filter(|told| told.elapsed().as_secs() > 0) {
+            *told = Instant::now();
+            eprintln!("{}{}", artifact::OPS_SO_FAR, self.ops);
+        }
     }
 
     /// Inputs of earlier runs may be of a suite that has changed since. A run that only trims never mutates, so the first

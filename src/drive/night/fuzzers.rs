@@ -1,9 +1,10 @@
 //! Builds a cargo-fuzz target, and runs it on every core.
 
+use super::logs::Told;
 use crate::data::{Error, Result, bail};
 use crate::drive::Target;
 use crate::drive::cargo::{Workspace, cargo};
-use crate::drive::fuzz::{KEEP_GOING, WARNING};
+use crate::drive::fuzz::KEEP_GOING;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -79,16 +80,11 @@ impl FuzzTarget {
         start().map(|child| (child, log.clone())).map_err(|error| Error::at(&log, error))
     }
 
-    /// Fuzzes for `time`, starting a job again when a crash ends it, and returns the executions.
-    pub(super) fn fuzz(
-        &self,
-        target: Target<'_>,
-        (turn, time): (u64, Duration),
-        warnings: &mut Vec<String>,
-    ) -> Result<u64> {
+    /// Fuzzes for `time`, starting a job again when a crash ends it.
+    pub(super) fn fuzz(&self, target: Target<'_>, (turn, time): (u64, Duration), told: &mut Told) -> Result<()> {
         let started = Instant::now();
         let mut rng = crate::generate::rng_for(&[target.settings.seed, target.settings.shard.index, turn]);
-        let mut executions = 0;
+
         let mut jobs: Vec<Option<(Child, PathBuf)>> = (0..target.settings.jobs).map(|_| None).collect();
         loop {
             let is_stopped = target.pace.is_past(None);
@@ -98,8 +94,7 @@ impl FuzzTarget {
             }
             for (index, job) in jobs.iter_mut().enumerate() {
                 if let Some((_, log)) = job.take_if(|(child, _)| !matches!(child.try_wait(), Ok(None))) {
-                    executions +=
-                        executed(&log, warnings).or_else(|error| if is_stopped { Ok(0) } else { Err(error) })?;
+                    told.read(&log).or_else(|error| if is_stopped { Ok(()) } else { Err(error) })?;
                 }
                 if job.is_none() && left > 0 {
                     let options = [
@@ -114,7 +109,7 @@ impl FuzzTarget {
                 }
             }
             if jobs.iter().all(Option::is_none) {
-                return Ok(executions);
+                return Ok(());
             }
             target.pace.tick();
             std::thread::sleep(Duration::from_millis(50));
@@ -137,26 +132,5 @@ fn ask_to_end(_group: &Child) {
     // SAFETY: it takes no pointer, and the child leads its group and has not been waited for.
     unsafe {
         libc::kill(-_group.id().cast_signed(), libc::SIGTERM);
-    }
-}
-
-/// The executions that a job's log ends on. A job that could not run at all is an error.
-fn executed(log: &Path, warnings: &mut Vec<String>) -> Result<u64> {
-    let text = String::from_utf8_lossy(&std::fs::read(log).map_err(|error| Error::at(log, error))?).into_owned();
-    // A fuzzer repeats a warning as its figures grow, and each job has its own. The latest of a kind stands.
-    let kind = |warning: &str| warning.replace(|c: char| c.is_ascii_digit() || c == ',', "");
-    for warning in text.lines().filter_map(|line| line.strip_prefix(WARNING)) {
-        warnings.retain(|earlier| kind(earlier) != kind(warning));
-        warnings.push(warning.to_owned());
-    }
-    let count = |line: &str| {
-        let rest = line.strip_prefix("stat::number_of_executed_units:").or(line.strip_prefix('#'))?;
-        rest.split_whitespace().next()?.parse::<u64>().ok()
-    };
-    match (text.lines().find(|line| line.starts_with("twincheck could not run")), text.lines().filter_map(count).max())
-    {
-        (Some(why), _) => Err(Error::at(log, why)),
-        (None, None) => Err(Error::at(log, "the fuzzer did not start")),
-        (None, Some(executions)) => Ok(executions),
     }
 }

@@ -6,6 +6,7 @@ mod artifacts;
 mod exchange;
 mod fuzzers;
 mod inputs;
+mod logs;
 
 use super::findings::Findings;
 use super::length::Times;
@@ -33,10 +34,9 @@ struct Night<'a> {
     /// The time that it has had.
     spent: Duration,
     turns: u64,
-    executions: u64,
+    told: logs::Told,
     exchange: exchange::Exchange,
     artifacts: artifacts::Artifacts,
-    warnings: Vec<String>,
 }
 
 impl FuzzTarget {
@@ -62,10 +62,9 @@ impl FuzzTarget {
                 end: times.heavy,
                 spent: Duration::ZERO,
                 turns: 0,
-                executions: 0,
+                told: <_>::default(),
                 exchange: <_>::default(),
                 artifacts: <_>::default(),
-                warnings: Vec::new(),
             };
             let timed = run.within(Some(times));
             Findings::report(timed.target(target.terms.candidate), report, |findings, report| {
@@ -114,8 +113,7 @@ impl Night<'_> {
         self.turns += 1;
         let inputs = self.fuzzer.folder("corpus");
         exchange::offer(target, self.turns, &inputs)?;
-        let fuzz = || self.fuzzer.fuzz(target, (self.turns, time), &mut self.warnings);
-        self.executions += target.doing(Doing::Fuzzing, fuzz)?;
+        target.doing(Doing::Fuzzing, || self.fuzzer.fuzz(target, (self.turns, time), &mut self.told))?;
         self.spent += target.pace.now() - now;
         self.artifacts.settle(findings, &self.fuzzer.folder("artifacts"), report)?;
         for cases in self.exchange.take(target, self.turns, &inputs)? {
@@ -129,17 +127,20 @@ impl Night<'_> {
 
     fn finish(self, findings: &Findings<'_>, report: &mut Report) -> Result<()> {
         let target = findings.target;
-        report.notes.add_all(Weight::Warning, self.warnings);
+        let logs::Told { executions, ops, warnings } = self.told;
+        report.notes.add_all(Weight::Warning, warnings);
         self.artifacts.finish(target, &self.fuzzer.folder("artifacts"), report)?;
-        if self.executions == 0 && !findings.is_done() && !target.pace.is_past(None) {
+        if executions == 0 && !findings.is_done() && !target.pace.is_past(None) {
             bail!(
                 "the fuzzer of suite `{}` executed nothing; see {}",
                 target.suite.name,
                 self.fuzzer.folder("logs").display()
             );
         }
-        let rate = grouped((self.executions as f64 / self.spent.max(SHORTEST_TURN).as_secs_f64()) as u64);
-        report.notes.remark(format!("fuzzed: {}, {rate} a second", counted(self.executions, "execution")));
+        let rate = |ops: u64, time: Duration| grouped((ops as f64 / time.max(SHORTEST_TURN).as_secs_f64()) as u64);
+        let searched = rate(report.tally.ops + report.tally.growth_ops, target.pace.now() - self.start - self.spent);
+        let (executions, fuzzed) = (counted(executions, "execution"), rate(ops, self.spent));
+        report.notes.remark(format!("fuzzed: {executions}, at {fuzzed} ops a second; the search ran {searched}"));
         Ok(())
     }
 }
