@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import resource
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -13,8 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-from .findings import Options, complain, corpora, ops_until_found
-from .project import BUILDS, Project, environment, output, tool
+from .findings import Options, complain, corpora, has_said, ops_until_found
+from .project import BUILDS, TARGET, Project, environment, output, tool
 from .table import ROOT, Study, Table
 
 RELEASE = "b0cf3aa0261ef958e06c98c9c187995daff695f7"
@@ -72,6 +74,49 @@ def verdict(study: Study, options: Options) -> bool:
             log = "".join(f"{at:5.1f} {line}" for at, line in lines)
             (project.folder / f"{seed}.log").write_text(log)
             holds &= root != ROOT or "never" not in said or complain(study, f"seed {seed} has not said all of {study.says}", log)
+    return holds
+
+
+def bundled(study: Study, options: Options) -> bool:
+    """`cargo run`, and then each wasteful candidate, all with an empty corpus. Arguments choose among them."""
+    subprocess.run(["cargo", "build", "--quiet"], cwd=ROOT, env=environment({}, TARGET), check=True)
+    cli = str(TARGET / "debug/twincheck")
+    suites = json.loads(output([cli, "list", "--format=json"], {})[1])["suites"]
+    runs = {"all": []} | {name: [suite["name"], f"--candidate={name}"] for suite in suites for name in suite["by_name_only"]}
+    holds = True
+    for name in options.arguments or runs:
+        for seed, corpus in corpora(options):
+            if name == "all":
+                shutil.copytree(ROOT / "corpus", corpus, dirs_exist_ok=True)
+            lines = timed_lines([cli, "run", *runs[name]], {"seed": seed, "corpus": corpus}, ROOT)
+            found = next((f"{at:.1f} s" for at, line in lines if re.search(study.says[0], line)), "nothing")
+            print(f"| {name} | {found} | {lines[-1][0]:.0f} s |")
+            log = "".join(line for _, line in lines)
+            is_right = log.count(": pass.") == len(suites) if name == "all" else found != "nothing"
+            holds &= is_right or complain(study, f"seed {seed} has misjudged {name}", log)
+    return holds
+
+
+def build(study: Study, _: Options) -> bool:
+    """The CPU that each version's README takes a new crate, from `cargo add` to its first finding."""
+    holds = True
+    for root in (release(), ROOT):
+        readme = (root / "README.md").read_text()
+        commands = re.findall(r"(?m)^cargo (?:add|install) [^#]*", readme.replace("../twincheck", shlex.quote(str(root))))
+        with tempfile.TemporaryDirectory() as scratch:
+            crate = Path(scratch) / "index"
+            subprocess.run(["cargo", "new", "--quiet", "--lib", crate], check=True)
+            (crate / "tests").mkdir()
+            (crate / "tests/twin.rs").write_text(readme.split("```rust\n")[1].partition("```")[0])
+            own = {"CARGO_INSTALL_ROOT": scratch, "PATH": f"{scratch}/bin{os.pathsep}{os.environ['PATH']}"}
+            times = []
+            for command in [*commands, "cargo twincheck test --no-run", "cargo twincheck test"]:
+                variables = environment({"seed": 1, "first": 1}, Path(scratch) / command.split()[1]) | own
+                before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+                done = subprocess.run(shlex.split(command), cwd=crate, env=variables, capture_output=True, text=True)
+                times.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+            holds &= has_said(study, 1, study.says, done.stdout + done.stderr)
+            print(f"| {'now' if root == ROOT else RELEASE[:7]} | {' | '.join(f'{it:.0f} s' for it in [*times[1:], sum(times)])} |")
     return holds
 
 
