@@ -1,9 +1,10 @@
 //! `clear` on an empty table should cost nothing, however much the table once held.
 
+use std::collections::BTreeMap;
 use twincheck::Cost;
 
 twincheck::calls! {
-    suite map { reference: std::collections::BTreeMap::<u64, u32>::new(), candidate: hashbrown::HashMap::<u64, u32>::new() }
+    suite map { reference: BTreeMap<u64, u32> = BTreeMap::new(), candidate: hashbrown::HashMap::<u64, u32>::new() }
 
     #[weight(4)] fn insert(key: u64, value: u32);
     fn remove(key: &u64);
