@@ -15,7 +15,7 @@ BUILDS = TARGET / "studies"
 # The studies run many seeds. A verdict is timed as a user would get it, without this.
 QUICK: Table = {"twincheck": {"opt-level": 1}, "ron": {"opt-level": 2}}
 # As in the workspace, whose checks of their dependencies they then share.
-CHECKED: Table = {"*": {"debug": False}, "libsqlite3-sys": {"opt-level": 2, "debug": False}}
+CHECKED: Table = {"*": {"debug": False}}
 PROGRAMS = ("program", "table", "confirm", "night")
 
 
