@@ -82,7 +82,8 @@ impl Survey {
             }
         }
         // A scan that shows without wear is the same scan.
-        let unworn = Vec::from_iter(chosen.iter().map(|&index| &self.rows[index]).filter(|row| !row.witness.is_worn()));
+        let is_unworn = |row: &&SurveyRow| row.witness.bystanders.iter().all(|it| it.wear.is_none());
+        let unworn = Vec::from_iter(chosen.iter().map(|&index| &self.rows[index]).filter(is_unworn));
         chosen.retain(|&index| {
             !self.rows[index].witness.is_worn() || unworn.iter().all(|row| row.op != self.rows[index].op)
         });
