@@ -22,6 +22,18 @@ impl Changes {
         rows.any(|row| row.cells.get(&change.counter).is_some_and(|cell| cell.class > Class::Log))
     }
 
+    /// For trials of small sizes alone. A fixed rise in an op that looked like a scan is not confirmed until that scan
+    /// has been measured, since it may be small beside it.
+    pub fn put_off_rises_beside_scans(&mut self) {
+        let scanned = |change: &Change| {
+            let mut rows = self.trials.values().flat_map(|[old, _]| &old.rows).filter(|row| row.op == change.op);
+            rows.any(|row| row.cells.get(&change.counter).is_some_and(|cell| cell.class > Class::Log))
+        };
+        let is_open =
+            |(_, change): &mut (usize, Change)| change.verdict == Verdict::Dearer && !change.grows && scanned(change);
+        self.unconfirmed.extend(self.confirmed.extract_if(.., is_open).map(|(_, change)| change));
+    }
+
     /// The fewest entries that allow every dearer row.
     pub fn accept(&mut self) -> Vec<Accepted> {
         let all = self.confirmed.iter_mut().map(|(_, change)| change);

@@ -74,7 +74,10 @@ impl<'a> Comparison<'a> {
             _ => Confirm::OneOfEachSort,
         };
         let terms = leeway(ours, self.base, &self.accepted);
-        let changes = self.profiler.changes(findings, None, terms, confirm)?;
+        let mut changes = self.profiler.changes(findings, None, terms, confirm)?;
+        if turn == Turn::Shallow {
+            changes.put_off_rises_beside_scans();
+        }
         self.unconfirmed = changes.unconfirmed.iter().map(|change| change.op.to_string()).collect();
         let reported = if self.base.accepts { Ok(()) } else { self.profiler.report(findings, &changes, &HeldTo::Base) };
         let is_dearer = changes.confirmed.iter().any(|(_, change)| change.verdict == Verdict::Dearer);
